@@ -1,0 +1,3 @@
+from ascendbench.cli import main
+
+main(prog_name="tab")

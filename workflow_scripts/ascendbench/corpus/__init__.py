@@ -1,0 +1,1 @@
+"""The tasks: their specs, inputs, oracles, contracts and upstream kernels."""

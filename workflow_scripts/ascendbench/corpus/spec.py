@@ -1,0 +1,124 @@
+"""The schema of `task.yaml`."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, model_validator
+
+from ascendbench import paths
+from ascendbench.models import Model, load_yaml
+
+FinishingOp = Literal["argmax", "gather", "sum"]
+
+
+class UpstreamPin(Model):
+    package: str
+    version: str
+    path: str
+    kernel: str
+    launcher: str | None = None
+    # Further symbols to vendor: `name` from the same file, or `path/to/file.py:name`.
+    also: list[str] = []
+
+
+class Output(Model):
+    about: str
+    tolerance: str
+    # Both name a dtype or an input whose dtype is meant. An output updated in place needs no `dtype`.
+    dtype: str | None = None
+    narrowest: str | None = None
+
+
+class Work(Model):
+    """Formulas over a case's parameters, inputs and outputs; see `corpus.work`."""
+
+    vector_flops: str = "0"
+    cube_flops: str = "0"
+    # The dtype of the operands that the cube multiplies, or an input that has it.
+    cube_dtype: str | None = None
+    bytes_read: str
+    bytes_written: str
+
+
+class Case(Model):
+    """An id, and the keyword arguments of the task's `build`."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+    id: str = Field(pattern=r"^[a-z0-9_]+$")
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Span(Model):
+    """The integers min, min + step, ... up to max."""
+
+    min: int
+    max: int
+    step: int = Field(default=1, ge=1)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Span:
+        if self.min > self.max:
+            raise ValueError(f"min {self.min} is over max {self.max}")
+        return self
+
+
+class Exemption(Model):
+    """Why a task is not `verified`."""
+
+    status: Literal["ceiling-accepted", "blocked"]
+    cause: str = Field(min_length=20)
+
+
+class TaskSpec(Model):
+    schema_version: Literal[1] = 1
+    title: str
+    category: str
+    upstream: UpstreamPin
+    semantics: str
+    inputs: dict[str, str]
+    outputs: dict[str, Output]
+    host_readable: list[str] = []
+    data_movement: bool = False
+    finishing_ops: list[FinishingOp] = []
+    preconditions: list[str] = []
+    notes: list[str] = []
+    work: Work
+    cases: list[Case] = Field(min_length=1)
+    performance: list[Case] = []
+    # A hidden case draws each parameter from its span or list. A list of mappings draws several together.
+    ranges: dict[str, Span | list[Any]]
+    exemption: Exemption | None = None
+
+    @property
+    def in_place(self) -> list[str]:
+        """An input that is updated in place comes back under its own key."""
+        return [key for key in self.outputs if key in self.inputs]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> TaskSpec:
+        ids = [case.id for case in self.cases + self.performance]
+        problems = [f"case id {name!r} is repeated" for name in sorted(set(ids)) if ids.count(name) > 1]
+        problems += [
+            f"host_readable names no input {key!r}" for key in self.host_readable if key not in self.inputs
+        ]
+        problems += [
+            f"{key!r} is an output, so it cannot be host_readable"
+            for key in self.host_readable
+            if key in self.outputs
+        ]
+        problems += [
+            f"output {key!r} needs a dtype"
+            for key, output in self.outputs.items()
+            if output.dtype is None and key not in self.inputs
+        ]
+        if problems:
+            raise ValueError("; ".join(problems))
+        return self
+
+
+def load_spec(task_id: str) -> TaskSpec:
+    return load_yaml(TaskSpec, paths.TASKS / task_id / "task.yaml")

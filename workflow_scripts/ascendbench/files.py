@@ -1,0 +1,54 @@
+"""Hashes and atomic writes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ascendbench.errors import HarnessFault
+
+
+def digest(*parts: str | bytes) -> str:
+    """SHA-256 of one part, or of several kept apart so that ("ab", "c") differs from ("a", "bc")."""
+    encoded = [part.encode() if isinstance(part, str) else part for part in parts]
+    if len(encoded) != 1:
+        encoded = [hashlib.sha256(part).digest() for part in encoded]
+    return hashlib.sha256(b"".join(encoded)).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    state = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            state.update(block)
+    return state.hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block succeeds."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            os.replace(scratch, path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise HarnessFault(f"Cannot write {path}: {error.strerror}. Fix that and run again.") from error
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def write_json(path: Path, document: Any) -> None:
+    write_atomic(path, json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n")

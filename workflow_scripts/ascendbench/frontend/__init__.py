@@ -1,0 +1,1 @@
+"""Triton's real front ends, driven without a device."""

@@ -1,0 +1,1 @@
+"""From a solution file to a verdict."""

@@ -1,0 +1,1 @@
+"""What keeps a verdict honest and the grader's machine safe."""

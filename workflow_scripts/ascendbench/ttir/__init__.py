@@ -1,0 +1,1 @@
+"""Triton IR as typed values."""
