@@ -10,6 +10,7 @@ import shutil
 import ssl
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from ascendbench.models import Model
 # unearth and tenacity are imported only for a download, so that reading a pin stays quick.
 if TYPE_CHECKING:
     from unearth import PackageFinder
+    from unearth.fetchers import PyPIClient
 
 FIRST_PAUSE_SECONDS = 1.0
 # pip's own defaults.
@@ -41,6 +43,14 @@ class FilePin(Model):
 
 class _FailedAttempt(Exception):
     """Another try may succeed."""
+
+
+class _Relay:
+    """A transport for pip's trusted hosts. unearth's own would go around the proxy."""
+
+    def __init__(self, client: PyPIClient) -> None:
+        self.handle_request = partial(client.send, stream=True)
+        self.close = client.close
 
 
 def fetch(pin: FilePin, destination: Path, local: Path | None = None) -> None:
@@ -133,11 +143,14 @@ def _finder(settings: dict[str, str]) -> PackageFinder:
     from unearth.auth import MultiDomainBasicAuth
     from unearth.fetchers import PyPIClient
 
+    proxy = _proxy_url(settings["proxy"]) if "proxy" in settings else None
+    trusted_hosts = settings.get("trusted-host", "").split()
     session = PyPIClient(
-        trusted_hosts=settings.get("trusted-host", "").split(),
+        trusted_hosts=trusted_hosts,
+        mounts={f"all://{host}": _Relay(PyPIClient(verify=False, proxy=proxy)) for host in trusted_hosts},
         verify=_tls_context(settings),
         timeout=float(settings.get("timeout", _DEFAULT_TIMEOUT_SECONDS)),
-        proxy=_proxy_url(settings["proxy"]) if "proxy" in settings else None,
+        proxy=proxy,
         follow_redirects=True,
     )
     # unearth supplies the default index only if it is built with no source, so the others come after.
@@ -194,7 +207,7 @@ def _fetch_from(finder: PackageFinder, pin: FilePin, destination: Path) -> None:
     links = (package.link for package in finder.find_all_packages(pin.project, allow_yanked=True))
     link = next((link for link in links if link.filename == pin.filename), None)
     if link is None:
-        raise _FailedAttempt("it does not list the file")
+        raise _FailedAttempt("it has no listing, or the file is not in it")
     with finder.session.get_stream(link.normalized) as response, destination.open("wb") as stream:
         response.raise_for_status()
         stream.writelines(response.iter_bytes())

@@ -109,7 +109,7 @@ def _replace(folder: Path, wheels: list[Path]) -> None:
 
 
 def _pip_install(wheels: list[Path], target: Path, scratch: Path) -> None:
-    # Settings such as `user` or a constraint on setuptools are meant for the user's environment, not this one.
+    # Settings such as `user` or a constraint on setuptools are meant for the user's own environment.
     # pip unpacks under TMPDIR first, which is often too small for these wheels.
     environment = {**os.environ, "PIP_CONFIG_FILE": os.devnull, "TMPDIR": str(scratch)}
     options = ["--isolated", "--disable-pip-version-check", "--no-deps", "--no-index", "--quiet"]

@@ -158,12 +158,13 @@ class Closure:
 
     def _follow(self, origin: Origin, trail: tuple[Symbol, ...]) -> Target:
         name = origin.dotted.rpartition(".")[2]
-        if name in self.stand_ins.definitions or name in self.stand_ins.imports:
-            return self._resolve(Symbol(self.stand_ins, name))
-        path = self._archive.module_path(origin.module)
-        if path is None or origin.name is None:
-            return Severed(origin.dotted)
-        return self._resolve(Symbol(self._module(path), name), trail)
+        ours = Symbol(self.stand_ins, name)
+        if name in self.stand_ins.imports:
+            return self._resolve(ours)
+        target: Target = Severed(origin.dotted)
+        if origin.name and (path := self._archive.module_path(origin.module)):
+            target = self._resolve(Symbol(self._module(path), name), trail)
+        return ours if isinstance(target, Severed) and name in self.stand_ins.definitions else target
 
     def _starred(self, symbol: Symbol) -> list[Origin]:
         """The `from module import *` that supplies a name, if one does."""

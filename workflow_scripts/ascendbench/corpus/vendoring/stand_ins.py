@@ -93,7 +93,6 @@ current_platform = _Platform("current_platform")
 os = _EmptyEnvironment("os")
 envs = Severed("envs")
 logger = _Logger()
-sglang_per_token_group_quant_fp8 = Severed("sglang_per_token_group_quant_fp8")
 
 HAS_TRITON = True
 is_amd = False
@@ -126,6 +125,10 @@ def check_shared_mem(arch: str = "none", tensor_idx: int = 0) -> bool:
 
 def get_bool_env_var(name: str, default: str = "false") -> bool:
     return default.lower() in ("true", "1")
+
+
+def sglang_per_token_group_quant_fp8(*args: Any, **kwargs: Any) -> NoReturn:
+    raise RuntimeError("sglang_per_token_group_quant_fp8 is native code and is not part of this slice.")
 
 
 def cached_triton_kernel(key_fn: Any = None) -> Callable[[Any], Any]:
