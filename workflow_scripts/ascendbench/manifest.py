@@ -1,0 +1,93 @@
+"""`manifest.yaml`: which task a port solves, who wrote it, for which toolchain, and its files' hashes."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import Field, field_validator
+
+from ascendbench.errors import TabError
+from ascendbench.files import write_atomic
+from ascendbench.models import Model, validate
+from ascendbench.textfiles import parse_yaml, read_text
+
+MANIFEST = "manifest.yaml"
+MAX_MANIFEST_BYTES = 16 << 10
+_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_GUIDE = """\
+# mode says who wrote the port: human, assisted (a person with a model) or model.
+# `tab package` adds the hashes to the copy of this file that it packs.
+"""
+
+
+class SolutionManifest(Model):
+    schema_version: int = 1
+    task_id: str
+    submitter: str = "anonymous"
+    triton_ascend_version: str = "unknown"
+    cann_version: str = "unknown"
+    mode: Literal["human", "assisted", "model", "unknown"] = "unknown"
+    # SHA-256 by file name.
+    files: dict[str, str] = Field(default_factory=dict)
+
+    @field_validator("schema_version")
+    @classmethod
+    def _is_known(cls, version: int) -> int:
+        if version != 1:
+            raise ValueError(f"this release reads version 1, not {version}")
+        return version
+
+    @field_validator("task_id", "submitter", "triton_ascend_version", "cann_version", "mode", mode="before")
+    @classmethod
+    def _is_one_line(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        # Pasted and Chinese text brings no-break and full-width spaces.
+        text = " ".join(value.split())
+        if not (0 < len(text) <= 200 and text.isprintable()):
+            raise ValueError("should be 1 to 200 printable characters")
+        return text
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> SolutionManifest:
+        """Every value is read as typed, so `8.10` stays 8.10. A key with no value gets its default."""
+        _refuse_advanced_yaml(text, name)
+        document = parse_yaml(text, name)
+        if not isinstance(document, dict):
+            raise TabError(f"{name} should hold lines of `key: value`, with a space after the colon.")
+        blank = [key for key, value in document.items() if value is None and key in cls.model_fields]
+        as_typed = yaml.load(text, _FAST_LOADER)
+        return validate(cls, {key: value for key, value in as_typed.items() if key not in blank}, name)
+
+    @classmethod
+    def load(cls, path: Path) -> SolutionManifest:
+        return cls.parse(read_text(path, MAX_MANIFEST_BYTES), str(path))
+
+    def to_yaml(self) -> str:
+        document = self.model_dump(exclude=None if self.files else {"files"})
+        return yaml.safe_dump(document, sort_keys=False, allow_unicode=True)
+
+
+def write_fresh_manifest(folder: Path, task_id: str, **known: str) -> Path:
+    """Start a manifest for its author to fill in. One that is already there is kept."""
+    path = folder / MANIFEST
+    if not path.exists():
+        manifest = validate(SolutionManifest, {"task_id": task_id, **known}, str(path))
+        write_atomic(path, _GUIDE + manifest.to_yaml())
+    return path
+
+
+def _refuse_advanced_yaml(text: str, name: str) -> None:
+    """Aliases and deep nests let a stranger's few lines exhaust the loader, and no manifest needs them."""
+    depth = 0
+    with suppress(yaml.YAMLError):  # `parse_yaml` words these.
+        for event in yaml.parse(text, _FAST_LOADER):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > 2 or isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
+                raise TabError(
+                    f"{name}:{event.start_mark.line + 1}: a manifest holds plain values, with no aliases, "
+                    "tags or nested lists. Put quotes around a value that starts with * or !."
+                )

@@ -1,0 +1,1 @@
+"""Ports on their way to a grader: folder layout, archives and upload."""

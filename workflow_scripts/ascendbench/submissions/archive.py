@@ -1,0 +1,191 @@
+"""A submission as one file: packing it, validating it and unpacking it. No port is ever run."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from ascendbench.errors import HarnessFault, TabError
+from ascendbench.files import digest, write_atomic
+from ascendbench.findings import Finding
+from ascendbench.integrity.static_check import check_source
+from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
+from ascendbench.models import validate
+from ascendbench.submissions import containers
+from ascendbench.submissions.layout import (
+    SOLUTION,
+    SolutionFile,
+    check_sample_name,
+    find_solutions,
+    resolve_task,
+)
+from ascendbench.submissions.messages import printable
+from ascendbench.textfiles import decode_text, read_text
+
+
+class InvalidSubmission(TabError):
+    """The file could be read, and is not a sound submission."""
+
+
+@dataclass(frozen=True)
+class Port:
+    manifest: SolutionManifest
+    sample: str | None
+    source: bytes
+
+    @property
+    def folder(self) -> str:
+        return "/".join(filter(None, (self.manifest.task_id, self.sample)))
+
+    def files(self) -> dict[str, bytes]:
+        contents = {MANIFEST: self.manifest.to_yaml().encode(), SOLUTION: self.source}
+        return {f"{self.folder}/{name}": content for name, content in contents.items()}
+
+    def static_findings(self) -> list[Finding]:
+        name = f"{self.folder}/{SOLUTION}"
+        try:
+            return check_source(decode_text(self.source, "the file"), name)
+        except TabError as error:
+            return [Finding(kind="syntax_error", message=str(error), file=name)]
+
+
+@dataclass(frozen=True)
+class Submission:
+    """An archive whose layout, manifests and hashes are sound. Its ports may still break the static rules."""
+
+    raw: bytes
+    ports: list[Port]
+
+    def static_findings(self) -> list[Finding]:
+        return [finding for port in self.ports for finding in port.static_findings()]
+
+    def __str__(self) -> str:
+        count = len(self.ports)
+        return f"{count} port{'s' * (count != 1)}, sha256 {digest(self.raw)}"
+
+
+def package(root: Path, out: Path, task: str | None = None, **fields: str) -> Submission:
+    """Pack a port or a suite. `fields` override the manifests'. Nothing in `root` is changed."""
+    if not out.name.lower().endswith((".tar.gz", ".tgz", ".zip")) and out.suffix:
+        raise TabError(f"{out} should end in .tar.gz or .zip.")
+    if out.is_dir():
+        raise TabError(f"{out} is a folder, but the name of a file to write is needed.")
+    files = _files_of([_load_port(solution, fields) for solution in find_solutions(root, task)])
+    write = containers.write_zip if out.suffix.lower() == ".zip" else containers.write_tar_gz
+    submission = parse_submission(write(files), str(root))
+    write_atomic(out, submission.raw)
+    return submission
+
+
+def read_submission(archive: Path) -> Submission:
+    try:
+        with archive.open("rb") as stream:
+            raw = stream.read(containers.MAX_ARCHIVE_BYTES + 1)
+    except IsADirectoryError:
+        raise TabError(f"{archive} is a folder. Make an archive of it with `tab package`.") from None
+    except OSError as error:
+        raise TabError(f"Cannot read {archive}: {error.strerror}.") from error
+    return parse_submission(raw, str(archive))
+
+
+def parse_submission(raw: bytes, name: str) -> Submission:
+    try:
+        return Submission(raw, _ports_in(containers.read_files(raw)))
+    except TabError as error:
+        raise InvalidSubmission(f"{name}: {printable(str(error))}") from error
+
+
+def unpack(archive: Path, destination: Path) -> list[SolutionFile]:
+    """Validate, then write a suite folder, all or nothing. The static rules are left to each port's grade.
+
+    `destination` must be new, empty, or the result of unpacking the same ports before.
+    """
+    ports = read_submission(archive).ports
+    files = _files_of(ports)
+    try:
+        if not (destination.exists() and any(destination.iterdir())):
+            _write_folder(destination, files)
+    except OSError as error:
+        if _contents(destination) != files:  # Otherwise another run got there first.
+            raise HarnessFault(f"Cannot unpack into {destination}: {error.strerror}.") from error
+    if _contents(destination) != files:
+        raise TabError(f"{destination} already holds other files. Unpack {archive} into an empty folder.")
+    return [SolutionFile(p.manifest.task_id, p.sample, destination / p.folder / SOLUTION) for p in ports]
+
+
+def _write_folder(destination: Path, files: dict[str, bytes]) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".part", dir=destination.parent) as scratch:
+        draft = Path(scratch, "suite")
+        for name, content in files.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content)
+        os.rename(draft, destination)
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    found = (path for name in (SOLUTION, MANIFEST) for path in folder.rglob(name) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def _files_of(ports: list[Port]) -> dict[str, bytes]:
+    return {name: content for port in ports for name, content in port.files().items()}
+
+
+def _load_port(solution: SolutionFile, fields: dict[str, str]) -> Port:
+    # As UTF-8 with LF, so that the editor that saved it leaves no mark on the archive.
+    source = read_text(solution.path).encode()
+    path = solution.path.with_name(MANIFEST)
+    if not path.exists() and (near_miss := next(path.parent.glob("[Mm]anifest.y*ml*"), None)):
+        raise TabError(f"{near_miss} should be named {MANIFEST}.")
+    stated = SolutionManifest.load(path) if path.exists() else SolutionManifest(task_id=solution.task_id)
+    if resolve_task(stated.task_id, path) != solution.task_id:
+        raise TabError(f"{path} names {stated.task_id}, but the port is given for {solution.task_id}.")
+    current = {"task_id": solution.task_id, "files": {SOLUTION: digest(source)}}
+    manifest = validate(SolutionManifest, stated.model_dump() | fields | current, "The options")
+    return Port(manifest, solution.sample, source)
+
+
+def _ports_in(files: dict[str, bytes]) -> list[Port]:
+    folders: dict[str, dict[str, bytes]] = {}
+    for name, content in files.items():
+        folder, _, base = name.rpartition("/")
+        if base not in (SOLUTION, MANIFEST) or folder.count("/") > 1:
+            raise TabError(
+                f"{name!r} does not belong in a submission, which holds only "
+                f"<task_id>/[<sample>/]{SOLUTION} and the {MANIFEST} beside each."
+            )
+        folders.setdefault(folder, {})[base] = content
+    if not folders:
+        raise TabError("it holds no port.")
+    if "" in folders and len(folders) > 1:
+        raise TabError("it holds both a lone port and task folders.")
+    for folder in folders:
+        task, _, sample = folder.partition("/")
+        if sample and task in folders:
+            raise TabError(f"{task} holds both a port and samples.")
+    ports = [_port_in(folder, contents) for folder, contents in folders.items()]
+    return sorted(ports, key=lambda port: (port.manifest.task_id, port.sample or ""))
+
+
+def _port_in(folder: str, contents: dict[str, bytes]) -> Port:
+    place = {name: f"{folder}/{name}".lstrip("/") for name in (SOLUTION, MANIFEST)}
+    if missing := place.keys() - contents.keys():
+        raise TabError(f"{place[missing.pop()]} is missing.")
+    if len(contents[MANIFEST]) > MAX_MANIFEST_BYTES:
+        raise TabError(f"{place[MANIFEST]} is larger than the limit of {MAX_MANIFEST_BYTES:,} bytes.")
+    manifest = SolutionManifest.parse(decode_text(contents[MANIFEST], place[MANIFEST]), place[MANIFEST])
+
+    task, _, sample = folder.partition("/")
+    task_id = resolve_task(manifest.task_id, place[MANIFEST])
+    if task and task != task_id:
+        raise TabError(f"{place[MANIFEST]} names {task_id}, but lies in the folder {task}.")
+    if sample:
+        check_sample_name(sample, task)
+    if set(manifest.files) != {SOLUTION}:
+        raise TabError(f"{place[MANIFEST]} should list the hash of {SOLUTION}, and no other, under `files`.")
+    if manifest.files[SOLUTION].lower() != digest(contents[SOLUTION]):
+        raise TabError(f"{place[SOLUTION]} does not match the hash in its manifest. Package it again.")
+    return Port(manifest.model_copy(update={"task_id": task_id}), sample or None, contents[SOLUTION])
