@@ -12,7 +12,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from filelock import FileLock
 from pydantic import Field
@@ -135,7 +135,7 @@ def _download(pin: FilePin, destination: Path) -> None:
             "Check the network and `pip config list`, or supply the file locally."
         ) from None
     finally:
-        finder.session.close()
+        cast("PyPIClient", finder.session).close()
 
 
 def _finder(settings: dict[str, str]) -> PackageFinder:
@@ -145,7 +145,8 @@ def _finder(settings: dict[str, str]) -> PackageFinder:
 
     proxy = _proxy_url(settings["proxy"]) if "proxy" in settings else None
     trusted_hosts = settings.get("trusted-host", "").split()
-    session = PyPIClient(
+    # unearth's own client does not match the type that its finder declares.
+    session: Any = PyPIClient(
         trusted_hosts=trusted_hosts,
         mounts={f"all://{host}": _Relay(PyPIClient(verify=False, proxy=proxy)) for host in trusted_hosts},
         verify=_tls_context(settings),

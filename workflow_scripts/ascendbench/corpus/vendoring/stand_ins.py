@@ -54,7 +54,7 @@ class _Platform(Severed):
         """No: launchers ask this before they call native code in place of Triton."""
         return False
 
-    is_rocm = is_xpu = is_cpu = is_tpu = is_fp8_fnuz = is_cuda
+    is_rocm = is_xpu = is_cpu = is_tpu = is_npu = is_musa = is_mps = is_fp8_fnuz = is_cuda
 
     def is_cuda_alike(self) -> bool:
         return True
