@@ -42,3 +42,9 @@ def test_a_fresh_manifest_loads_and_never_replaces_one(tmp_path):
     path = write_fresh_manifest(tmp_path, "T", cann_version="8.10")
     write_fresh_manifest(tmp_path, "U")
     assert SolutionManifest.load(path) == SolutionManifest(task_id="T", cann_version="8.10")
+
+
+def test_pasted_text_reads_as_meant():
+    text = "```yaml\ntask_id:\u00a0T\nmode：Ｈuman\nsubmitter: 👩\u200d💻 team\n```\n"
+    expected = SolutionManifest(task_id="T", mode="human", submitter="👩\u200d💻 team")
+    assert SolutionManifest.parse(text, "m") == expected

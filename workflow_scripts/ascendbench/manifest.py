@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -45,15 +47,21 @@ class SolutionManifest(Model):
     def _is_one_line(cls, value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        # Pasted and Chinese text brings no-break and full-width spaces.
         text = " ".join(value.split())
-        if not (0 < len(text) <= 200 and text.isprintable()):
+        # Emoji and several scripts need the two joiners, which Python does not count as printable.
+        if not (0 < len(text) <= 200 and re.sub("[\u200c\u200d]", "", text).isprintable()):
             raise ValueError("should be 1 to 200 printable characters")
         return text
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: Any) -> Any:
+        return unicodedata.normalize("NFKC", value).lower() if isinstance(value, str) else value
 
     @classmethod
     def parse(cls, text: str, name: str) -> SolutionManifest:
         """Every value is read as typed, so `8.10` stays 8.10. A key with no value gets its default."""
+        text = _as_meant(text)
         _refuse_advanced_yaml(text, name)
         document = parse_yaml(text, name)
         if not isinstance(document, dict):
@@ -80,6 +88,13 @@ def write_fresh_manifest(folder: Path, task_id: str, **known: str) -> Path:
     return path
 
 
+def _as_meant(text: str) -> str:
+    """Undo what pasting and Chinese input leave: wide spaces and colons, and a code fence. Lines stay put."""
+    text = re.sub("[\u00a0\u3000]", " ", text)
+    text = re.sub(r"(?m)^(\w+)：", r"\1: ", text)
+    return re.sub(r"(?m)^```\w* *$", "", text)
+
+
 def _refuse_advanced_yaml(text: str, name: str) -> None:
     """Aliases and deep nests let a stranger's few lines exhaust the loader, and no manifest needs them."""
     depth = 0
@@ -87,7 +102,8 @@ def _refuse_advanced_yaml(text: str, name: str) -> None:
         for event in yaml.parse(text, _FAST_LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > 2 or isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
+                line = f":{event.start_mark.line + 1}" if event.start_mark else ""
                 raise TabError(
-                    f"{name}:{event.start_mark.line + 1}: a manifest holds plain values, with no aliases, "
+                    f"{name}{line}: a manifest holds plain values, with no aliases, "
                     "tags or nested lists. Put quotes around a value that starts with * or !."
                 )

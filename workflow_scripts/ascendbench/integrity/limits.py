@@ -18,14 +18,14 @@ MAX_SCRATCH_DEPTH = 16
 
 
 class Limits(Model):
-    seconds: float = Field(120, gt=0, le=1e6)
+    seconds: float = Field(default=120, gt=0, le=1e6)
     # Memory that the process touches, beyond what it had when it was forked.
     memory_mib: PositiveInt = 4096
     # Far larger, as tensors that are never touched take address space only.
     address_space_mib: PositiveInt = 1 << 18
     # Threads and processes together. MLIR starts a thread for each core.
     threads: PositiveInt = 512
-    open_files: int = Field(256, ge=16)
+    open_files: int = Field(default=256, ge=16)
     file_mib: PositiveInt = 256
     scratch_mib: PositiveInt = 1024
     scratch_files: PositiveInt = 10_000
