@@ -1,0 +1,1 @@
+"""Predicts which configurations are worth time on a card. A prediction is never a score."""
