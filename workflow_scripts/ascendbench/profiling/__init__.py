@@ -1,0 +1,1 @@
+"""Timing on a device, and reading what the Ascend profilers write."""
