@@ -23,19 +23,27 @@ class UpstreamPin(Model):
 
 
 class Output(Model):
+    """`shape`, `dtype`, `narrowest` and `when` are formulas over the inputs; see `corpus.formulas`."""
+
     about: str
     tolerance: str
-    # Both name a dtype or an input whose dtype is meant. An output updated in place needs no `dtype`.
+    # An input updated in place needs neither.
+    shape: str | None = None
     dtype: str | None = None
+    # The dtype of upstream's narrowest intermediate, where that is coarser than the output's.
     narrowest: str | None = None
+    # How many trailing axes make up the row whose magnitude sets the absolute limit.
+    row_axes: int = Field(default=1, ge=1)
+    # The output exists only in the cases where this holds.
+    when: str | None = None
 
 
 class Work(Model):
-    """Formulas over a case's parameters, inputs and outputs; see `corpus.work`."""
+    """What any port must do, as formulas over a case's parameters, inputs and outputs."""
 
     vector_flops: str = "0"
     cube_flops: str = "0"
-    # The dtype of the operands that the cube multiplies, or an input that has it.
+    # The dtype of the operands that the cube multiplies.
     cube_dtype: str | None = None
     bytes_read: str
     bytes_written: str
@@ -111,9 +119,9 @@ class TaskSpec(Model):
             if key in self.outputs
         ]
         problems += [
-            f"output {key!r} needs a dtype"
+            f"output {key!r} needs a shape and a dtype"
             for key, output in self.outputs.items()
-            if output.dtype is None and key not in self.inputs
+            if None in (output.shape, output.dtype) and key not in self.inputs
         ]
         if problems:
             raise ValueError("; ".join(problems))

@@ -1,0 +1,50 @@
+schema_version: 1
+title: Block-wise fp8 quantisation of activations
+category: quantization
+upstream:
+  package: sglang
+  version: 0.5.12
+  path: sglang/srt/layers/attention/nsa/triton_kernel.py
+  kernel: _act_quant_kernel
+  launcher: act_quant
+semantics: |
+  Split the last axis into groups of `block_size`. For each group, in fp32:
+
+      s = max(max(abs(x)), 1e-4) * (1 / 448)
+      s = 2 ** ceil(log2(s))                      # only when scale_fmt is not None
+      y = float8_e4m3fn(clamp(x / s, -448, 448))  # to nearest, ties to even, with subnormals
+inputs:
+  x: "[..., hidden], contiguous, with two or three axes"
+  block_size: int, a power of two
+  scale_fmt: None, or "ue8m0" for scales that are powers of two
+outputs:
+  y: {about: the fp8 codes, shape: x.shape, dtype: float8_e4m3fn, tolerance: quantised}
+  s:
+    about: each group's scale
+    shape: "*x.shape[:-1], x.shape[-1] // block_size"
+    dtype: float32
+    tolerance: elementwise
+preconditions:
+  - "`block_size` divides `hidden`."
+work:
+  vector_flops: 4 * x.numel()
+  bytes_read: nbytes(x)
+  bytes_written: nbytes(y, s)
+cases:
+  - {id: deepseek_hidden, rows: 33, hidden: 7168, dtype: bfloat16}
+  - {id: indexer_heads, rows: 5, heads: 64, hidden: 128, dtype: bfloat16, scale_fmt: ue8m0}
+  - {id: one_row, rows: 1, hidden: 128, dtype: bfloat16}
+  - {id: small_groups, rows: 127, hidden: 192, dtype: float16, block_size: 64}
+  - {id: large_values, rows: 255, hidden: 256, dtype: float32, scale: 3e4, scale_fmt: ue8m0}
+  - {id: below_the_floor, rows: 31, hidden: 512, dtype: bfloat16, scale: 3e-5}
+  - {id: subnormal_codes, rows: 31, hidden: 512, dtype: bfloat16, outlier: 2e4}
+performance:
+  - {id: deepseek_v3_prefill, rows: 4096, hidden: 7168, dtype: bfloat16}
+  - {id: deepseek_v32_indexer, rows: 2048, heads: 64, hidden: 128, dtype: bfloat16, scale_fmt: ue8m0}
+ranges:
+  rows: {min: 1, max: 160}
+  hidden: {min: 128, max: 4096, step: 128}
+  dtype: [bfloat16, float16, float32]
+  block_size: [64, 128]
+  scale_fmt: [null, ue8m0]
+  scale: [0.01, 1, 100]

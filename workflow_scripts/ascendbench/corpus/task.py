@@ -1,0 +1,116 @@
+"""A task: its spec and the three functions of its `task.py`."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import inspect
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import torch
+
+from ascendbench import paths
+from ascendbench.corpus import catalogue
+from ascendbench.corpus.draw import Draw, Stream
+from ascendbench.corpus.formulas import DTYPES, evaluate
+from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
+from ascendbench.corpus.spec import Case, Span, TaskSpec, load_spec
+from ascendbench.errors import TabError
+from ascendbench.files import digest
+
+
+@dataclass(frozen=True)
+class Task:
+    id: str
+    spec: TaskSpec
+    module: ModuleType
+
+    def hidden_cases(self, secret: str, count: int) -> list[Case]:
+        cases = []
+        for number in range(count):
+            stream, params = Stream(digest(self.id, "hidden", str(number), secret)), {}
+            for name, choices in self.spec.ranges.items():
+                values = (
+                    range(choices.min, choices.max + 1, choices.step)
+                    if isinstance(choices, Span)
+                    else choices
+                )
+                value = values[stream.integer(0, len(values))]
+                params.update(value if isinstance(value, dict) else {name: value})
+            cases.append(Case(id=f"hidden_{number}", **params))
+        return cases
+
+    def arguments(self, case: Case) -> dict[str, Any]:
+        """The arguments of `build`, defaults included. A parameter whose name ends in `dtype` names one."""
+        params = {
+            name: DTYPES[value]
+            if name.endswith("dtype") and isinstance(value, str) and value in DTYPES
+            else value
+            for name, value in case.params.items()
+        }
+        try:
+            bound = inspect.signature(self.module.build).bind(None, **params)
+        except TypeError as error:
+            raise TabError(f"{self.id}: case {case.id} does not fit build(): {error}.") from None
+        bound.apply_defaults()
+        return dict(list(bound.arguments.items())[1:])
+
+    def build(self, case: Case, seed: str | None) -> Inputs:
+        """The case's inputs, with None for those that it leaves out.
+
+        Without a seed only their layout and what the host may read are meaningful.
+        """
+        name = digest(self.id, case.id, repr(sorted(case.params.items())))
+        inputs = self.module.build(Draw(name, seed and digest(name, seed)), **self.arguments(case))
+        if unknown := inputs.keys() - self.spec.inputs.keys():
+            raise TabError(
+                f"{self.id}: build() returns {sorted(unknown)}, which task.yaml does not describe."
+            )
+        return {key: inputs.get(key) for key in self.spec.inputs}
+
+    def outputs(self, inputs: Inputs) -> dict[str, torch.Tensor]:
+        """The contract's outputs for these inputs, as tensors with a shape and a dtype but no memory."""
+        layout = {}
+        for key, output in self.spec.outputs.items():
+            if output.when and not self.formula(output.when, inputs):
+                continue
+            if key not in self.spec.inputs:
+                shape, dtype = self.formula(output.shape, inputs), self.formula(output.dtype, inputs)
+                layout[key] = torch.empty([int(extent) for extent in shape], dtype=dtype, device="meta")
+            elif inputs[key] is not None:
+                layout[key] = torch.empty(inputs[key].shape, dtype=inputs[key].dtype, device="meta")
+        return layout
+
+    def expected(self, inputs: Inputs) -> Outputs:
+        """The oracle's outputs, each a tensor or a `Partial`. The oracle may change the inputs that it gets."""
+        expected = self.module.oracle(copied(inputs))
+        shapes = {key: split(value)[0].shape for key, value in expected.items()}
+        promised = {key: tensor.shape for key, tensor in self.outputs(inputs).items()}
+        if shapes != promised:
+            raise TabError(f"{self.id}: the oracle returns {shapes}, but task.yaml promises {promised}.")
+        return expected
+
+    def formula(self, text: str | None, names: dict[str, Any]) -> Any:
+        return text and evaluate(text, names, self.id)
+
+
+def import_file(name: str, path: Path) -> ModuleType:
+    """Runs the file's current text: a cached `.pyc` can miss an edit made within the same second."""
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+@functools.cache
+def load_task(name: str) -> Task:
+    task_id = catalogue.resolve(name)
+    module = import_file(f"ascendbench_task_{task_id}", paths.TASKS / task_id / "task.py")
+    if missing := [function for function in ("build", "oracle", "upstream") if not hasattr(module, function)]:
+        raise TabError(f"{task_id}: task.py does not define {', '.join(missing)}.")
+    return Task(task_id, load_spec(task_id), module)

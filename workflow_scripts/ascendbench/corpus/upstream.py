@@ -1,0 +1,46 @@
+"""Runs a vendored kernel on the executor, with its real data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from ascendbench.corpus.inputs import Inputs, Outputs, copied, with_addresses
+from ascendbench.corpus.task import Task, import_file
+from ascendbench.executor.launch import Grid, Options, Result
+from ascendbench.frontend.immediate import Immediate
+from ascendbench.frontend.session import attached, load_front_end
+from ascendbench.frontend.target import Device, Kernel, Target
+
+GPU = Target("gpu")
+
+
+class Observed(Immediate):
+    def __init__(self, options: Options | None = None, variant: int = 0) -> None:
+        super().__init__(options, variant)
+        self.launches: list[tuple[Kernel, Result]] = []
+
+    def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
+        self.launches.append((kernel, result))
+
+
+@dataclass
+class Run:
+    # The copy of the inputs that the kernel was given, as it left them.
+    inputs: Inputs
+    outputs: Outputs
+
+
+def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:
+    """Slices ask about the device as they are imported."""
+    load_front_end(target.dialect)
+    with attached(Immediate(), target):
+        return import_file(f"ascendbench_upstream_{task.id}", path)
+
+
+def run_upstream(task: Task, kernel: ModuleType, inputs: Inputs, device: Device, target: Target = GPU) -> Run:
+    given = copied(inputs)
+    resolved = with_addresses(given, device.address_of)
+    with attached(device, target):
+        return Run(given, task.module.upstream(kernel, resolved))

@@ -1,0 +1,138 @@
+"""Checks a task against its vendored kernel, and writes the golden outputs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from types import ModuleType
+
+import safetensors.torch
+import torch
+
+from ascendbench.corpus.inputs import Inputs, Outputs, Partial, tensors_of
+from ascendbench.corpus.judge import judge
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.status import CaseStatus, TaskStatus
+from ascendbench.corpus.task import Task
+from ascendbench.corpus.upstream import Observed, import_kernel, run_upstream
+from ascendbench.corpus.work import work_of
+from ascendbench.executor.addresses import storage_key, whole_storage
+from ascendbench.executor.counts import Footprint
+from ascendbench.executor.launch import Options
+from ascendbench.files import digest, write_atomic
+from ascendbench.findings import FindingError
+
+GOLDEN_SEED = "golden"
+BYTES_AGREE_WITHIN = 0.10
+LAUNCH_SECONDS = 300
+
+
+def verify(task: Task, kernel_path: Path, hidden: list[Case], golden_path: Path | None = None) -> TaskStatus:
+    """Each case takes the next of an autotuned kernel's configurations, so together they try several."""
+    kernel, golden, cases = import_kernel(task, kernel_path), {}, []
+    for variant, case in enumerate(task.spec.cases + hidden):
+        inputs = task.build(case, GOLDEN_SEED)
+        expected = task.expected(inputs)
+        status = verify_case(task, kernel, case, inputs, expected, variant)
+        if case not in hidden:
+            tensors = _golden(task, inputs, expected)
+            golden.update({f"{case.id}/{key}": tensor for key, tensor in tensors.items()})
+            status.golden = {
+                key: digest(whole_storage(tensor).numpy().tobytes()) for key, tensor in tensors.items()
+            }
+        cases.append(status)
+    if golden_path:
+        write_atomic(golden_path, safetensors.torch.save(golden, {"schema_version": "1"}))
+    return TaskStatus.of(task.id, cases, task.spec.exemption)
+
+
+def verify_case(
+    task: Task, kernel: ModuleType, case: Case, inputs: Inputs, expected: Outputs, variant: int
+) -> CaseStatus:
+    footprint = Footprint()
+    device = Observed(Options(seconds=LAUNCH_SECONDS, footprint=footprint), variant)
+    status = CaseStatus(id=case.id, problems=_layout_problems(task, inputs, task.build(case, None)))
+    try:
+        run = run_upstream(task, kernel, inputs, device)
+    except FindingError as error:
+        status.problems.append(str(error.finding))
+        return status
+    judgement = judge(task, inputs, run.inputs, run.outputs, expected)
+    status.problems += map(str, judgement.findings)
+    status.worst_ratio = None if judgement.findings else round(judgement.worst_ratio, 3)
+    status.kernels = list(dict.fromkeys(compiled.name for compiled, _ in device.launches))
+    if not _ran(task, kernel, device):
+        status.problems.append(f"{task.spec.upstream.kernel} did not run; {status.kernels} did.")
+
+    work = work_of(task, case, inputs)
+    read, written = footprint.bytes_read, footprint.bytes_written
+    if abs(work.bytes - read - written) > BYTES_AGREE_WITHIN * (read + written):
+        claimed = f"{work.bytes_read} bytes read and {work.bytes_written} written"
+        status.problems.append(
+            f"the formulas give {claimed}, but upstream reads {read} and writes {written}."
+        )
+    cube = sum(result.counts.cube_flops for _, result in device.launches)
+    vector = sum(result.counts.vector_flops for _, result in device.launches)
+    if work.cube_flops > cube or work.vector_flops > vector:
+        claimed = f"{work.cube_flops} cube and {work.vector_flops} vector FLOPs"
+        status.problems.append(f"the formulas claim {claimed}, but upstream performs {cube} and {vector}.")
+    return status
+
+
+def _ran(task: Task, kernel: ModuleType, device: Observed) -> bool:
+    """Some tasks name a device function, which is inlined and shows only in the source lines of the ops."""
+    name = task.spec.upstream.kernel
+    if any(compiled.name == name for compiled, _ in device.launches):
+        return True
+    function = getattr(kernel, name)
+    if not hasattr(function, "raw_src"):
+        return False
+    first, file = function.starting_line_number, Path(kernel.__file__ or "").name
+    lines = {(file, line) for line in range(first, first + len(function.raw_src))}
+    executed = (result.counts.executions.items() for _, result in device.launches)
+    return any(count and op.location in lines for items in executed for op, count in items)
+
+
+def _layout_problems(task: Task, inputs: Inputs, other: Inputs) -> list[str]:
+    """A port is recorded on one draw and replayed on another, so these may differ in nothing but hidden data."""
+
+    def visible(draw: Inputs, key: str) -> object:
+        value = draw.get(key)
+        if not isinstance(value, torch.Tensor):
+            return value
+        values = value.tolist() if key in task.spec.host_readable else None
+        return (
+            value.dtype,
+            value.shape,
+            value.stride(),
+            value.storage_offset(),
+            value.untyped_storage().nbytes(),
+            values,
+        )
+
+    problems = [
+        f"the layout or host-readable value of {key} depends on the data stream. Use draw.layout."
+        for key in {**inputs, **other}
+        if visible(inputs, key) != visible(other, key)
+    ]
+    tensors = tensors_of(inputs)
+    secret = {storage_key(tensor) for key, tensor in tensors.items() if key not in task.spec.host_readable}
+    shared = (
+        key for key in task.spec.host_readable if key in tensors and storage_key(tensors[key]) in secret
+    )
+    return problems + [f"{key} is host-readable but shares memory with data." for key in shared]
+
+
+def _golden(task: Task, inputs: Inputs, expected: Outputs) -> dict[str, torch.Tensor]:
+    """In the contract's dtypes. Elements that are not specified are zero, beside a mask named `<key>.defined`."""
+    tensors = {}
+    for key, layout in task.outputs(inputs).items():
+        values = expected[key]
+        if isinstance(values, Partial):
+            mask = tensors[f"{key}.defined"] = values.defined.expand(layout.shape).clone(
+                memory_format=torch.contiguous_format
+            )
+            values = (values.values.double() if layout.is_floating_point() else values.values.long()).where(
+                mask, 0
+            )
+        tensors[key] = values.to(layout.dtype).clone(memory_format=torch.contiguous_format)
+    return tensors

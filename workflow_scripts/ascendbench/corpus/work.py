@@ -1,0 +1,22 @@
+"""The work that a case demands of any port: the numerator of its roofline."""
+
+from __future__ import annotations
+
+from ascendbench.corpus.formulas import dtype_name
+from ascendbench.corpus.inputs import Inputs
+from ascendbench.corpus.shapes import CaseWork
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import Task
+
+
+def work_of(task: Task, case: Case, inputs: Inputs) -> CaseWork:
+    """A formula may also call what `task.py` defines or imports, for counts too long for one line."""
+    formulas = task.spec.work
+    absent = dict.fromkeys(task.spec.outputs)
+    names = {**vars(task.module), **absent, **task.arguments(case), **task.outputs(inputs), **inputs}
+    cube_dtype = task.formula(formulas.cube_dtype, names)
+    counts = formulas.model_dump(exclude={"cube_dtype"})
+    return CaseWork(
+        **{name: int(task.formula(formula, names)) for name, formula in counts.items()},
+        cube_dtype=cube_dtype and dtype_name(cube_dtype),
+    )

@@ -1,0 +1,114 @@
+"""Walks a module and hands each op to its entry in the table that `ops/` fills."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ascendbench.errors import HarnessFault
+from ascendbench.executor.code import Code, Tile, Unsupported, require
+from ascendbench.ttir.ir import Block, Module, Op, Value
+from ascendbench.ttir.types import Type
+
+# A tile that several ops use, or that a loop uses, is computed again for each if it costs at most this.
+RECOMPUTED_COST = 12
+# Bounds the recursion that writes out one fused loop.
+FUSED_COST = 100
+
+
+@dataclass
+class BlockPointer:
+    type: Type
+    # The base address, then the shape, the strides and the offsets, all as i64 scalars.
+    parts: list[Tile]
+
+
+Lowered = Tile | BlockPointer
+Rule = Callable[["Lowering", Op], None]
+RULES: dict[str, Rule] = {}
+
+
+def lowers(*names: str) -> Callable[[Rule], Rule]:
+    def register(rule: Rule) -> Rule:
+        RULES.update(dict.fromkeys(names, rule))
+        return rule
+
+    return register
+
+
+class UnsupportedOp(HarnessFault):
+    """The executor lacks something that a kernel uses. That says nothing about the kernel."""
+
+    def __init__(self, what: str, op: Op | None = None) -> None:
+        place = f"{op.location.file}:{op.location.line}: " if op and op.location else ""
+        super().__init__(f"{place}{what} is not supported by the CPU executor.")
+
+
+class Lowering:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.code = Code()
+        # The ops and blocks that the native code reports on, by their index here.
+        self.sites: list[Op] = []
+        self.blocks: list[Block] = []
+        self.calls: list[str] = []
+        self._values: dict[Value, Lowered] = {}
+
+    def site(self, op: Op) -> int:
+        self.sites.append(op)
+        return len(self.sites) - 1
+
+    def get(self, value: Value) -> Lowered:
+        return self._values[value]
+
+    def tile(self, value: Value) -> Tile:
+        tile = self._values[value]
+        if not isinstance(tile, Tile):
+            raise Unsupported("this use of a block pointer")
+        return tile
+
+    def tiles(self, op: Op) -> list[Tile]:
+        return [self.tile(operand) for operand in op.operands]
+
+    def bind(self, values: list[Value], lowered: list[Lowered]) -> None:
+        for value, item in zip(values, lowered, strict=True):
+            require(value.type == item.type)
+            self._values[value] = item
+
+    def define(self, op: Op, tile: Tile) -> None:
+        """Bind the op's result, computing it now unless it can fuse into its users."""
+        if not tile.type.shape:
+            with self.code.braces():
+                tile = self.code.scalar(tile.type, tile.element(()))
+        elif tile.cost > RECOMPUTED_COST:
+            users = set(op.result.users)
+            if tile.cost > FUSED_COST or len(users) > 1 or any(user.block is not op.block for user in users):
+                tile = self.code.materialise(tile)
+        self.bind(op.results, [tile])
+
+    def body(self, block: Block) -> Op | None:
+        """Lower a block up to its terminator, which is returned for the enclosing op to act on."""
+        self.blocks.append(block)
+        self.code.line(f"launch->trips[{len(self.blocks) - 1}]++;")
+        for op in block.ops:
+            if op.name in _TERMINATORS:
+                return op
+            self._op(op)
+        return None
+
+    def _op(self, op: Op) -> None:
+        try:
+            if op.name not in RULES:
+                raise Unsupported(f"the op {op.name}")
+            RULES[op.name](self, op)
+        except Unsupported as error:
+            raise UnsupportedOp(str(error), op) from None
+        except MALFORMED as error:
+            raise UnsupportedOp(f"this form of {op.name}", op) from error
+
+
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+_TERMINATORS = (
+    *("tt.return", "tt.reduce.return", "tt.scan.return", "tt.map_elementwise.return"),
+    *("scf.yield", "scf.condition", "cf.br", "cf.cond_br"),
+)

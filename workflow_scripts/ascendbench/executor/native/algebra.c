@@ -1,0 +1,93 @@
+/* Dots and the commonest reductions, built once at full optimisation instead of once in every kernel.
+   Each adds in an order that does not depend on the width of the machine's vectors. */
+
+#include <math.h>
+#include <string.h>
+
+#include "numerics.h"
+#include "runtime.h"
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#elif defined(__AVX__)
+#define VECTOR_BYTES 32
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#define DEFINE_DOT(name, T, multiply_add)                                                                         \
+    /* A block of `rows` x `columns` outputs; constant sizes keep it in registers. */                             \
+    INLINE void block_##name(int rows, int columns, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {     \
+        T sum[4][2 * VECTOR_BYTES / sizeof(T)];                                                                   \
+        for (int i = 0; i < rows; i++)                                                                            \
+            for (int j = 0; j < columns; j++) sum[i][j] = c[i * n + j];                                           \
+        for (i64 p = 0; p < k; p++)                                                                               \
+            _Pragma("GCC unroll 4") for (int i = 0; i < rows; i++)                                                \
+                _Pragma("omp simd") for (int j = 0; j < columns; j++)                                             \
+                    sum[i][j] = multiply_add(a[i * k + p], b[p * n + j], sum[i][j]);                              \
+        for (int i = 0; i < rows; i++)                                                                            \
+            for (int j = 0; j < columns; j++) d[i * n + j] = sum[i][j];                                           \
+    }                                                                                                             \
+    INLINE void strip_##name(int rows, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                  \
+        const int lanes = VECTOR_BYTES / sizeof(T);                                                               \
+        i64 j = 0;                                                                                                \
+        for (; j + 2 * lanes <= n; j += 2 * lanes) block_##name(rows, 2 * lanes, n, k, a, b + j, c + j, d + j);   \
+        for (; j + lanes <= n; j += lanes) block_##name(rows, lanes, n, k, a, b + j, c + j, d + j);               \
+        for (; j < n; j++) block_##name(rows, 1, n, k, a, b + j, c + j, d + j);                                   \
+    }                                                                                                             \
+    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {               \
+        for (; batch--; a += m * k, b += k * n, c += m * n, d += m * n) {                                         \
+            i64 i = 0;                                                                                            \
+            for (; i + 4 <= m; i += 4) strip_##name(4, n, k, a + i * k, b, c + i * n, d + i * n);                 \
+            for (; i < m; i++) strip_##name(1, n, k, a + i * k, b, c + i * n, d + i * n);                         \
+        }                                                                                                         \
+    }
+
+#define INTEGER_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
+DEFINE_DOT(f32, f32, fmaf)
+DEFINE_DOT(f64, f64, fma)
+DEFINE_DOT(i32, i32, INTEGER_MULTIPLY_ADD)
+
+#define DEFINE_WIDEN(name, code)                                                    \
+    void tab_widen_##name(i64 count, const code *restrict from, f32 *restrict to) { \
+        for (i64 i = 0; i < count; i++) to[i] = from_##name(from[i]);               \
+    }
+DEFINE_WIDEN(f16, u16)
+DEFINE_WIDEN(bf16, u16)
+DEFINE_WIDEN(f8E4M3FN, u8)
+DEFINE_WIDEN(f8E5M2, u8)
+
+/* Folds the upper half onto the lower until one is left: a tree, as on a device, and as accurate. */
+#define DEFINE_REDUCE(name, combined)                                                                  \
+    INLINE void fold_##name(i64 count, const f32 *low, const f32 *high, f32 *to) {                     \
+        _Pragma("omp simd") for (i64 i = 0; i < count; i++) {                                          \
+            f32 a = low[i], b = high[i];                                                               \
+            to[i] = combined;                                                                          \
+        }                                                                                              \
+    }                                                                                                  \
+    void tab_reduce_##name(i64 outer, i64 n, i64 inner, const f32 *tile, f32 *work, f32 *out) {        \
+        for (; outer--; tile += n * inner, out += inner) {                                             \
+            const f32 *from = tile;                                                                    \
+            for (i64 left = n; left > 1; left -= left / 2, from = work) {                              \
+                i64 half = left / 2 * inner;                                                           \
+                if (left % 2 && from != work) memcpy(work + half, from + half, inner * sizeof(f32));   \
+                fold_##name(half, from, from + left * inner - half, work);                             \
+            }                                                                                          \
+            for (i64 i = 0; i < inner; i++) out[i] = from[i];                                          \
+        }                                                                                              \
+    }
+DEFINE_REDUCE(addf, a + b)
+DEFINE_REDUCE(maxnumf, (a > b) | (b != b) ? a : b)
+DEFINE_REDUCE(minnumf, (a < b) | (b != b) ? a : b)
+
+/* The C library has no inverse of erf, so bisect: this is rare enough to be slow. */
+f64 tab_erfinv(f64 y) {
+    f64 target = fabs(y), low = 0, high = target < 0.5 ? target : 6;
+    if (!(target < 1)) return target == 1 ? y * INFINITY : NAN;
+    for (int step = 0; step < 60; step++) {
+        f64 middle = (low + high) / 2;
+        if (target < 0.5 ? erf(middle) < target : erfc(middle) > 1 - target) low = middle;
+        else high = middle;
+    }
+    return copysign(high, y);
+}

@@ -1,0 +1,108 @@
+/* Scalar arithmetic with Triton's semantics, written without branches so that loops over it vectorise.
+   Floats narrower than 32 bits are held as their bits. No system header is included: each costs build time. */
+#pragma once
+
+typedef __INT8_TYPE__ i8;
+typedef __INT16_TYPE__ i16;
+typedef __INT32_TYPE__ i32;
+typedef __INT64_TYPE__ i64;
+typedef __UINT8_TYPE__ u8;
+typedef __UINT16_TYPE__ u16;
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+typedef float f32;
+typedef double f64;
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE u32 bits_of_f32(f32 x) { return (union { f32 f; u32 u; }){.f = x}.u; }
+INLINE f32 f32_of_bits(u32 x) { return (union { u32 u; f32 f; }){.u = x}.f; }
+INLINE u64 bits_of_f64(f64 x) { return (union { f64 f; u64 u; }){.f = x}.u; }
+INLINE f64 f64_of_bits(u64 x) { return (union { u64 u; f64 f; }){.u = x}.f; }
+
+/* A finite magnitude of a format with `m` mantissa bits and this exponent bias, as the bits of an f32. */
+INLINE u32 widen_magnitude(u32 code, int m, int bias) {
+    u32 normal = (code << (23 - m)) + ((u32)(127 - bias) << 23);
+    u32 subnormal = bits_of_f32((f32)(i32)code * f32_of_bits((u32)(128 - bias - m) << 23));
+    return code >> m ? normal : subnormal;
+}
+
+/* The reverse, rounding to nearest even. The caller handles overflow and NaN. */
+INLINE u32 narrow_magnitude(u32 bits, int m, int bias) {
+    u32 half = (1u << (22 - m)) - 1 + (bits >> (23 - m) & 1);
+    u32 normal = (bits - ((u32)(127 - bias) << 23) + half) >> (23 - m);
+    /* Adding a number whose last bit is worth one subnormal step makes the FPU do the rounding. */
+    u32 step = (u32)(151 - bias - m) << 23;
+    u32 subnormal = bits_of_f32(f32_of_bits(bits) + f32_of_bits(step)) - step;
+    return bits < (u32)(128 - bias) << 23 ? subnormal : normal;
+}
+
+INLINE u32 at_most(u32 x, u32 limit) { return x < limit ? x : limit; }
+
+INLINE f32 from_bf16(u16 x) { return f32_of_bits((u32)x << 16); }
+INLINE f32 from_f16(u16 x) {
+    u32 code = x & 0x7fffu;
+    u32 magnitude = code >= 0x7c00 ? 0x7f800000 | code << 13 : widen_magnitude(code, 10, 15);
+    return f32_of_bits(((u32)x & 0x8000) << 16 | magnitude);
+}
+INLINE f32 from_f8E5M2(u8 x) { return from_f16((u16)(x << 8)); }
+INLINE f32 from_f8E4M3FN(u8 x) {
+    u32 code = x & 0x7fu;
+    return f32_of_bits(((u32)x & 0x80) << 24 | (code == 0x7f ? 0x7fc00000 : widen_magnitude(code, 3, 7)));
+}
+
+INLINE u16 to_bf16(f32 x) {
+    u32 bits = bits_of_f32(x);
+    return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+INLINE u32 narrow(f32 x, int width, int m, int bias, u32 largest, u32 nan) {
+    u32 bits = bits_of_f32(x), magnitude = bits & 0x7fffffff;
+    u32 code = magnitude > 0x7f800000 ? nan : at_most(narrow_magnitude(magnitude, m, bias), largest);
+    return bits >> 31 << (width - 1) | code;
+}
+INLINE u16 to_f16(f32 x) { return narrow(x, 16, 10, 15, 0x7c00, 0x7e00); }
+/* Casts to fp8 saturate, as they do on the GPUs that have it. */
+INLINE u8 to_f8E5M2(f32 x) { return narrow(x, 8, 2, 15, 0x7b, 0x7f); }
+INLINE u8 to_f8E4M3FN(f32 x) { return narrow(x, 8, 3, 7, 0x7e, 0x7f); }
+
+#define TOWARD_ZERO(name, code, wide, round, widen)                          \
+    INLINE code name(wide x) {                                               \
+        code nearest = round(x);                                             \
+        return nearest - (__builtin_fabs(widen(nearest)) > __builtin_fabs(x)); \
+    }
+TOWARD_ZERO(toward_zero_bf16, u16, f32, to_bf16, from_bf16)
+TOWARD_ZERO(toward_zero_f16, u16, f32, to_f16, from_f16)
+TOWARD_ZERO(toward_zero_f8E5M2, u8, f32, to_f8E5M2, from_f8E5M2)
+TOWARD_ZERO(toward_zero_f8E4M3FN, u8, f32, to_f8E4M3FN, from_f8E4M3FN)
+TOWARD_ZERO(bits_toward_zero, u32, f64, bits_of_f32, f32_of_bits)
+INLINE f32 toward_zero_f32(f64 x) { return f32_of_bits(bits_toward_zero(x)); }
+
+/* Rounding to odd keeps a later rounding to a narrow format from being a double rounding. */
+INLINE f32 round_to_odd(f64 x) {
+    u32 bits = bits_toward_zero(x);
+    return f32_of_bits(bits | (f32_of_bits(bits) != x));
+}
+
+/* e**r * 2**n for |r| <= ln(2) / 2, within about one unit in the last place. */
+INLINE f32 scaled_exp(f32 r, i32 n) {
+    f32 tail = 1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r * (1 / 5040.f)))));
+    f32 near_one = 1 + (r + r * r * tail);
+    /* Two factors reach the subnormals. Past them the second is zero, since subnormal results are slow. */
+    i32 half = n >> 1;
+    return near_one * f32_of_bits((u32)(half + 127) << 23) * f32_of_bits(n < -150 ? 0 : (u32)(n - half + 127) << 23);
+}
+INLINE f32 clip(f32 x, f32 low, f32 high) { x = x > low ? x : low; return x < high ? x : high; }
+INLINE f32 nearest_small(f32 x) { return x + 0x1.8p23f - 0x1.8p23f; }
+INLINE f32 tab_expf(f32 x) {
+    f32 t = clip(x, -110, 90), n = nearest_small(t * 0x1.715476p0f);
+    f32 y = scaled_exp(t - n * 0x1.63p-1f + n * 0x1.bd0106p-13f, (i32)n);
+    return x == x ? y : x;
+}
+INLINE f32 tab_exp2f(f32 x) {
+    f32 t = clip(x, -160, 130), n = nearest_small(t);
+    f32 y = scaled_exp((t - n) * 0x1.62e43p-1f, (i32)n);
+    return x == x ? y : x;
+}
+#define tab_exp __builtin_exp
+#define tab_exp2 __builtin_exp2
+f64 tab_erfinv(f64 y);

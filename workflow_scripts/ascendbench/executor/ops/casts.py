@@ -1,0 +1,93 @@
+"""Conversions between element types."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ascendbench.executor.code import c_type, require
+from ascendbench.executor.lowering import Lowering, lowers
+from ascendbench.executor.ops import scalars
+from ascendbench.executor.ops.scalars import (
+    FLOAT_COST,
+    is_narrow,
+    mapped,
+    narrowed,
+    signed,
+    unsigned,
+    widened,
+)
+from ascendbench.ttir.ir import Op
+from ascendbench.ttir.types import Type
+
+
+def float_to_float(source: Type, target: Type, element: str) -> str:
+    if source.element == "f64" and is_narrow(target):
+        element = f"round_to_odd({element})"
+    return narrowed(target, widened(source, element))
+
+
+def _toward_zero(source: Type, target: Type, element: str) -> str:
+    if target.bits >= source.bits:
+        return float_to_float(source, target, element)
+    if source.element == "f64" and is_narrow(target):
+        element = f"toward_zero_f32({element})"
+    return f"toward_zero_{target.element}({widened(source, element)})"
+
+
+def _integer_to_float(target: Type, number: str) -> str:
+    return narrowed(target, f"round_to_odd({number})" if is_narrow(target) else number)
+
+
+def float_to_integer(target: Type, number: str, is_signed: bool) -> str:
+    """Out of range is undefined in TTIR. This saturates and sends NaN to zero, where C would be arbitrary too."""
+    low, past = (-(1 << target.bits - 1), 1 << target.bits - 1) if is_signed else (0, 1 << target.bits)
+    stored = c_type(target)
+    exact = f"({'i' if is_signed else 'u'}{max(32, target.bits)})"
+    inside = f"({number} > {low}.f) & ({number} < {past}.f)"
+    outside = f"{number} > 0 ? ({stored}){past - 1}ull : {number} < 0 ? ({stored})-{-low}ull : 0"
+    return f"({inside} ? ({stored}){exact}{number} : {outside})"
+
+
+def _saturate(source: Type, target: Type, element: str) -> str:
+    high = (1 << target.bits - 1) - 1
+    return narrowed(
+        target, f"{element} > {high} ? {high} : {element} < {-high - 1} ? {-high - 1} : {element}"
+    )
+
+
+def _reinterpret(source: Type, target: Type, element: str) -> str:
+    require(source.bits == target.bits)
+    return scalars.from_bits(target, scalars.bits_of(source, element))
+
+
+_CASTS: dict[str, Callable[[Type, Type, str], str]] = {
+    **dict.fromkeys(
+        ("arith.extsi", "arith.trunci", "arith.index_cast"), lambda s, t, x: narrowed(t, signed(s, x))
+    ),
+    **dict.fromkeys(("arith.extui", "arith.index_castui"), lambda s, t, x: narrowed(t, unsigned(s, x))),
+    **dict.fromkeys(("arith.extf", "arith.truncf", "tt.fp_to_fp"), float_to_float),
+    **dict.fromkeys(("arith.bitcast", "tt.bitcast", "tt.int_to_ptr", "tt.ptr_to_int"), _reinterpret),
+    "arith.sitofp": lambda s, t, x: _integer_to_float(t, signed(s, x)),
+    "arith.uitofp": lambda s, t, x: _integer_to_float(t, unsigned(s, x)),
+    "arith.fptosi": lambda s, t, x: float_to_integer(t, widened(s, x), True),
+    "arith.fptoui": lambda s, t, x: float_to_integer(t, widened(s, x), False),
+}
+
+
+@lowers(*_CASTS)
+def cast(low: Lowering, op: Op) -> None:
+    (source,), target = low.tiles(op), op.result.type
+    convert = _CASTS[op.name]
+    if op.attributes.get("rounding") == "rtz":
+        convert = _toward_zero
+    # triton-ascend spells `overflow_mode` as a later annotation on the cast's result.
+    if op.name == "arith.trunci" and any(
+        user.attributes.get("overflow_mode") == "saturate" for user in op.result.users
+    ):
+        convert = _saturate
+    convert(source.type, target, "0")
+    is_light = not (source.type.is_float or target.is_float) or source.type.element == "bf16"
+    tile = mapped(
+        low.code, target, [source], lambda x: convert(source.type, target, x), 1 if is_light else FLOAT_COST
+    )
+    low.define(op, tile)

@@ -1,0 +1,134 @@
+"""Loops, branches, calls and returns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ascendbench.executor.code import Tile, Unsupported, c_type, require
+from ascendbench.executor.lowering import BlockPointer, Lowered, Lowering, lowers
+from ascendbench.ttir.ir import Function, Op, Region, Value
+from ascendbench.ttir.types import Type
+
+
+class Variables:
+    """Values that more than one path assigns: what a loop carries, a branch yields or a function returns."""
+
+    def __init__(self, low: Lowering, types: Sequence[Type]) -> None:
+        self._low = low
+        # A new value may be a recipe that reads the old ones, so all are staged before any is replaced.
+        self.current = [self._allocate(kind) for kind in types]
+        self._staged = [self._allocate(kind) for kind in types]
+
+    @staticmethod
+    def like(low: Lowering, values: Sequence[Value]) -> Variables:
+        return Variables(low, [value.type for value in values])
+
+    def _allocate(self, kind: Type) -> Lowered:
+        code = self._low.code
+        if kind.pointee and kind.is_block_pointer:
+            return BlockPointer(
+                kind, [code.scalar(Type("i64")) for _ in range(1 + 3 * len(kind.pointee.shape))]
+            )
+        return Tile.stored(kind, code.array(kind)) if kind.shape else code.scalar(kind)
+
+    def assign(self, values: Sequence[Value]) -> None:
+        code, swaps = self._low.code, []
+        for current, staged, value in zip(self.current, self._staged, values, strict=True):
+            require(current.type == value.type)
+            for old, new, source in zip(
+                _parts(current), _parts(staged), _parts(self._low.get(value)), strict=True
+            ):
+                if source is old:
+                    continue
+                if new.array:
+                    code.fill(new.array, source)
+                    swaps.append(
+                        f"{{ {c_type(old.type)} *t = {old.array}; {old.array} = {new.array}; {new.array} = t; }}"
+                    )
+                else:
+                    code.line(f"{new.scalar} = {source.scalar};")
+                    swaps.append(f"{old.scalar} = {new.scalar};")
+        code.line(" ".join(swaps))
+
+
+def _parts(lowered: Lowered) -> list[Tile]:
+    return lowered.parts if isinstance(lowered, BlockPointer) else [lowered]
+
+
+def run_region(low: Lowering, region: Region, arguments: Sequence[Lowered]) -> list[Value]:
+    """Lower a region of one block, and return what it yields."""
+    (block,) = region
+    low.bind(block.arguments, list(arguments))
+    terminator = low.body(block)
+    require(terminator is None or not terminator.successors)
+    return terminator.operands if terminator else []
+
+
+@lowers("scf.for")
+def for_loop(low: Lowering, op: Op) -> None:
+    code, kind = low.code, op.operands[0].type
+    start, stop, step = (low.tile(value).scalar for value in op.operands[:3])
+    carried = Variables.like(low, op.results)
+    carried.assign(op.operands[3:])
+    # The counter is wide so that a last step past the type's maximum ends the loop.
+    counter = code.name("n")
+    with code.braces(f"for (i64 {counter} = {start}; {counter} < {stop}; {counter} += {step})"):
+        code.line(f"tick(launch, {low.site(op)});")
+        carried.assign(run_region(low, op.regions[0], [code.scalar(kind, counter), *carried.current]))
+    low.bind(op.results, carried.current)
+
+
+@lowers("scf.while")
+def while_loop(low: Lowering, op: Op) -> None:
+    before, after = Variables.like(low, op.operands), Variables.like(low, op.results)
+    before.assign(op.operands)
+    with low.code.braces("for (;;)"):
+        low.code.line(f"tick(launch, {low.site(op)});")
+        condition, *forwarded = run_region(low, op.regions[0], before.current)
+        after.assign(forwarded)
+        low.code.line(f"if (!{low.tile(condition).scalar}) break;")
+        before.assign(run_region(low, op.regions[1], after.current))
+    low.bind(op.results, after.current)
+
+
+@lowers("scf.if")
+def branch(low: Lowering, op: Op) -> None:
+    results = Variables.like(low, op.results)
+    for opening, region in zip((f"if ({low.tile(op.operands[0]).scalar})", "else"), op.regions, strict=False):
+        with low.code.braces(opening):
+            results.assign(run_region(low, region, []))
+    low.bind(op.results, results.current)
+
+
+@lowers("tt.call")
+def call(low: Lowering, op: Op) -> None:
+    arguments = [low.get(value) for value in op.operands]
+    low.bind(op.results, inline(low, low.module.functions[op.words[0]], arguments))
+
+
+def inline(low: Lowering, function: Function, arguments: list[Lowered]) -> list[Lowered]:
+    """Write out a function's body in place. Early returns are why it may have several blocks."""
+    if function.name in low.calls:
+        raise Unsupported("a recursive call")
+    low.calls.append(function.name)
+    code, (entry, *others) = low.code, function.body
+    results, end = Variables(low, function.result_types), code.name("end")
+    targets = {block: (code.name("block"), Variables.like(low, block.arguments)) for block in others}
+    low.bind(entry.arguments, arguments)
+    for block in function.body:
+        if block is not entry:
+            code.line(f"{targets[block][0]}: tick(launch, -1);")
+            low.bind(block.arguments, targets[block][1].current)
+        terminator = low.body(block)
+        if terminator is None or not terminator.successors:
+            results.assign(terminator.operands if terminator else [])
+            code.line(f"goto {end};")
+            continue
+        conditions = [f"if ({low.tile(value).scalar})" for value in terminator.operands]
+        for opening, (target, passed) in zip([*conditions, ""], terminator.successors, strict=True):
+            with code.braces(opening):
+                targets[target][1].assign(passed)
+                code.line(f"goto {targets[target][0]};")
+    code.line(f"{end}:;")
+    low.calls.pop()
+    return results.current

@@ -1,0 +1,185 @@
+"""Pointers, block pointers, loads, stores and atomics."""
+
+from __future__ import annotations
+
+from ascendbench.executor.code import Code, Index, Tile, c_type, flat, require
+from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
+from ascendbench.executor.ops.elementwise import ARITHMETIC
+from ascendbench.executor.ops.scalars import bits_of, expand, mapped, narrowed, signed
+from ascendbench.ttir.ir import Op, Value
+from ascendbench.ttir.types import Type
+
+I64 = Type("i64")
+_PAD_WITH_NAN = 2
+_ATOMICS = {
+    **{"add": "addi", "fadd": "addf", "and": "andi", "or": "ori", "xor": "xori"},
+    **{"max": "maxsi", "min": "minsi", "umax": "maxui", "umin": "minui"},
+}
+
+
+def _pointee(pointer: Type) -> Type:
+    if pointer.pointee is None:
+        raise ValueError("the operand is no pointer")
+    return pointer.pointee
+
+
+@lowers("tt.addptr")
+def add_pointer(low: Lowering, op: Op) -> None:
+    pointer, offset = low.tiles(op)
+    size = _pointee(pointer.type).element_bytes
+    require(offset.type.is_integer)
+    low.define(
+        op,
+        mapped(
+            low.code,
+            pointer.type,
+            [pointer, offset],
+            lambda p, i: f"{p} + (i64){signed(offset.type, i)} * {size}",
+        ),
+    )
+
+
+def _scalars(low: Lowering, values: list[Value]) -> list[Tile]:
+    return [Tile.filled(I64, f"(i64){low.tile(value).scalar}") for value in values]
+
+
+@lowers("tt.make_tensor_ptr", "tt.make_tensor_descriptor")
+def make_block_pointer(low: Lowering, op: Op) -> None:
+    kind, parts = op.result.type, _scalars(low, op.operands)
+    rank = len(_pointee(kind).shape)
+    if op.name == "tt.make_tensor_descriptor":
+        parts += [Tile.filled(I64, "0")] * rank
+    require(rank and len(parts) == 1 + 3 * rank)
+    low.bind(op.results, [BlockPointer(kind, parts)])
+
+
+def _advanced(low: Lowering, pointer: Value, steps: list[Value]) -> BlockPointer:
+    block = low.get(pointer)
+    if not isinstance(block, BlockPointer) or len(block.parts) != 1 + 3 * len(steps):
+        raise ValueError("the operand is no block pointer of this rank")
+    moves = zip(block.parts[-len(steps) :], _scalars(low, steps), strict=True)
+    offsets = [low.code.scalar(I64, f"{offset.scalar} + {step.scalar}") for offset, step in moves]
+    return BlockPointer(block.type, block.parts[: -len(steps)] + offsets)
+
+
+@lowers("tt.advance")
+def advance(low: Lowering, op: Op) -> None:
+    low.bind(op.results, [_advanced(low, op.operands[0], op.operands[1:])])
+
+
+def _spread(block: BlockPointer, checked: list[int]) -> tuple[Tile, Tile | None]:
+    """A block pointer as a tile of pointers, and the mask that its boundary check stands for."""
+    tile = _pointee(block.type)
+    rank = len(tile.shape)
+    base, *rest = (part.scalar for part in block.parts)
+    extents, strides, offsets = rest[:rank], rest[rank : 2 * rank], rest[2 * rank :]
+
+    def address(index: Index) -> str:
+        terms = (
+            f"({offset} + {i}) * {stride}" for offset, i, stride in zip(offsets, index, strides, strict=True)
+        )
+        return f"{base} + ({' + '.join(terms)}) * {tile.element_bytes}"
+
+    def inside(index: Index) -> str:
+        return " & ".join(
+            f"({offsets[a]} + {index[a]} >= 0) & ({offsets[a]} + {index[a]} < {extents[a]})" for a in checked
+        )
+
+    require(all(axis in range(rank) for axis in checked))
+    pointers = Tile(Type("ptr", tile.shape, tile.with_shape(())), address)
+    return pointers, Tile(Type("i1", tile.shape), inside) if checked else None
+
+
+def _transfer(
+    low: Lowering, op: Op, function: str, pointers: Tile, mask: Tile | None, kind: Type, array: str
+) -> None:
+    code, shape = low.code, kind.shape
+    require(_pointee(pointers.type).with_shape(pointers.type.shape) == kind)
+    require(mask is None or mask.type == Type("i1", shape))
+    width = next((extent for extent in reversed(shape) if extent > 1), 1)
+    addresses = code.array_of(pointers, "addresses")
+    if mask and mask.uniform is not None:
+        guard, lanes = f"if ({mask.uniform}) ", "0"
+    else:
+        guard, lanes = "", code.array_of(mask, "mask") if mask else "0"
+    sizes = f"{kind.element_bytes}, {kind.size // width}, {width}"
+    code.line(f"{guard}{function}(launch, {low.site(op)}, {sizes}, {addresses}, {lanes}, {array});")
+
+
+def _load(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None) -> None:
+    kind, code = op.result.type, low.code
+    array = code.array(kind)
+    if mask and other:
+        require(other.type == kind)
+        code.fill(array, other)
+    elif mask:
+        code.line(f"__builtin_memset({array}, launch->padding, {kind.size * kind.element_bytes});")
+    _transfer(low, op, "tab_load", pointers, mask, kind, array)
+    low.define(op, _as_loaded(code, Tile.stored(kind, array)))
+
+
+def _as_loaded(code: Code, tile: Tile) -> Tile:
+    return mapped(code, tile.type, [tile], lambda byte: f"{byte} != 0") if tile.type.element == "i1" else tile
+
+
+@lowers("tt.load")
+def load(low: Lowering, op: Op) -> None:
+    source, kind = low.get(op.operands[0]), op.result.type
+    if isinstance(source, BlockPointer):
+        padding = {1: "0", _PAD_WITH_NAN: '__builtin_nanf("")'}.get(op.attributes.get("padding", 0))
+        other = Tile.filled(kind, narrowed(kind, padding)) if padding else None
+        _load(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other)
+    else:
+        mask, other = (*low.tiles(op)[1:], None, None)[:2]
+        _load(low, op, source, mask, other)
+
+
+@lowers("tt.descriptor_load")
+def descriptor_load(low: Lowering, op: Op) -> None:
+    block, kind = _advanced(low, op.operands[0], op.operands[1:]), op.result.type
+    _load(low, op, *_spread(block, list(range(len(kind.shape)))), Tile.filled(kind, narrowed(kind, "0")))
+
+
+@lowers("tt.store", "tt.descriptor_store")
+def store(low: Lowering, op: Op) -> None:
+    target = low.get(op.operands[0])
+    if op.name == "tt.descriptor_store":
+        values, offsets = low.tile(op.operands[-1]), op.operands[1:-1]
+        pointers, mask = _spread(_advanced(low, op.operands[0], offsets), list(range(len(offsets))))
+    elif isinstance(target, BlockPointer):
+        values = low.tile(op.operands[1])
+        pointers, mask = _spread(target, op.attributes.get("boundaryCheck", []))
+    else:
+        pointers, values = low.tiles(op)[:2]
+        mask = low.tile(op.operands[2]) if op.operands[2:] else None
+    _transfer(low, op, "tab_store", pointers, mask, values.type, low.code.array_of(values, "values"))
+
+
+@lowers("tt.atomic_rmw", "tt.atomic_cas")
+def atomic(low: Lowering, op: Op) -> None:
+    code, kind = low.code, op.result.type
+    pointers, *operands = low.tiles(op)
+    require(all(tile.type.shape == kind.shape for tile in (pointers, *operands)))
+    array = code.array(kind)
+    with code.loops(kind.shape, independent=False) as index:
+        address, first, second = (*(code.read(tile, index) for tile in (pointers, *operands)), "1")[:3]
+        old = f"{array}[{flat(kind.shape, index)}]"
+        if op.name == "tt.atomic_cas":
+            active, new = "1", f"{bits_of(kind, old)} == {bits_of(kind, first)} ? {second} : {old}"
+        elif op.words[0] == "exch":
+            active, new = second, first
+        else:
+            name = _ATOMICS[op.words[0]]
+            # triton-ascend keeps floats in `max` and `min`, where stock Triton compares their bits.
+            name = {"maxsi": "maximumf", "minsi": "minimumf"}.get(name, name) if kind.is_float else name
+            active, new = (
+                second,
+                narrowed(kind, expand(ARITHMETIC[f"arith.{name}"], [kind, kind], [old, first])),
+            )
+        code.line(f"{old} = 0;")
+        with code.braces(f"if ({active})"):
+            code.line(
+                f"{c_type(kind)} *cell = tab_atomic(launch, {low.site(op)}, {kind.element_bytes}, {address});"
+            )
+            code.line(f"{old} = *cell; *cell = {new};")
+    low.define(op, Tile.stored(kind, array))

@@ -1,0 +1,55 @@
+"""From TTIR to a loaded native function that runs one program of the grid."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from dataclasses import dataclass
+
+import ascendbench.executor.ops  # noqa: F401 (fills the table of rules)
+from ascendbench.executor.build import build_kernel
+from ascendbench.executor.code import Unsupported, require
+from ascendbench.executor.lowering import MALFORMED, Lowered, Lowering, UnsupportedOp
+from ascendbench.executor.ops.control import inline
+from ascendbench.executor.ops.scalars import from_bits
+from ascendbench.ttir.ir import Block, Module, Op
+from ascendbench.ttir.parser import parse
+
+
+@dataclass(frozen=True)
+class Source:
+    text: str
+    arena_bytes: int
+    sites: list[Op]
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Program:
+    module: Module
+    source: Source
+    library: ctypes.CDLL
+
+
+def lower(module: Module) -> Source:
+    low = Lowering(module)
+    try:
+        arguments: list[Lowered] = []
+        for position, parameter in enumerate(module.entry.parameters):
+            require(not parameter.type.shape and not parameter.type.is_block_pointer)
+            arguments.append(
+                low.code.scalar(parameter.type, from_bits(parameter.type, f"launch->arguments[{position}]"))
+            )
+        inline(low, module.entry, arguments)
+        return Source(*low.code.finish(), low.sites, low.blocks)
+    except Unsupported as error:
+        raise UnsupportedOp(str(error)) from None
+    except MALFORMED as error:
+        raise UnsupportedOp(f"the form of the function {module.entry.name[:80]}") from error
+
+
+@functools.lru_cache(maxsize=256)
+def compile_ttir(ttir: str) -> Program:
+    module = parse(ttir)
+    source = lower(module)
+    return Program(module, source, build_kernel(source.text))

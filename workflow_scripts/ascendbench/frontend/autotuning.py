@@ -1,0 +1,94 @@
+"""Hands an autotuned launch's configurations to the `Device`, in place of timing them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from ascendbench.frontend.jit import setting
+from ascendbench.frontend.patching import patched
+from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
+
+
+@contextmanager
+def tuning_on(device: Device) -> Iterator[None]:
+    import triton.backends
+    from triton.runtime.autotuner import Autotuner
+
+    tuners = [Autotuner]
+    if "ascend" in triton.backends.backends:
+        from triton.runtime.autotiling_tuner import AutoTilingTuner
+
+        tuners.append(AutoTilingTuner)
+    with ExitStack() as stack:
+        for tuner in tuners:
+            stack.enter_context(patched(tuner, run=functools.partialmethod(_run, device, tuner.run)))
+        yield
+
+
+class _Pruned(Exception):
+    """Leaves Triton's own `run` once it has generated and pruned the configurations."""
+
+
+def _configs(
+    tuner: Any, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> list[Any]:
+    if len(tuner.configs) == 1 and type(tuner).__name__ != "AutoTilingTuner":
+        return tuner.configs
+    prune = tuner.prune_configs
+
+    def stop(given: dict[str, Any]) -> None:
+        raise _Pruned(list(prune(given)))
+
+    try:
+        with patched(tuner, prune_configs=stop, cache={}):
+            real_run(tuner, *args, **kwargs)
+    except _Pruned as pruned:
+        if pruned.args[0]:
+            return pruned.args[0]
+    raise ValueError(f"Pruning left {tuner.base_fn.__name__} with no configuration.")
+
+
+def _run(tuner: Any, device: Device, real_run: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    from triton.compiler.errors import CompileTimeAssertionFailure
+
+    named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
+    launched = []
+
+    def compile_(config: Any) -> Kernel:
+        try:
+            return tuner.fn.run(*args, **{**kwargs, "warmup": True}, **config.all_kwargs()).kernel
+        except CompileTimeAssertionFailure as error:
+            # Any other error of the front end ends a device's autotuner too.
+            raise Dropped(error.finding.message) from error
+
+    def run(config: Any) -> None:
+        tuner.best_config = config
+        if config.pre_hook is not None:
+            config.pre_hook({**named, **config.all_kwargs()})
+        launched.append(tuner.fn.run(*args, **kwargs, **config.all_kwargs()))
+
+    configs = _configs(tuner, real_run, args, kwargs)
+    if len(configs) > 1:
+        tuner.pre_hook({**named, **configs[0].all_kwargs()}, reset_only=True)
+    candidates = [
+        Candidate(_described(config), functools.partial(compile_, config), functools.partial(run, config))
+        for config in configs
+    ]
+    names = tuner.keys.values() if isinstance(tuner.keys, dict) else tuner.keys
+    key = {
+        name: setting(named[name]) for name in names if name in named and not hasattr(named[name], "shape")
+    }
+    device.tune(Tuning(tuner.base_fn.__name__, key, candidates, [*tuner.reset_to_zero, *tuner.restore_value]))
+    return launched[-1] if launched else None
+
+
+def _described(config: Any) -> dict[str, Any]:
+    """What the author wrote: the keyword arguments, and the options that are not at their defaults."""
+    defaults = type(config)({}).all_kwargs()
+    chosen = config.all_kwargs().items()
+    return {
+        key: setting(value) for key, value in chosen if key in config.kwargs or value != defaults.get(key)
+    }

@@ -1,0 +1,38 @@
+"""Finds the source line and the cause in an error from Triton's front end."""
+
+from __future__ import annotations
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+from ascendbench.findings import Finding
+
+
+def explain(error: Exception, kernel: Any) -> None:
+    """Attach a finding to the error, which stays Triton's own for scripts that expect it."""
+    chain: list[BaseException] = [error]
+    while chain[-1].__cause__ is not None and len(chain) < 50:
+        chain.append(chain[-1].__cause__)
+    functions = {
+        item.src: item for item in (*kernel.fn.__globals__.values(), kernel) if isinstance(item, type(kernel))
+    }
+    file, line = _start(kernel)
+    for link in chain:
+        function = functions.get(getattr(link, "src", None))
+        if function is not None and (offset := getattr(getattr(link, "node", None), "lineno", None)):
+            file, start = _start(function)
+            line = start + offset - 1
+    cause = chain[-1]
+    text = getattr(cause, "error_message", None) or f"{type(cause).__name__}: {cause}"
+    if type(cause).__name__ == "CompileTimeAssertionFailure":
+        text = f"static_assert failed: {cause.error_message}"  # type: ignore[attr-defined]
+    message = f"{kernel.__name__} does not compile: {' '.join(str(text).split())[:600]}"
+    error.finding = Finding(kind="compile_error", message=message, file=file, line=line)  # type: ignore[attr-defined]
+
+
+def _start(function: Any) -> tuple[str, int]:
+    """The file and line of the `def`, from which Triton counts."""
+    lines, first = inspect.getsourcelines(function.fn)
+    decorators = next((i for i, text in enumerate(lines) if text.lstrip().startswith("def ")), 0)
+    return Path(function.fn.__code__.co_filename).name, first + decorators

@@ -1,0 +1,73 @@
+"""A device that runs each launch at once on the executor, for trusted code that has its real data."""
+
+from __future__ import annotations
+
+import itertools
+import weakref
+from collections.abc import Sequence
+
+import torch
+
+from ascendbench.executor.addresses import Pointer, address, byte_offset, storage_key
+from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
+from ascendbench.executor.poison import poison
+from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
+from ascendbench.ttir.effects import uses_addresses
+from ascendbench.ttir.parser import parse
+
+
+class Immediate(Device):
+    """Subclasses watch launches by overriding `launch` or `finished`, and veto configurations in `vet`."""
+
+    def __init__(self, options: Options | None = None, variant: int = 0) -> None:
+        self.options = options or Options()
+        # Which usable configuration an autotuned launch takes, counting round and round.
+        self.variant = variant
+        self._exposed: dict[int, tuple[weakref.ref[torch.UntypedStorage], torch.dtype]] = {}
+        self._slots: dict[int, int] = {}
+
+    def launch(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
+        named: list[Argument] = [
+            Pointer(name, argument) if isinstance(argument, torch.Tensor) else argument
+            for name, argument in zip(kernel.parameters, arguments, strict=True)
+        ]
+        tables = self._tables() if uses_addresses(parse(kernel.ttir)) else None
+        self.finished(kernel, grid, launch(kernel.ttir, grid, named, tables, self.options))
+
+    def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
+        """Called after each launch that ran to its end."""
+
+    def vet(self, candidate: Candidate) -> None:
+        candidate.compile()
+
+    def tune(self, tuning: Tuning) -> None:
+        first = self.variant % len(tuning.candidates)
+        for candidate in tuning.candidates[first:] + tuning.candidates[:first]:
+            try:
+                self.vet(candidate)
+            except Dropped:
+                continue
+            break
+        # With none left, a device runs one anyway and reports why it fails.
+        candidate.run()
+
+    def allocated(self, tensor: torch.Tensor) -> None:
+        poison(tensor)
+
+    def address_of(self, tensor: torch.Tensor) -> int:
+        key = storage_key(tensor)
+        if key not in self._slots:
+            slot = self._slots[key] = next(slot for slot in itertools.count(1) if slot not in self._exposed)
+
+            def forget(_: object) -> None:
+                del self._slots[key], self._exposed[slot]
+
+            self._exposed[slot] = weakref.ref(tensor.untyped_storage(), forget), tensor.dtype
+        return address(self._slots[key], byte_offset(tensor))
+
+    def _tables(self) -> dict[int, Pointer]:
+        tables = {}
+        for slot, (reference, dtype) in list(self._exposed.items()):
+            if (storage := reference()) is not None:
+                tables[slot] = Pointer(f"table_target_{slot}", torch.empty(0, dtype=dtype).set_(storage))
+        return tables

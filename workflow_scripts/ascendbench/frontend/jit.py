@@ -1,0 +1,163 @@
+"""Stops Triton's JIT at TTIR and sends its launches to a `Device`.
+
+Binding, specialisation and option checks stay Triton's own, so they fail as they would on a card.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+
+from ascendbench.frontend.compile_errors import explain
+from ascendbench.frontend.driver import Driver
+from ascendbench.frontend.patching import patched
+from ascendbench.frontend.target import Device, Kernel, Setting, Target
+
+# A JIT function keeps its compiled kernels from one device to the next, so they look the device up here.
+_devices: list[Device] = []
+
+
+@contextmanager
+def launching_on(device: Device, target: Target) -> Iterator[None]:
+    import triton.compiler
+    from triton.runtime import driver
+
+    driver.set_active(Driver(target))
+    _devices.append(device)
+    try:
+        with (
+            patched(triton.compiler, compile=_compile),
+            patched(importlib.import_module("triton.runtime.jit"), os=_Os()),
+        ):
+            yield
+    finally:
+        _devices.pop()
+
+
+class _Os:
+    """Turns off triton-ascend's own check of the grid, so that the device rules can report it with the rest."""
+
+    def getenv(self, key: str, default: str | None = None) -> str | None:
+        return "1" if key == "TRITON_ALL_BLOCKS_PARALLEL" else os.getenv(key, default)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(os, name)
+
+
+def setting(value: object) -> Setting:
+    value = getattr(value, "value", value)
+    is_plain = (
+        value is None
+        or isinstance(value, bool | int | str)
+        or (isinstance(value, float) and abs(value) < 1e308)
+    )
+    return value if is_plain else str(value)  # type: ignore[return-value]
+
+
+def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = None, **_: Any) -> Compiled:
+    from triton.compiler import make_backend
+    from triton.runtime import driver
+
+    target = target or driver.active.get_current_target()
+    backend = make_backend(target)
+    parsed = backend.parse_options(dict(options or {}))
+    try:
+        source.hash()  # Triton finds the kernel's globals here, and refuses those that it cannot use.
+        ttir = _make_ttir(source, backend, parsed, target)
+    except Exception as error:
+        explain(error, source.fn)
+        raise
+    defaults = vars(backend.parse_options({}))
+    changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
+    return Compiled(source, ttir, changed, parsed)
+
+
+def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
+    from triton._C.libtriton import ir
+
+    context, stages = ir.context(), dict[str, Any]()
+    # A pool of threads would not survive a fork.
+    if hasattr(context, "disable_multithreading"):
+        context.disable_multithreading()
+    ir.load_dialects(context)
+    backend.load_dialects(context)
+    if target.backend == "npu":
+        backend.add_stages(stages, options)
+        module = source.make_ir(
+            options, backend.get_codegen_implementation(), backend.get_module_map(), context
+        )
+    else:
+        backend.add_stages(stages, options, source.language)
+        functions = backend.get_codegen_implementation(options)
+        module = source.make_ir(target, options, functions, backend.get_module_map(), context)
+    return str(stages["ttir"](module, {"hash": ""}))
+
+
+class Compiled:
+    """What the JIT expects of a compiled kernel."""
+
+    function = packed_metadata = None
+    n_regs, n_spills, n_max_threads = 32, 0, 1024
+
+    def __init__(self, source: Any, ttir: str, changed_options: dict[str, Setting], options: Any) -> None:
+        function = source.fn
+        self.src, self.name, self.asm = source, function.__name__, {"ttir": ttir}
+        self.metadata = SimpleNamespace(**{**vars(options), "name": self.name, "shared": 1})
+        # Triton 3.2 keys constants by name and leaves constexprs out of a launch; 3.6 keys by path and passes all.
+        constants = {
+            (function.arg_names.index(key),) if isinstance(key, str) else key: value
+            for key, value in source.constants.items()
+        }
+        passed = [
+            (p.num, p.name, source.signature[p.name]) for p in function.params if p.name in source.signature
+        ]
+        self._leaves = [
+            (position, path, name + "".join(f"[{step}]" for step in path))
+            for position, (number, name, kind) in enumerate(passed)
+            for path in _leaf_paths(kind)
+            if (number, *path) not in constants
+        ]
+        self.kernel = Kernel(
+            name=self.name,
+            ttir=ttir,
+            parameters=[name for _, _, name in self._leaves],
+            constexprs={p.name: setting(constants.get((p.num,))) for p in function.params if p.is_constexpr},
+            options=changed_options,
+        )
+
+    def _init_handles(self) -> None:
+        """There is no binary to load."""
+
+    def launch_metadata(self, *_: Any) -> None:
+        return None
+
+    def run(self, x: int, y: int, z: int, *rest: Any) -> None:
+        # The stream, the function, two kinds of metadata and two hooks come before the arguments.
+        self[x, y, z](*rest[6:])
+
+    def __getitem__(self, grid: tuple[int, ...]) -> Any:
+        def launch(*arguments: Any, stream: Any = None) -> None:
+            leaves = []
+            for position, path, _ in self._leaves:
+                leaf = arguments[position]
+                for step in path:
+                    leaf = leaf[step]
+                # `triton.reinterpret` wraps a tensor to give it another dtype.
+                leaves.append(leaf if isinstance(leaf, torch.Tensor) else getattr(leaf, "base", leaf))
+            x, y, z = (extent.__index__() for extent in (*grid, 1, 1)[:3])
+            with torch._C.DisableTorchFunction():
+                _devices[-1].launch(self.kernel, (x, y, z), leaves)
+
+        return launch
+
+
+def _leaf_paths(kind: Any) -> list[tuple[int, ...]]:
+    if isinstance(kind, tuple):
+        return [(index, *path) for index, item in enumerate(kind) for path in _leaf_paths(item)]
+    return [()]

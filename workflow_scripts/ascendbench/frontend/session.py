@@ -1,0 +1,35 @@
+"""Turns this process into one that seems to have a card."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ascendbench.errors import HarnessFault
+from ascendbench.frontend import autotuning, jit, torch_devices
+from ascendbench.frontend.target import Device, Dialect, Target
+
+
+def load_front_end(dialect: Dialect, toolchain: Path | None = None) -> None:
+    """Import one dialect's `triton`. Both own that name, so a process has only one for its whole life."""
+    if toolchain and "triton" not in sys.modules:
+        sys.path.insert(0, str(toolchain))
+    import triton.backends
+
+    if ("ascend" if dialect == "ascend" else "nvidia") not in triton.backends.backends:
+        raise HarnessFault(
+            f"The `triton` in {Path(triton.__file__).parent} has no front end for the {dialect} dialect."
+        )
+
+
+@contextmanager
+def attached(device: Device, target: Target) -> Iterator[None]:
+    """Inside the block, `npu` or `cuda` tensors live on the CPU and launches go to `device`."""
+    with (
+        torch_devices.mapped_to_cpu(device, target),
+        jit.launching_on(device, target),
+        autotuning.tuning_on(device),
+    ):
+        yield

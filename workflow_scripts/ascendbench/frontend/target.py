@@ -1,0 +1,88 @@
+"""What the front end compiles for, and what receives its launches."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from ascendbench.models import Model
+
+if TYPE_CHECKING:
+    import torch
+
+Dialect = Literal["gpu", "ascend"]
+Setting = bool | int | float | str | None
+
+
+@dataclass(frozen=True)
+class Target:
+    dialect: Dialect
+    soc: str = ""
+    cube_cores: int = 0
+    vector_cores: int = 0
+
+    @property
+    def device_type(self) -> str:
+        return "cuda" if self.dialect == "gpu" else "npu"
+
+
+class Kernel(Model):
+    """One specialisation of a `@triton.jit` function."""
+
+    name: str
+    ttir: str
+    # The run-time parameters, in the order of the TTIR's.
+    parameters: list[str]
+    constexprs: dict[str, Setting] = {}
+    # The launch options that differ from the back end's defaults.
+    options: dict[str, Setting] = {}
+
+
+@dataclass
+class Candidate:
+    """One configuration of an autotuned launch."""
+
+    config: dict[str, Setting]
+    # Compiles it, and raises `Dropped` where a device's autotuner would pass it over.
+    compile: Callable[[], Kernel]
+    run: Callable[[], None]
+
+
+@dataclass
+class Tuning:
+    kernel: str
+    key: dict[str, Setting]
+    candidates: list[Candidate]
+    # The arguments that the autotuner zeroes or restores between its trial runs.
+    restored: list[str] = field(default_factory=list)
+
+
+class Dropped(Exception):
+    """A configuration cannot be used. `__cause__` is the compiler's error, if there is one."""
+
+
+class Device(ABC):
+    """Takes the place of a card: it either runs launches at once or records them."""
+
+    @abstractmethod
+    def launch(
+        self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]
+    ) -> None:
+        """Handle one launch."""
+
+    @abstractmethod
+    def tune(self, tuning: Tuning) -> None:
+        """Handle one launch of an autotuned kernel, by running one or more of its candidates."""
+
+    @abstractmethod
+    def address_of(self, tensor: torch.Tensor) -> int:
+        """What `data_ptr()` gives."""
+
+    @abstractmethod
+    def allocated(self, tensor: torch.Tensor) -> None:
+        """`torch.empty` or one of its kin made this tensor."""
+
+    def reading(self, tensor: torch.Tensor, how: str) -> None:  # noqa: B027 (most devices allow it)
+        """Python is about to see the tensor's values."""

@@ -1,0 +1,64 @@
+"""Which of a kernel's arguments it may write through."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ascendbench.ttir.ir import Module, Op, Value
+
+WRITES = ("tt.store", "tt.atomic_rmw", "tt.atomic_cas", "tt.descriptor_store", "tt.index_put")
+
+
+@dataclass(frozen=True)
+class Writes:
+    arguments: frozenset[int]
+    # True when it writes through an address that it loaded or was given as an integer.
+    through_addresses: bool
+
+
+def uses_addresses(module: Module) -> bool:
+    return any(op.name == "tt.int_to_ptr" for op in module.walk())
+
+
+def writes(module: Module) -> Writes:
+    """Follows each written pointer back to where it came from. It may overstate, never understate."""
+    sources = _pointer_sources(module)
+    pending = [op.operands[0] for op in module.walk() if op.name in WRITES and op.operands]
+    reached: set[Value] = set()
+    while pending:
+        value = pending.pop()
+        if value not in reached:
+            reached.add(value)
+            pending += sources.get(value, [])
+    through_addresses = any(value.producer and value.producer.name == "tt.int_to_ptr" for value in reached)
+    if through_addresses:
+        reached |= {op.operands[0] for op in module.walk() if op.name == "tt.ptr_to_int" and op.operands}
+    parameters = enumerate(module.entry.parameters)
+    return Writes(frozenset(index for index, value in parameters if value in reached), through_addresses)
+
+
+def _pointer_sources(module: Module) -> dict[Value, list[Value]]:
+    sources: dict[Value, list[Value]] = {}
+    for op in module.walk():
+        for target, source in _flows(module, op):
+            if target.type.pointee and source.type.pointee:
+                sources.setdefault(target, []).append(source)
+    return sources
+
+
+def _flows(module: Module, op: Op) -> list[tuple[Value, Value]]:
+    """(target, source) for each value that `op` hands on."""
+    exits = [block.ops[-1].operands for region in op.regions for block in region if block.ops]
+    groups: list[tuple[list[Value], list[Value]]] = [
+        (block.arguments, passed) for block, passed in op.successors
+    ]
+    if op.name == "tt.call" and op.words and (callee := module.functions.get(op.words[0])):
+        groups.append((callee.parameters, op.operands))
+        groups += [(op.results, block.ops[-1].operands) for block in callee.body if block.ops]
+    elif op.regions:
+        # Carried values are the tail of each list: loop bounds and conditions come first.
+        targets = [op.results, *(region[0].arguments for region in op.regions)]
+        groups += [(target[::-1], source[::-1]) for target in targets for source in (op.operands, *exits)]
+    else:
+        groups += [([result], [operand]) for result in op.results for operand in op.operands]
+    return [pair for targets, passed in groups for pair in zip(targets, passed, strict=False)]

@@ -1,0 +1,158 @@
+"""Reads the TTIR of either front end into typed values. The text is untrusted."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections import ChainMap
+
+from ascendbench.ttir.ir import Block, Function, Module, Op, Region, Value
+from ascendbench.ttir.syntax import Section, Statement, read_statements, split_outside_brackets
+from ascendbench.ttir.types import Type, UnreadableIR, parse_type
+
+Scope = ChainMap[str, Value]
+_NAME = r"%[\w$.-]+(?:#\d+)?"
+_SUCCESSOR = re.compile(r"(\^\w+)(?:\(([^()]*)\))?")
+_TOKEN = re.compile(rf"({_NAME})|(\w+) = ([\w$]+)|(dense<.*>|@?[-+\w.$]+)")
+
+
+@functools.lru_cache(maxsize=256)
+def parse(text: str) -> Module:
+    """The module in `text`. Callers share it, so none may change it."""
+    try:
+        return _module(text)
+    except UnreadableIR as error:
+        raise UnreadableIR(f"Cannot read the kernel's TTIR: {error}.") from None
+    except (ValueError, LookupError) as error:
+        raise UnreadableIR(f"Cannot read the kernel's TTIR: it is malformed ({error!r:.120}).") from error
+
+
+def _module(text: str) -> Module:
+    (module,) = read_statements(text)
+    functions, public = {}, []
+    for statement in module.regions[0][0].statements:
+        header = re.fullmatch(r" (\w+) @([\w.$]+)\((.*?)\)(?: -> (.*?))?(?: attributes)?\s*", statement.text)
+        if statement.name != "tt.func" or not header:
+            raise UnreadableIR(f"{statement.name[:80]} stands where a function should")
+        (sections,) = statement.regions
+        body = _region(sections, ChainMap(), _typed_names(header[3]))
+        function = Function(statement.word(header[2]), body, _types(header[4] or ""))
+        functions[function.name] = function
+        if header[1] == "public":
+            public.append(function)
+    if len(public) != 1:
+        raise UnreadableIR(f"it has {len(public)} public functions instead of one")
+    return Module(functions, public[0])
+
+
+def _types(text: str) -> list[Type]:
+    text = text.strip()
+    return [
+        parse_type(part) for part in split_outside_brackets(text[1:-1] if text[:1] == "(" else text, ", ")
+    ]
+
+
+def _typed_names(text: str) -> list[tuple[str, Type]]:
+    pairs = (part.split(": ", 1) for part in split_outside_brackets(text, ", "))
+    return [(name, parse_type(spelling)) for name, spelling in pairs]
+
+
+def _region(sections: list[Section], outer: Scope, entry_arguments: list[tuple[str, Type]]) -> Region:
+    scope = outer.new_child()
+    by_label = {section.label: section for section in sections}
+    blocks: dict[str, Block] = {}
+    # Following the branches from the entry meets each definition before its uses.
+    pending, region = [sections[0].label], []
+    while pending:
+        section = by_label.pop(pending.pop(), None)
+        if section is None:
+            continue
+        block = blocks.setdefault(section.label, Block())
+        for name, kind in _typed_names(section.arguments) or ([] if region else entry_arguments):
+            scope[name] = Value(kind)
+            block.arguments.append(scope[name])
+        region.append(block)
+        for statement in section.statements:
+            op = _op(statement, block, scope)
+            for label, arguments in _SUCCESSOR.findall(statement.text):
+                values = [_use(op, scope, name) for name in re.findall(_NAME, arguments)]
+                op.successors.append((blocks.setdefault(label, Block()), values))
+                pending.append(label)
+            block.ops.append(op)
+    if len(blocks) != len(region):
+        raise UnreadableIR("a branch names a block that does not exist")
+    return region
+
+
+def _use(op: Op, scope: Scope, name: str) -> Value:
+    if name not in scope:
+        raise UnreadableIR(f"{op.name[:80]} uses {name[:80]}, which is not defined")
+    scope[name].users.append(op)
+    return scope[name]
+
+
+def _op(statement: Statement, block: Block, scope: Scope) -> Op:
+    op = Op(statement.name, block, attributes=statement.attributes, location=statement.location)
+    head, *rest = split_outside_brackets("_" + _SUCCESSOR.sub("", statement.text), " : ")
+    head, signature = head[1:], rest[-1] if rest else ""
+    bound: list[str] = []
+    if op.name.startswith("scf."):
+        head, _, yielded = head.partition("->")
+        bound = re.findall(rf"({_NAME}) = ", head)
+        head = re.sub(rf"{_NAME} = ", "", head)
+        induction = [parse_type(signature or "index")] if op.name == "scf.for" else []
+        signature = signature if op.name == "scf.while" else f"() -> {yielded or '()'}"
+    for name, key, value, word in _TOKEN.findall(head):
+        if name:
+            op.operands.append(_use(op, scope, name))
+        elif key:
+            op.attributes[key] = statement.word(value)
+        else:
+            op.words.append(statement.word(word.removeprefix("@")))
+    if op.name != "arith.constant":
+        op.lists = [
+            [scope[item] if item.startswith("%") else int(item) for item in items.split(", ") if item]
+            for items in re.findall(r"\[([^\[\]]*)\]", head)
+        ]
+    arguments = []
+    if bound:
+        carried = op.operands[3:] if induction else op.operands
+        arguments = list(zip(bound, induction + [value.type for value in carried], strict=True))
+    op.regions = [
+        _region(sections, scope, [] if i else arguments) for i, sections in enumerate(statement.regions)
+    ]
+    _define_results(op, statement.results, signature, scope)
+    return op
+
+
+def _define_results(op: Op, declaration: str, signature: str, scope: Scope) -> None:
+    names = []
+    for name, count in re.findall(r"(%[\w$.-]+)(?::(\d{1,3}))?", declaration):
+        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+    if not names:
+        return
+    types = _result_types(op, signature)
+    if len(types) != len(names):
+        # An op with a syntax of its own. The executor will name it as one that it lacks.
+        types = [Type("unknown")] * len(names)
+    op.results = [Value(kind, op) for kind in types]
+    scope.update(zip(names, op.results, strict=True))
+
+
+def _result_types(op: Op, signature: str) -> list[Type]:
+    """Most ops print their result's type last; these print an operand's and leave the result implied."""
+    if op.name == "arith.constant" and not signature:
+        return [Type("i1")]
+    last = re.split(r" -> | to | into ", signature)[-1]
+    types = _types(last)
+    if op.name in ("arith.cmpi", "arith.cmpf"):
+        return [Type("i1", types[0].shape)]
+    if op.name == "tt.load" and (pointee := types[0].pointee):
+        return [pointee if pointee.shape else pointee.with_shape(types[0].shape)]
+    if op.name == "tt.addptr":
+        return types[:1]
+    if op.name == "tensor.extract":
+        return [types[0].with_shape(())]
+    if op.name == "tt.split":
+        return types * 2
+    return types if "->" in signature else types[-1:]
