@@ -1,0 +1,85 @@
+"""fp8 and int8 codes with their scales.
+
+A `block` gives the extents, along the last axes, of the elements that share one scale: `(128,)` for groups
+in a row, `(128, 128)` for tiles of a weight, `(hidden,)` for whole rows. The last block of an axis may be short.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import torch
+
+from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import cdiv
+
+FP8 = torch.float8_e4m3fn
+
+
+def code_limits(dtype: torch.dtype) -> tuple[float, float]:
+    limits = torch.finfo(dtype) if dtype.is_floating_point else torch.iinfo(dtype)
+    return limits.min, limits.max
+
+
+def _code_std(dtype: torch.dtype) -> float:
+    low, high = code_limits(dtype)
+    # Past the top code a cast to fp8 gives NaN, and no normal draw reaches eight deviations.
+    return high / 8 if dtype.is_floating_point else (high - low) / 12**0.5
+
+
+def codes(draw: Draw, *shape: int, dtype: torch.dtype = FP8) -> torch.Tensor:
+    """Random codes, drawn directly so that a big tensor is cheap: normal for fp8, uniform for integers."""
+    if not dtype.is_floating_point:
+        low, high = code_limits(dtype)
+        return draw.integers(*shape, low=int(low), high=int(high) + 1, dtype=dtype)
+    return draw.normal(*shape, dtype=dtype, std=_code_std(dtype))
+
+
+def scales(draw: Draw, *shape: int, dtype: torch.dtype = FP8, size: float = 1) -> torch.Tensor:
+    """fp32 scales that bring `codes` of `dtype` to about `size`, and differ enough that a wrong one shows."""
+    typical = size / _code_std(dtype)
+    return draw.uniform(*shape, low=0.4 * typical, high=1.6 * typical)
+
+
+def scale_shape(shape: Sequence[int], block: Sequence[int]) -> tuple[int, ...]:
+    leading = len(shape) - len(block)
+    return (*shape[:leading], *map(cdiv, shape[leading:], block))
+
+
+def quantised(
+    draw: Draw, *shape: int, block: Sequence[int], dtype: torch.dtype = FP8, size: float = 1
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Random codes and the scale of each block, which together stand for values of about `size`."""
+    return codes(draw, *shape, dtype=dtype), scales(draw, *scale_shape(shape, block), dtype=dtype, size=size)
+
+
+def spread(scale: torch.Tensor, shape: Sequence[int], block: Sequence[int]) -> torch.Tensor:
+    """The scale of each element of a tensor of `shape`."""
+    for axis, extent in enumerate(block, start=-len(block)):
+        scale = scale.index_select(axis, torch.arange(shape[axis]) // extent)
+    return scale
+
+
+def dequantise(code: torch.Tensor, scale: torch.Tensor, block: Sequence[int] = ()) -> torch.Tensor:
+    """In float64. Without a `block`, the scales broadcast."""
+    return code.double() * spread(scale.double(), code.shape, block)
+
+
+def encode(scaled: torch.Tensor, dtype: torch.dtype = FP8) -> torch.Tensor:
+    """Saturates, then casts as Triton does: fp8 to nearest even, integers towards zero."""
+    return scaled.clamp(*code_limits(dtype)).to(dtype)
+
+
+def quantise_groups(
+    values: torch.Tensor,
+    group_size: int,
+    dtype: torch.dtype = FP8,
+    floor: float = 0,
+    power_of_two: bool = False,
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Codes and scales, in fp32, that take each group's largest magnitude (at least `floor`) to the top code."""
+    groups = values.float().unflatten(-1, (-1, group_size))
+    scale = groups.abs().amax(-1, keepdim=True).clamp(min=floor) / code_limits(dtype)[1]
+    if power_of_two:
+        scale = scale.log2().ceil().exp2()
+    return encode(groups / scale, dtype).flatten(-2), scale.squeeze(-1)
