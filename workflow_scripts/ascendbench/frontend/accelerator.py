@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import importlib.machinery
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -16,24 +17,44 @@ from ascendbench.frontend.patching import patched
 from ascendbench.frontend.target import Target
 
 _MEMORY_BYTES = 64 << 30
+# What `torch.accelerator` offers under the same name.
+_PORTABLE = ("synchronize", "empty_cache", "device_count", "current_stream", "set_stream")
 
 
 def _nothing(*args: Any, **kwargs: Any) -> None:
     """Launches finish before they return, so there is nothing to wait for or to free."""
 
 
-class _Stream(nullcontext[None]):
-    cuda_stream = npu_stream = 0
-    synchronize = wait_stream = wait_event = record = wait = _nothing
+class Inert:
+    """A stream, an event or a device guard."""
+
+    cuda_stream = npu_stream = stream_id = 0
+    synchronize = wait_stream = wait_event = wait = __exit__ = _nothing
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__()
+        pass
+
+    def __enter__(self) -> Inert:
+        return self
+
+    def record(self, stream: object = None) -> None:
+        """Everything before it has finished."""
+
+    def record_event(self, event: Inert | None = None) -> Inert:
+        event = event or Inert()
+        event.record()
+        return event
 
     def query(self) -> bool:
         return True
 
 
+def _answering(answer: object) -> Callable[..., Any]:
+    return lambda *args, **kwargs: answer
+
+
 def _functions(target: Target) -> dict[str, Any]:
+    """Each is an object of its own: torch's compiler, when it is imported, refuses two names for one."""
     major, minor = driver.GPU_CAPABILITY
     properties = SimpleNamespace(total_memory=_MEMORY_BYTES)
     if target.dialect == "ascend":
@@ -60,31 +81,71 @@ def _functions(target: Target) -> dict[str, Any]:
         "get_device_properties": properties,
         "get_device_capability": (major, minor) if target.dialect == "gpu" else None,
         "mem_get_info": (_MEMORY_BYTES, _MEMORY_BYTES),
+        **dict.fromkeys(("memory_allocated", "max_memory_allocated"), 0),
+        **dict.fromkeys(("memory_reserved", "max_memory_reserved"), 0),
     }
+    idle = """synchronize empty_cache set_device set_stream init ipc_collect
+    reset_peak_memory_stats reset_max_memory_allocated"""
     return {
-        **{name: lambda *args, _answer=answer, **kwargs: _answer for name, answer in answers.items()},
-        **dict.fromkeys(("synchronize", "empty_cache", "set_device", "set_stream", "init"), _nothing),
-        **dict.fromkeys(("manual_seed", "manual_seed_all", "set_compile_mode"), _nothing),
-        **dict.fromkeys(("device", "stream", "Stream", "Event", "current_stream", "default_stream"), _Stream),
+        **{name: _answering(answer) for name, answer in (dict.fromkeys(idle.split()) | answers).items()},
+        # The CPU's generator draws for the card too.
+        **{name: partial(torch.default_generator.manual_seed) for name in ("manual_seed", "manual_seed_all")},
+        "initial_seed": partial(torch.initial_seed),
+        "get_rng_state": lambda device=None: torch.get_rng_state(),
+        "set_rng_state": lambda state, device=None: torch.set_rng_state(state),
+        "default_generators": (torch.default_generator,),
+        **{name: type(name, (Inert,), {}) for name in ("device", "Stream", "Event")},
+        **{name: _answering(Inert()) for name in ("stream", "current_stream", "default_stream")},
     }
 
 
-def _module(name: str, **members: Any) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)
-    vars(module).update(members, __spec__=importlib.machinery.ModuleSpec(name, None), __path__=[])
-    return module
+def module(name: str, **members: Any) -> ModuleType:
+    """Make an importable package of these members."""
+    made = sys.modules[name] = ModuleType(name)
+    vars(made).update(members, __spec__=importlib.machinery.ModuleSpec(name, None), __path__=[])
+    return made
 
 
 @contextmanager
 def present(target: Target) -> Iterator[None]:
-    if target.dialect == "gpu":
-        with patched(torch.cuda, **_functions(target)):
-            yield
-        return
+    functions = _functions(target)
+    portable = {name: partial(functions[name]) for name in _PORTABLE}
+    portable["current_device_index"] = partial(functions["current_device"])
+    with patched(torch.accelerator, **portable), (_npu if target.dialect == "ascend" else _cuda)(functions):
+        yield
+
+
+def _cuda(functions: dict[str, Any]) -> AbstractContextManager[None]:
+    return patched(torch.cuda, **functions)
+
+
+@contextmanager
+def _npu(functions: dict[str, Any]) -> Iterator[None]:
     # torch cannot undo this. It makes `torch.device("npu")` valid.
     torch.utils.rename_privateuse1_backend("npu")
-    npu = _module("torch_npu.npu", **_functions(target))
-    npu.utils = _module("torch_npu.npu.utils", **_functions(target))  # type: ignore[attr-defined]
-    _module("torch_npu", npu=npu, __version__=torch.__version__.partition("+")[0])
-    torch.npu = sys.modules["torch.npu"] = npu  # type: ignore[attr-defined]
+    npu = sys.modules.get("torch.npu") or _import_torch_npu()
+    # Modules that were imported under an earlier device hold on to these two.
+    for owner in (npu, npu.utils):
+        vars(owner).update(functions)
     yield
+
+
+def _import_torch_npu() -> ModuleType:
+    amp = {
+        name: partial(getattr(torch.amp, name), device_type="npu") for name in ("custom_fwd", "custom_bwd")
+    }
+    npu = module(
+        "torch_npu.npu",
+        utils=module("torch_npu.npu.utils"),
+        amp=module("torch_npu.npu.amp", autocast=partial(torch.autocast, "npu"), **amp),
+        get_amp_supported_dtype=lambda: [torch.float16, torch.bfloat16],
+        **dict.fromkeys(("set_compile_mode", "set_option"), _nothing),
+        **{name: SimpleNamespace(allow_hf32=False) for name in ("matmul", "conv")},
+        config=SimpleNamespace(allow_internal_format=False),
+    )
+    module(
+        "torch_npu", npu=npu, utils=module("torch_npu.utils"), __version__=torch.__version__.partition("+")[0]
+    )
+    sys.modules.update({"torch.npu": npu, "torch.npu.amp": npu.amp, "torch.npu.utils": npu.utils})
+    torch.npu = npu  # type: ignore[attr-defined]
+    return npu

@@ -9,7 +9,7 @@ from typing import Any
 from ascendbench.findings import Finding
 
 
-def explain(error: Exception, kernel: Any) -> None:
+def explain(error: Exception, kernel: Any) -> Finding:
     """Attach a finding to the error, which stays Triton's own for scripts that expect it."""
     chain: list[BaseException] = [error]
     while chain[-1].__cause__ is not None and len(chain) < 50:
@@ -28,7 +28,9 @@ def explain(error: Exception, kernel: Any) -> None:
     if type(cause).__name__ == "CompileTimeAssertionFailure":
         text = f"static_assert failed: {cause.error_message}"  # type: ignore[attr-defined]
     message = f"{kernel.__name__} does not compile: {' '.join(str(text).split())[:600]}"
-    error.finding = Finding(kind="compile_error", message=message, file=file, line=line)  # type: ignore[attr-defined]
+    finding = Finding(kind="compile_error", message=message, file=file, line=line)
+    error.finding = finding  # type: ignore[attr-defined]
+    return finding
 
 
 def _start(function: Any) -> tuple[str, int]:

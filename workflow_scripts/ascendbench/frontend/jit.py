@@ -5,6 +5,7 @@ Binding, specialisation and option checks stay Triton's own, so they fail as the
 
 from __future__ import annotations
 
+import dataclasses
 import importlib
 import os
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ def launching_on(device: Device, target: Target) -> Iterator[None]:
     _devices.append(device)
     try:
         with (
+            patched(triton, compile=_compile),
             patched(triton.compiler, compile=_compile),
             patched(importlib.import_module("triton.runtime.jit"), os=_Os()),
         ):
@@ -62,6 +64,7 @@ def setting(value: object) -> Setting:
 
 def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = None, **_: Any) -> Compiled:
     from triton.compiler import make_backend
+    from triton.compiler.errors import CompileTimeAssertionFailure
     from triton.runtime import driver
 
     target = target or driver.active.get_current_target()
@@ -71,7 +74,8 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
         source.hash()  # Triton finds the kernel's globals here, and refuses those that it cannot use.
         ttir = _make_ttir(source, backend, parsed, target)
     except Exception as error:
-        explain(error, source.fn)
+        droppable = isinstance(error, CompileTimeAssertionFailure)
+        _devices[-1].refused(explain(error, source.fn), droppable=droppable)
         raise
     defaults = vars(backend.parse_options({}))
     changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
@@ -88,7 +92,8 @@ def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
     ir.load_dialects(context)
     backend.load_dialects(context)
     if target.backend == "npu":
-        backend.add_stages(stages, options)
+        # With `debug`, this stage would also dump the module into the user's home folder.
+        backend.add_stages(stages, dataclasses.replace(options, debug=False))
         module = source.make_ir(
             options, backend.get_codegen_implementation(), backend.get_module_map(), context
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from ascendbench.findings import Finding
 from ascendbench.models import Model
 
 if TYPE_CHECKING:
@@ -86,3 +87,6 @@ class Device(ABC):
 
     def reading(self, tensor: torch.Tensor, how: str) -> None:  # noqa: B027 (most devices allow it)
         """Python is about to see the tensor's values."""
+
+    def refused(self, finding: Finding, *, droppable: bool) -> None:  # noqa: B027 (the error itself follows)
+        """The front end is about to raise its error. An autotuner passes over a `droppable` one."""

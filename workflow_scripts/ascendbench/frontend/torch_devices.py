@@ -39,15 +39,15 @@ def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
 
     def seen_device(tensor: torch.Tensor) -> torch.device:
         real = _BASE.device.__get__(tensor)
-        return torch.device(name, 0) if real.type == "cpu" and _called_by_user() else real
+        return torch.device(name, 0) if real.type == "cpu" and called_by_user() else real
 
     def data_ptr(tensor: torch.Tensor) -> int:
-        return device.address_of(tensor) if _called_by_user() else _BASE.data_ptr(tensor)
+        return device.address_of(tensor) if called_by_user() else _BASE.data_ptr(tensor)
 
     def unmoved(owner: Any, *args: Any, **kwargs: Any) -> Any:
         return owner
 
-    on_card = {f"is_{name}": property(lambda _: _called_by_user()), name: unmoved, "pin_memory": unmoved}
+    on_card = {f"is_{name}": property(lambda _: called_by_user()), name: unmoved, "pin_memory": unmoved}
     with (
         accelerator.present(target),
         patched(torch.Tensor, device=property(seen_device), data_ptr=data_ptr, **on_card),
@@ -57,7 +57,7 @@ def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
         yield
 
 
-def _called_by_user() -> bool:
+def called_by_user() -> bool:
     """Libraries, this one included, must see a tensor as it really is."""
     return sys._getframe(2).f_globals.get("__name__", "").partition(".")[0] not in _INSIDERS
 

@@ -12,6 +12,7 @@ from ascendbench.ttir.types import Type, UnreadableIR, parse_type
 
 Scope = ChainMap[str, Value]
 _NAME = r"%[\w$.-]+(?:#\d+)?"
+_TYPED_OPERANDS = ("tt.embedding_gather", "tt.index_put", "tt.gather_out_to_ub")
 _SUCCESSOR = re.compile(r"(\^\w+)(?:\(([^()]*)\))?")
 _TOKEN = re.compile(rf"({_NAME})|(\w+) = ([\w$]+)|(dense<.*>|@?[-+\w.$]+)")
 
@@ -93,7 +94,7 @@ def _use(op: Op, scope: Scope, name: str) -> Value:
 
 def _op(statement: Statement, block: Block, scope: Scope) -> Op:
     op = Op(statement.name, block, attributes=statement.attributes, location=statement.location)
-    head, *rest = split_outside_brackets("_" + _SUCCESSOR.sub("", statement.text), " : ")
+    head, *rest = split_outside_brackets("_" + _types_last(statement), " : ")
     head, signature = head[1:], rest[-1] if rest else ""
     bound: list[str] = []
     if op.name.startswith("scf."):
@@ -123,6 +124,17 @@ def _op(statement: Statement, block: Block, scope: Scope) -> Op:
     ]
     _define_results(op, statement.results, signature, scope)
     return op
+
+
+def _types_last(statement: Statement) -> str:
+    """The op's text in the usual order, `operands : types`, from which a few ops depart."""
+    text = _SUCCESSOR.sub("", statement.text)
+    if statement.name == "tt.print":
+        return text.replace(" : ", " ", 1)
+    if statement.name in _TYPED_OPERANDS:
+        operands, _, result = text.partition(" -> ")
+        return re.sub(r" : [^%\[\]]*", ", ", operands) + f" : {result}"
+    return text
 
 
 def _define_results(op: Op, declaration: str, signature: str, scope: Scope) -> None:

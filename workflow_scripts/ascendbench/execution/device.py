@@ -1,0 +1,82 @@
+"""The device of `tab exec`: it runs each launch, and journals it with whatever went wrong."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+
+from ascendbench.errors import TabError
+from ascendbench.execution.placement import is_on_host
+from ascendbench.execution.report import Entry, Launch, Settings
+from ascendbench.executor.launch import Grid, Options, Result
+from ascendbench.findings import Finding, FindingError
+from ascendbench.frontend.immediate import Immediate
+from ascendbench.frontend.target import Candidate, Kernel
+
+
+class Reporting(Immediate):
+    """A subclass adds checks in `check`, `vet` and `finished`, and gives what they find to `report`."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(Options(printer=print))
+        self.settings = settings
+        # The journal's entry for the launch in hand, which `finished` completes.
+        self.current = Launch(kernel="", grid=(0, 0, 0))
+        self._is_vetting = False
+
+    def report(self, finding: Finding) -> None:
+        Entry(finding=finding).append_to(self.settings.journal)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Journal an error on its way to the script, which may well catch it."""
+        try:
+            yield
+        except FindingError as error:
+            self.report(error.finding)
+            raise
+        except TabError as error:
+            Entry(fault=str(error)).append_to(self.settings.journal)
+            raise
+
+    def launch(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
+        self.current = Launch(
+            kernel=kernel.name, grid=grid, constexprs=kernel.constexprs, options=kernel.options
+        )
+        try:
+            with self.watching():
+                self.check(kernel, grid, arguments)
+                super().launch(kernel, grid, arguments)
+        finally:
+            Entry(launch=self.current).append_to(self.settings.journal)
+
+    def check(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
+        """Called before each launch. Raising FindingError stops it."""
+        for name, argument in zip(kernel.parameters, arguments, strict=True):
+            if isinstance(argument, torch.Tensor) and argument.numel() and is_on_host(argument):
+                message = (
+                    f"{kernel.name} is given the CPU tensor `{name}`, which a card cannot reach. "
+                    f"Move it with .{self.settings.target.device_type}()."
+                )
+                self.report(Finding(kind="host_tensor", severity="warning", message=message))
+
+    def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
+        self.current.cube_flops = result.counts.cube_flops
+        self.current.vector_flops = result.counts.vector_flops
+        for warning in result.warnings:
+            self.report(warning)
+
+    def vet(self, candidate: Candidate) -> None:
+        self._is_vetting = True
+        try:
+            super().vet(candidate)
+        finally:
+            self._is_vetting = False
+
+    def refused(self, finding: Finding, *, droppable: bool) -> None:
+        if not (droppable and self._is_vetting):
+            entry = Entry(finding=finding, may_be_expected="PYTEST_CURRENT_TEST" in os.environ)
+            entry.append_to(self.settings.journal)
