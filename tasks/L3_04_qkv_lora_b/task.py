@@ -1,0 +1,31 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders import lora
+
+
+def build(
+    draw: Draw,
+    requests: int,
+    longest: int,
+    ranks: list[int],
+    widths: list[int],
+    dtype: torch.dtype,
+    scale: float = 1,
+) -> Inputs:
+    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
+    operands = lora.expand_operands(draw, tokens, widths, ranks, dtype, scale, "qkv_lora_b")
+    slices = {
+        "output_offset": lora.slice_bounds(widths),
+        "max_qkv_out_dim": max(widths),
+        "n_slices": len(widths),
+    }
+    return {**operands, **batch, **slices}
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    return {"base_output": lora.expand(inputs, inputs["qkv_lora_b"], inputs["output_offset"].tolist())}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"base_output": kernels.qkv_lora_b_fwd(**lora.launcher_arguments(inputs))}

@@ -1,0 +1,30 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders import lora
+
+
+def build(
+    draw: Draw,
+    requests: int,
+    longest: int,
+    ranks: list[int],
+    output_dim: int,
+    dtype: torch.dtype,
+    scale: float = 1,
+) -> Inputs:
+    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
+    operands = lora.expand_operands(draw, tokens, [output_dim] * 2, ranks, dtype, scale, "gate_up_lora_b")
+    return {**operands, **batch, "output_dim": output_dim}
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    return {
+        "base_output": lora.expand(
+            inputs, inputs["gate_up_lora_b"], [i * inputs["output_dim"] for i in range(3)]
+        )
+    }
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"base_output": kernels.gate_up_lora_b_fwd(**lora.launcher_arguments(inputs))}

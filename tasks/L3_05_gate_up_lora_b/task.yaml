@@ -1,0 +1,65 @@
+schema_version: 1
+title: LoRA expand for a fused gate and up projection
+category: lora
+upstream:
+  package: sglang
+  version: 0.5.12
+  path: sglang/srt/lora/triton_ops/gate_up_lora_b.py
+  kernel: _gate_up_lora_b_kernel
+  launcher: gate_up_lora_b_fwd
+semantics: |
+  Each segment is a set of tokens that share an adapter. For segment `s`:
+
+      rows = seg_indptr[s] + arange(seg_lens[s])
+      rows = permutation[rows]                    # unless permutation is None
+      w = weight_indices[s]
+      r = lora_ranks[w]
+      for i in 0 (gate) and 1 (up), with columns = i * output_dim : (i + 1) * output_dim:
+          base_output[rows, columns] += scalings[w] * x[rows, i * r : (i + 1) * r] @ gate_up_lora_b[w, columns, :r].T
+
+  Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
+  adapter's rank, in `x` and in the weights, is arbitrary.
+inputs:
+  x: "[tokens, 2 * max_rank], contiguous"
+  gate_up_lora_b: "[slots, 2 * output_dim, max_rank], contiguous"
+  output_dim: int
+  base_output: "[tokens, 2 * output_dim], contiguous"
+  seg_lens: "[segments] int32; a segment may be empty"
+  seg_indptr: "[segments + 1] int32, the running sum of seg_lens from 0"
+  max_len: int; no segment is longer
+  weight_indices: "[segments] int32, each segment's adapter slot"
+  permutation: "[tokens] int32, the rows sorted by adapter (decode), or None (prefill)"
+  lora_ranks: "[slots] int32, each from 0 to max_rank; 0 means no adapter"
+  scalings: "[slots] float32"
+outputs:
+  base_output: {about: the base layer's output with the adapters' updates added, tolerance: reduction}
+preconditions:
+  - Every token is in exactly one segment.
+notes:
+  - Upstream takes the segment tables as fields of one `batch_info` object.
+  - Upstream rounds the scaled product to the dtype of `x` before it adds. A port need not.
+  - Upstream starts from zeros when `base_output` is None. The task always gives it.
+work:
+  cube_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).token_ranks
+  cube_dtype: x.dtype
+  vector_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+  bytes_read: >-
+    dtype.itemsize * (2 * (used := lora.usage(seg_indptr, weight_indices, lora_ranks)).token_ranks
+    + 2 * output_dim * (used.ranks + used.tokens)) + nbytes(weight_indices, lora_ranks, scalings)
+  bytes_written: dtype.itemsize * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+cases:
+  - {id: qwen2_small_mlp, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 4864}
+  - {id: decode, requests: 70, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 255}
+  - {id: one_token, requests: 1, longest: 1, ranks: [8, 16, 0], dtype: bfloat16, output_dim: 1023}
+  - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, output_dim: 129}
+  - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, output_dim: 127}
+  - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, output_dim: 64}
+performance:
+  - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 14336}
+  - {id: qwen2_7b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 18944}
+ranges:
+  requests: {min: 1, max: 6}
+  longest: [1, 7, 40, 65]
+  ranks: [[16], [8, 0, 32], [64, 16, 0, 24]]
+  dtype: [bfloat16, float16]
+  output_dim: {min: 32, max: 520}

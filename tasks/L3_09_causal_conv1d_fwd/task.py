@@ -1,0 +1,76 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
+from ascendbench.corpus.builders.activations import activations
+from ascendbench.corpus.builders.convolution import convolve, filters, real_sequences, state_cache
+from ascendbench.corpus.builders.sequences import lengths, offsets, spans
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    longest: int,
+    dim: int,
+    dtype: torch.dtype,
+    width: int = 4,
+    has_bias: bool = True,
+    activation: str | None = "silu",
+    block: int = 0,
+    drafts: int = 0,
+    padded: int = 0,
+    pad: int = 0,
+    scale: float = 1,
+) -> Inputs:
+    sizes = lengths(draw, batch, longest)
+    blocks = 3 + cdiv(longest, block) if block else 1
+    cache, table = state_cache(draw, batch, blocks, padded, dim, width - 1 + drafts, dtype, scale)
+    # A third each: resumed on a block boundary, new, and resumed inside a block.
+    kind = draw.permutation(batch) % 3
+    return {
+        "x": activations(draw, int(sizes.sum()), dim, dtype=dtype, scale=scale, pad=pad).T,
+        **filters(draw, dim, width, dtype, has_bias, activation, scale),
+        "conv_states": cache,
+        "query_start_loc": offsets(sizes),
+        "cache_indices": table if block else table[:, 0],
+        "has_initial_state": kind != 1,
+        "block_size_to_align": block,
+        **(block_positions(draw, sizes, kind, block, width) if block else {}),
+    }
+
+
+def block_positions(draw: Draw, sizes: torch.Tensor, kind: torch.Tensor, block: int, width: int) -> Inputs:
+    inside = (kind == 2) | (sizes < width - 1)
+    whole, rest = draw.integers(len(sizes), low=1, high=3), draw.integers(len(sizes), low=1, high=block - 7)
+    computed = (whole * block + rest * inside) * (kind != 1)
+    first, last = computed // block, (computed + sizes - 1) // block
+    return {
+        "num_computed_tokens": computed,
+        "block_idx_first_scheduled_token": first,
+        "block_idx_last_scheduled_token": last,
+        "initial_state_idx": first.where(inside & (first == last), first - 1).clamp(min=0),
+    }
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    x, cache, table = inputs["x"], inputs["conv_states"], inputs["cache_indices"]
+    history, block = inputs["weight"].shape[1] - 1, inputs["block_size_to_align"]
+    output, sequences = torch.zeros(x.shape, dtype=torch.float64), spans(inputs["query_start_loc"])
+    done, stored = torch.zeros(x.shape, dtype=torch.bool), torch.zeros(cache.shape, dtype=torch.bool)
+    for b in real_sequences(table).nonzero().flatten().tolist():
+        tokens = sequences[b]
+        source, length = table[b], tokens.stop - tokens.start
+        saves = [(source, length)]
+        if block:
+            source, computed = table[b, inputs["initial_state_idx"][b]], int(inputs["num_computed_tokens"][b])
+            touched = range(computed // block, cdiv(computed + length, block))
+            saves = [(table[b, j], min((j + 1) * block - computed, length)) for j in touched]
+        state = cache[source, :, :history].where(inputs["has_initial_state"][b], 0)
+        window = torch.cat([state, x[:, tokens]], dim=1)
+        output[:, tokens], done[:, tokens] = convolve(inputs, window), True
+        for slot, seen in saves:
+            cache[slot, :, :history], stored[slot, :, :history] = window[:, seen : seen + history], True
+    return {"output": Partial(output, done), "conv_states": Partial(cache, stored)}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"output": kernels.causal_conv1d_fn(**inputs), "conv_states": inputs["conv_states"]}
