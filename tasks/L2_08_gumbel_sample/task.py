@@ -1,0 +1,63 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings
+
+WORD = 0xFFFFFFFF
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    max_requests: int,
+    vocab: int,
+    dtype: torch.dtype,
+    apply_temperature: bool = True,
+    temperatures: tuple[float, ...] = (0.7, 1.5, 0, 1, 0.3),
+    max_pos: int = 131072,
+    scale: float = 2,
+    shift: float = 0,
+    pad: int = 0,
+    banned: bool = False,
+) -> Inputs:
+    idx_mapping = request_slots(draw, batch, max_requests)
+    return {
+        "logits": random_logits(draw, batch, vocab, dtype, scale, pad, shift, banned),
+        "idx_mapping": idx_mapping,
+        "temperature": settings(draw, idx_mapping, max_requests, temperatures),
+        "seed": draw.integers(max_requests, low=-(2**63), high=2**63 - 1, dtype=torch.int64),
+        "pos": draw.integers(batch, high=max_pos, dtype=torch.int64),
+        "apply_temperature": apply_temperature,
+    }
+
+
+def philox(key: torch.Tensor, counter: torch.Tensor) -> torch.Tensor:
+    """The first word of Philox4x32-10. Words live in int64, whose products wrap but keep all 64 bits."""
+    k0, k1 = key & WORD, key >> 32 & WORD
+    c0 = counter
+    c1 = c2 = c3 = torch.zeros_like(counter)
+    for _ in range(10):
+        a, b = 0xD2511F53 * c0, 0xCD9E8D57 * c2
+        c0, c1, c2, c3 = (b >> 32 & WORD) ^ c1 ^ k0, b & WORD, (a >> 32 & WORD) ^ c3 ^ k1, a & WORD
+        k0, k1 = (k0 + 0x9E3779B9) & WORD, (k1 + 0xBB67AE85) & WORD
+    return c0
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    logits, slots = inputs["logits"].double(), inputs["idx_mapping"]
+    temperature = inputs["temperature"][slots, None].double()
+    bits = philox(philox(inputs["seed"][slots], inputs["pos"])[:, None], torch.arange(logits.shape[1]))
+    uniform = (bits.minimum(WORD - bits).float() * 4.6566127342e-10).double()
+    exponential = -(uniform + 1e-20).log() + 1e-20
+    scaled = logits / temperature if inputs["apply_temperature"] else logits
+    scores = logits.where(temperature == 0, scaled - exponential.log())
+    winner = scores.argmax(-1, keepdim=True)
+
+    slack = 1e-4 + 1e-6 * scores.abs().nan_to_num(posinf=0) + 2**-22 / exponential
+    rival = (scores + slack).scatter(-1, winner, -torch.inf).amax(-1, keepdim=True)
+    clear = (temperature == 0) | ((scores - slack).gather(-1, winner) > rival)
+    return {"output": Partial(winner[:, 0], clear[:, 0])}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"output": kernels.gumbel_sample(**inputs)}
