@@ -1,6 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.quantisation import expected_groups
 
 
 def build(
@@ -20,12 +21,9 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    groups = inputs["x"].float().unflatten(-1, (-1, inputs["block_size"]))
-    scale = groups.abs().amax(-1, keepdim=True).clamp(min=1e-4) * (1 / 448)
-    if inputs["scale_fmt"] is not None:
-        scale = scale.log2().ceil().exp2()
-    codes = (groups / scale).clamp(-448, 448).to(torch.float8_e4m3fn)
-    return {"y": codes.flatten(-2), "s": scale.squeeze(-1)}
+    power_of_two = inputs["scale_fmt"] is not None
+    y, s = expected_groups(inputs["x"], inputs["block_size"], floor=1e-4, power_of_two=power_of_two)
+    return {"y": y, "s": s}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

@@ -26,6 +26,8 @@ outputs:
     tolerance: elementwise
 preconditions:
   - "`block_size` divides `hidden`."
+notes:
+  - With `scale_fmt`, a group is not compared if log2(s) lies within 1e-4 of an integer before it is rounded up.
 work:
   vector_flops: 4 * x.numel()
   bytes_read: nbytes(x)
@@ -33,7 +35,7 @@ work:
 cases:
   - {id: deepseek_hidden, rows: 33, hidden: 7168, dtype: bfloat16}
   - {id: indexer_heads, rows: 5, heads: 64, hidden: 128, dtype: bfloat16, scale_fmt: ue8m0}
-  - {id: one_row, rows: 1, hidden: 128, dtype: bfloat16}
+  - {id: one_row, rows: 1, hidden: 2048, dtype: bfloat16}
   - {id: small_groups, rows: 127, hidden: 192, dtype: float16, block_size: 64}
   - {id: large_values, rows: 255, hidden: 256, dtype: float32, scale: 3e4, scale_fmt: ue8m0}
   - {id: below_the_floor, rows: 31, hidden: 512, dtype: bfloat16, scale: 3e-5}

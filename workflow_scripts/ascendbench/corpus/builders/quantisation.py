@@ -1,7 +1,7 @@
 """fp8 and int8 codes with their scales.
 
 A `block` gives the extents, along the last axes, of the elements that share one scale: `(128,)` for groups
-in a row, `(128, 128)` for tiles of a weight, `(hidden,)` for whole rows. The last block of an axis may be short.
+in a row, `(128, 128)` for tiles of a weight, `(hidden,)` for whole rows. An axis's last block may be short.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ import torch
 
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
+from ascendbench.corpus.inputs import Partial
 
 FP8 = torch.float8_e4m3fn
 
@@ -33,6 +34,12 @@ def codes(draw: Draw, *shape: int, dtype: torch.dtype = FP8) -> torch.Tensor:
         low, high = code_limits(dtype)
         return draw.integers(*shape, low=int(low), high=int(high) + 1, dtype=dtype)
     return draw.normal(*shape, dtype=dtype, std=_code_std(dtype))
+
+
+def any_codes(draw: Draw, *shape: int) -> torch.Tensor:
+    """Every fp8 code but the two NaNs, equally often, so that a fault in decoding any one shows."""
+    bits = draw.integers(*shape, high=254, dtype=torch.uint8)
+    return (bits + (bits >= 0x7F)).view(FP8)
 
 
 def scales(draw: Draw, *shape: int, dtype: torch.dtype = FP8, size: float = 1) -> torch.Tensor:
@@ -77,9 +84,30 @@ def quantise_groups(
     floor: float = 0,
     power_of_two: bool = False,
 ) -> tuple[torch.Tensor, torch.Tensor]:
-    """Codes and scales, in fp32, that take each group's largest magnitude (at least `floor`) to the top code."""
+    """Codes and fp32 scales that take each group's largest magnitude, or `floor`, to the top code."""
     groups = values.float().unflatten(-1, (-1, group_size))
     scale = groups.abs().amax(-1, keepdim=True).clamp(min=floor) / code_limits(dtype)[1]
     if power_of_two:
         scale = scale.log2().ceil().exp2()
     return encode(groups / scale, dtype).flatten(-2), scale.squeeze(-1)
+
+
+def expected_groups(
+    values: torch.Tensor,
+    group_size: int,
+    floor: float,
+    power_of_two: bool,
+    rows: torch.Tensor | bool = True,
+    margin: float = 1e-4,
+) -> tuple[Partial, Partial]:
+    """`quantise_groups` to fp8 as an oracle's outputs, which are specified in `rows` only.
+
+    A scale whose log2 is within `margin` of an integer may round up to either power of two, depending on
+    its last bits, so that group is left unspecified too.
+    """
+    code, scale = quantise_groups(values, group_size, FP8, floor, power_of_two)
+    defined = torch.as_tensor(rows)[..., None].expand(scale.shape)
+    if power_of_two:
+        exponent = quantise_groups(values, group_size, FP8, floor)[1].log2()
+        defined = defined & ((exponent - exponent.round()).abs() > margin)
+    return Partial(code, spread(defined, code.shape, [group_size])), Partial(scale, defined)

@@ -1,0 +1,29 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.fp8_latents import GROUP, LATENT, ROPE, fields, packed_latents
+from ascendbench.corpus.builders.quantisation import FP8, code_limits, quantise_groups
+
+FIELDS = ("output_nope_q", "output_nope_s", "output_rope")
+
+
+def build(draw: Draw, tokens: int, fused: bool = True, scale: float = 1, outlier: float = 1) -> Inputs:
+    keys = draw.normal(tokens, LATENT + ROPE, dtype=torch.bfloat16, std=scale)
+    keys[:, 5:LATENT:GROUP] *= outlier
+    k_nope, k_rope = (part if fused else part.clone() for part in keys.split([LATENT, ROPE], dim=1))
+    stale = fields(packed_latents(draw, tokens))
+    return {"k_nope": k_nope, "k_rope": k_rope, **dict(zip(FIELDS, stale, strict=True))}
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    code, scale = quantise_groups(inputs["k_nope"], GROUP)
+    return {"output_nope_q": code, "output_nope_s": scale, "output_rope": inputs["k_rope"]}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    tensors = [inputs[key] for key in (*FIELDS, "k_nope", "k_rope")]
+    strides, groups = [tensor.stride(0) for tensor in tensors], LATENT // GROUP
+    kernels._quantize_k_cache_fast_kernel[len(inputs["k_nope"]), groups + 1](
+        *tensors, *strides, groups, GROUP, LATENT, ROPE, *code_limits(FP8)
+    )
+    return {key: inputs[key] for key in FIELDS}

@@ -1,0 +1,53 @@
+schema_version: 1
+title: Quantisation of latent keys into an fp8 cache
+category: quantization
+upstream:
+  package: sglang
+  version: 0.5.12
+  path: sglang/srt/layers/attention/nsa/quant_k_cache.py
+  kernel: _quantize_k_cache_fast_kernel
+  launcher: _quantize_k_cache_fast
+semantics: |
+  Split each token's 512 latent values into four groups of 128. For each group `x`, in fp32:
+
+      output_nope_s = max(abs(x)) / 448
+      output_nope_q = float8_e4m3fn(clamp(x / output_nope_s, -448, 448))  # to nearest, ties to even, with subnormals
+
+  Copy `k_rope` to `output_rope`. The three outputs are views of one buffer with a row of 656 bytes for each token.
+inputs:
+  k_nope: "[tokens, 512] bfloat16, with any row stride"
+  k_rope: "[tokens, 64] bfloat16, with any row stride"
+  output_nope_q: "[tokens, 512] float8_e4m3fn: bytes 0 to 511 of each row of the buffer"
+  output_nope_s: "[tokens, 4] float32: bytes 512 to 527"
+  output_rope: "[tokens, 64] bfloat16: bytes 528 to 655"
+outputs:
+  output_nope_q: {about: the fp8 codes, tolerance: quantised}
+  output_nope_s: {about: each group's scale, tolerance: elementwise}
+  output_rope: {about: the rotary part as it was, tolerance: exact}
+preconditions:
+  - No group is all zeros. Upstream puts no floor under the scale, and would divide by zero.
+notes:
+  - >-
+    Upstream's launcher allocates the buffer, cuts these three views and returns the whole as fp8. The task takes
+    the views, as the kernel does, since the bytes of a scale cannot be compared as if they were codes.
+  - Upstream multiplies by the scale's reciprocal, which moves a few codes by one step.
+work:
+  vector_flops: 4 * k_nope.numel()
+  bytes_read: nbytes(k_nope, k_rope)
+  bytes_written: nbytes(output_nope_q, output_nope_s, output_rope)
+cases:
+  - {id: deepseek_page, tokens: 64}
+  - {id: one_token, tokens: 1}
+  - {id: separate_parts, tokens: 127, fused: false}
+  - {id: long, tokens: 1023}
+  - {id: large_values, tokens: 255, scale: 1e6}
+  - {id: tiny_values, tokens: 33, scale: 1e-12, fused: false}
+  - {id: subnormal_codes, tokens: 31, outlier: 2e4}
+performance:
+  - {id: deepseek_v32_prefill, tokens: 16384}
+  - {id: deepseek_v32_decode, tokens: 256, fused: false}
+ranges:
+  tokens: {min: 1, max: 600}
+  fused: [true, false]
+  scale: [0.01, 1, 100]
+  outlier: [1, 30]
