@@ -1,0 +1,98 @@
+"""How a mixture-of-experts layer sends tokens to experts. A *choice* is one token's pick of one expert."""
+
+from __future__ import annotations
+
+import torch
+
+from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import cdiv
+
+
+def choices(
+    draw: Draw, tokens: int, experts: int, topk: int, idle: int = 0, dtype: torch.dtype = torch.int32
+) -> torch.Tensor:
+    """`topk_ids`: each token's distinct experts. No token picks any of `idle` random experts."""
+    scores = draw.uniform(tokens, experts)
+    scores[:, draw.permutation(experts)[:idle]] = -1
+    return scores.topk(topk).indices.to(dtype)
+
+
+def choice_weights(draw: Draw, tokens: int, topk: int) -> torch.Tensor:
+    """`topk_weights`: the top of a softmax over more experts, so that even a sole weight is not 1."""
+    return draw.normal(tokens, topk + 1).softmax(-1)[:, :topk].contiguous()
+
+
+def expert_map(draw: Draw, experts: int, local: int, elsewhere: int = -1) -> torch.Tensor:
+    """Under expert parallelism: each expert's index among this rank's `local` ones, or `elsewhere`."""
+    places = draw.permutation(experts)
+    return places.where(places < local, elsewhere)
+
+
+def local_choices(
+    draw: Draw, tokens: int, experts: int, topk: int, local: int, elsewhere: int = -1, idle: int = 0
+) -> torch.Tensor:
+    """`choices` as one rank sees them, through its `expert_map`."""
+    return expert_map(draw, experts, local, elsewhere)[choices(draw, tokens, experts, topk, idle)]
+
+
+def received_choices(draw: Draw, tokens: int, local: int, topk: int, share: float) -> torch.Tensor:
+    """After an all-to-all: each token has one choice here, and `share` of its others too. The rest are -1.
+
+    How many are here sets the shape of a buffer, so that total comes from the layout stream.
+    """
+    here = 1 + draw.layout.chance(tokens, topk - 1, p=share).sum(-1, keepdim=True)
+    ranks = draw.uniform(tokens, topk).argsort(-1)
+    return choices(draw, tokens, local, topk, dtype=torch.int64).where(
+        ranks < here[draw.permutation(tokens)], -1
+    )
+
+
+def expert_counts(topk_ids: torch.Tensor, experts: int) -> torch.Tensor:
+    """How many choices each expert has."""
+    return topk_ids[topk_ids >= 0].bincount(minlength=experts).int()
+
+
+def sorted_places(topk_ids: torch.Tensor) -> torch.Tensor:
+    """`src2dst`: each choice's row once all are sorted by expert. Choices of -1 get negative rows."""
+    places = topk_ids.flatten().argsort(stable=True).argsort()
+    return (places - (topk_ids < 0).sum()).view(topk_ids.shape)
+
+
+def padded_places(topk_ids: torch.Tensor, experts: int, block: int) -> torch.Tensor:
+    """`sorted_places` when each expert's rows start at a multiple of `block`. Choices of -1 get -1."""
+    padding = -expert_counts(topk_ids, experts) % block
+    return (sorted_places(topk_ids) + (padding.cumsum(0) - padding)[topk_ids]).where(topk_ids >= 0, -1)
+
+
+def aligned_blocks(topk_ids: torch.Tensor, experts: int, block: int) -> dict[str, torch.Tensor]:
+    """The tables of vLLM's `moe_align_block_size`, with the sizes that it gives them."""
+    total = topk_ids.numel()
+    capacity = total * block if total < experts else total + experts * (block - 1)
+    places = padded_places(topk_ids, experts, block).flatten()
+    sorted_token_ids = torch.full((capacity,), total, dtype=torch.int32)
+    sorted_token_ids[places] = torch.arange(total, dtype=torch.int32)
+    expert_ids = torch.zeros(cdiv(capacity, block), dtype=torch.int32)
+    expert_ids[places // block] = topk_ids.flatten().int()
+    used = cdiv(expert_counts(topk_ids, experts), block).sum() * block
+    return {
+        "sorted_token_ids": sorted_token_ids,
+        "expert_ids": expert_ids,
+        "num_tokens_post_padded": used.int().view(1),
+    }
+
+
+def scattered(
+    buffer: torch.Tensor, values: torch.Tensor, places: torch.Tensor, here: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Each token's `values` in the row of each of its choices that is `here`, and which rows those are."""
+    rows = torch.zeros(buffer.shape, dtype=values.dtype)
+    rows[places[here]] = values[here.nonzero()[:, 0]]
+    return rows, torch.isin(torch.arange(len(buffer)), places[here])[:, None]
+
+
+def combined(
+    rows: torch.Tensor, places: torch.Tensor, weights: torch.Tensor, here: torch.Tensor
+) -> torch.Tensor:
+    """Each token's weighted sum, in float64, of the `rows` of its choices that are `here`."""
+    terms = rows[places[here]].double() * weights[here].double()[:, None]
+    return terms.new_zeros(len(places), rows.shape[1]).index_add_(0, here.nonzero()[:, 0], terms)
