@@ -1,0 +1,63 @@
+from types import SimpleNamespace
+
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings, token_bits, unpacked
+
+# What requests ask for, and the values that switch each setting off.
+SETTINGS: dict[str, tuple[list[float], list[float]]] = {
+    "repetition_penalty": ([1.3, 2, 0.8], [1]),
+    "frequency_penalty": ([0.4, 1, -0.5], [0]),
+    "presence_penalty": ([1.5, 1, -0.7], [0]),
+    "temperature": ([0.7, 2, 0.1], [0, 1]),
+}
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    max_requests: int,
+    vocab: int,
+    dtype: torch.dtype,
+    mixed: bool = True,
+    penalties: bool = True,
+    scale: float = 2,
+    pad: int = 0,
+    banned: bool = False,
+) -> Inputs:
+    idx_mapping = request_slots(draw, batch, max_requests)
+    inputs = {
+        "logits": random_logits(draw, batch, vocab, dtype, scale, pad, banned=banned),
+        "idx_mapping": idx_mapping,
+        "prompt_bin_mask": token_bits(draw, max_requests, vocab, halvings=3),
+        "output_bin_counts": draw.integers(max_requests, vocab, low=-40, high=6).clamp_(min=0),
+    }
+    for name, (on, off) in SETTINGS.items():
+        values = on + off * (4 // len(off)) if mixed else on
+        inputs[name] = settings(
+            draw, idx_mapping, max_requests, values if penalties or name == "temperature" else off
+        )
+    return inputs
+
+
+def active(inputs: Inputs, *names: str) -> torch.Tensor:
+    """The rows of the batch that use any of these settings."""
+    unused = [torch.isin(inputs[name], torch.tensor(SETTINGS[name][1])) for name in names]
+    return ~torch.stack(unused).all(0)[inputs["idx_mapping"]]
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    logits, slots = inputs["logits"].double(), inputs["idx_mapping"]
+    repetition, frequency, presence, temperature = (inputs[name][slots, None].double() for name in SETTINGS)
+    counts = inputs["output_bin_counts"][slots]
+    seen = unpacked(inputs["prompt_bin_mask"][slots], logits.shape[1]) | (counts > 0)
+    logits = torch.where(logits > 0, logits / repetition, logits * repetition).where(seen, logits)
+    logits = logits - frequency * counts - presence * (counts > 0)
+    logits = logits / temperature.where(temperature != 0, 1)
+    return {"logits": Partial(logits, active(inputs, *SETTINGS)[:, None])}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    kernels.apply_penalties_and_temperature(inputs["logits"], SimpleNamespace(**inputs))
+    return {"logits": inputs["logits"]}
