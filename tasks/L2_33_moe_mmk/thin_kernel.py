@@ -11,7 +11,8 @@ moe_mmk: Any = None  # The loader puts upstream's function here.
 @triton.jit
 def kernel(
     a, b, c, a_scale, b_scale, expert, M, N, K, stride_asm, stride_ask, stride_bse, stride_bsn, stride_bsk,
-    GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr, PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
+    GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr,
+    PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
 ):  # fmt: skip
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)
     columns = tl.program_id(1) * TILE + tl.arange(0, TILE)

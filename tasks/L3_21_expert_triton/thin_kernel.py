@@ -12,7 +12,8 @@ expert_triton_kernel: Any = None  # The loader puts upstream's function here.
 def kernel(
     a, b, c, a_scale, b_scale, counts, M, N, K,
     stride_ase, stride_asm, stride_ask, stride_bse, stride_bsn, stride_bsk,
-    GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr, PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
+    GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr,
+    PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
 ):  # fmt: skip
     expert, row, column = tl.program_id(0), tl.program_id(1) * TILE, tl.program_id(2) * TILE
     height = tl.minimum(tl.load(counts + expert) - row, TILE)

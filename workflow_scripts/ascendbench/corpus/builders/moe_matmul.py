@@ -80,7 +80,7 @@ def owners(
 def routed_products(
     inputs: Inputs, a: torch.Tensor, apply: Callable[[int, torch.Tensor], torch.Tensor]
 ) -> torch.Tensor:
-    """`[tokens, topk, n]`: `apply(expert, rows of a)` for each choice in `routing`, and 0 where it is remote."""
+    """`[tokens, topk, n]`: `apply(expert, rows of a)` for each choice, and 0 where it is remote."""
     weights = inputs["topk_weights"].double()
     owner = owners(inputs["sorted_token_ids"], inputs["expert_ids"], inputs["block_size_m"], weights.numel())
     a = a.repeat_interleave(inputs["top_k"], dim=0)

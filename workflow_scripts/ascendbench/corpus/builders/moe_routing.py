@@ -6,6 +6,7 @@ import torch
 
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
+from ascendbench.corpus.inputs import Inputs, Partial
 
 
 def choices(
@@ -64,6 +65,11 @@ def padded_places(topk_ids: torch.Tensor, experts: int, block: int) -> torch.Ten
     return (sorted_places(topk_ids) + (padding.cumsum(0) - padding)[topk_ids]).where(topk_ids >= 0, -1)
 
 
+def padded_rows(total: int, experts: int, block: int) -> int:
+    """Whole blocks with room for `padded_places`, however `total` choices fall."""
+    return cdiv(total + experts * (block - 1), block) * block
+
+
 def aligned_blocks(topk_ids: torch.Tensor, experts: int, block: int) -> dict[str, torch.Tensor]:
     """The tables of vLLM's `moe_align_block_size`, with the sizes that it gives them."""
     total = topk_ids.numel()
@@ -81,13 +87,23 @@ def aligned_blocks(topk_ids: torch.Tensor, experts: int, block: int) -> dict[str
     }
 
 
-def scattered(
-    buffer: torch.Tensor, values: torch.Tensor, places: torch.Tensor, here: torch.Tensor
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each token's `values` in the row of each of its choices that is `here`, and which rows those are."""
-    rows = torch.zeros(buffer.shape, dtype=values.dtype)
+def cutlass_routing(draw: Draw, tokens: int, experts: int, topk: int, local: int) -> Inputs:
+    """SGLang's CUTLASS path gives remote choices the id `local`, so that they sort last."""
+    topk_ids = local_choices(draw, tokens, experts, topk, local, elsewhere=local)
+    return {
+        "src2dst": sorted_places(topk_ids).flatten().int(),
+        "topk_ids": topk_ids,
+        "num_local_experts": local,
+        "topk": topk,
+        "num_tokens": tokens,
+    }
+
+
+def scattered(values: torch.Tensor, places: torch.Tensor, here: torch.Tensor, count: int) -> Partial:
+    """`count` rows, with each token's `values` in the row of each of its choices that is `here`."""
+    rows = values.new_zeros(count, values.shape[1])
     rows[places[here]] = values[here.nonzero()[:, 0]]
-    return rows, torch.isin(torch.arange(len(buffer)), places[here])[:, None]
+    return Partial(rows, torch.isin(torch.arange(count), places[here])[:, None])
 
 
 def combined(

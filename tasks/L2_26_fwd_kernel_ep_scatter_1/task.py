@@ -1,0 +1,38 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
+from ascendbench.corpus.builders.moe_routing import expert_counts, local_choices, padded_rows
+
+
+ALIGNMENT = 128
+
+
+def build(
+    draw: Draw, tokens: int, experts: int, topk: int, local: int | None = None, idle: int = 0
+) -> Inputs:
+    local = local or experts
+    return {
+        "num_recv_tokens_per_expert": expert_counts(
+            local_choices(draw, tokens, experts, topk, local, idle=idle), local
+        ),
+        "m_indices": torch.full((padded_rows(tokens * topk, local, ALIGNMENT),), -1, dtype=torch.int32),
+    }
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    m_indices, starts, start = inputs["m_indices"], [], 0
+    for expert, count in enumerate(inputs["num_recv_tokens_per_expert"].tolist()):
+        starts.append(start)
+        m_indices[start : start + count] = expert
+        start += cdiv(count, ALIGNMENT) * ALIGNMENT
+    return {"expert_start_loc": torch.tensor(starts), "m_indices": m_indices}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    counts = inputs["num_recv_tokens_per_expert"]
+    experts, starts = len(counts), torch.empty_like(counts)
+    # The kernel reads back its own store without a barrier, which with the launcher's eight warps is a race.
+    kernels._fwd_kernel_ep_scatter_1[(experts,)](
+        counts, starts, inputs["m_indices"], experts, ALIGNMENT, 1 << (experts - 1).bit_length(), num_warps=1
+    )
+    return {"expert_start_loc": starts, "m_indices": inputs["m_indices"]}
