@@ -1,0 +1,26 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.delta_rule import solved_systems, substitution_flops, triangular_systems  # noqa: F401 (for task.yaml)
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    longest: int,
+    heads: int,
+    output_dtype: torch.dtype | None,
+    dtype: torch.dtype = torch.float32,
+    packed: bool = True,
+    decay: float = 0,
+) -> Inputs:
+    systems = triangular_systems(draw, batch, longest, heads, 16, dtype, packed, decay)
+    return {**systems, "output_dtype": output_dtype}
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    return {"output": solved_systems(inputs)}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"output": kernels.solve_tril(**inputs)}

@@ -1,0 +1,46 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.delta_rule import log_decays
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    longest: int,
+    heads: int,
+    channels: int,
+    dtype: torch.dtype,
+    packed: bool = True,
+    chunk_size: int = 64,
+    reverse: bool = False,
+    head_first: bool = False,
+    output_dtype: torch.dtype | None = torch.float32,
+    decay: float = 0,
+    magnitude: float | None = None,
+) -> Inputs:
+    """Log decays, or with `magnitude` values of either sign."""
+    axes, cu_seqlens = token_axes(draw, batch, longest, packed)
+    shape = (*axes, heads, channels)
+    g = (draw.normal(*shape, std=magnitude) if magnitude else log_decays(draw, *shape, decay=decay)).to(dtype)
+    return {
+        "g": g.transpose(1, 2).contiguous() if head_first else g,
+        "chunk_size": chunk_size,
+        "reverse": reverse,
+        "cu_seqlens": cu_seqlens,
+        "head_first": head_first,
+        "output_dtype": output_dtype,
+    }
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    token_axis = 2 if inputs["head_first"] else 1
+    g = inputs["g"].double().transpose(1, token_axis)
+    chunks = Chunks(g, inputs["cu_seqlens"], inputs["chunk_size"])
+    sums = chunks.join(chunks.split(g).flip(2).cumsum(2).flip(2)) if inputs["reverse"] else chunks.cumsum(g)
+    return {"output": sums.transpose(1, token_axis)}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    return {"output": kernels.chunk_local_cumsum_vector(**inputs)}

@@ -1,0 +1,58 @@
+import torch
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.activations import activations
+from ascendbench.corpus.builders.delta_recurrence import Recurrence, projections, slots, untouched
+from ascendbench.corpus.builders.delta_rule import log_decays, write_strengths
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    longest: int,
+    heads: int,
+    key_heads: int,
+    key_dim: int,
+    value_dim: int,
+    dtype: torch.dtype,
+    state_dtype: torch.dtype = torch.float32,
+    packed: bool = True,
+    empty: int = 0,
+    norm: float | None = 8,
+    speculative: bool = False,
+    decay: float = 0.1,
+    gap: int = 0,
+) -> Inputs:
+    inputs = projections(
+        draw, batch, longest, (key_heads, key_dim), (heads, value_dim), dtype, packed, empty, norm
+    )
+    gates = inputs["v"].shape[:3]
+    pool = activations(
+        draw, batch * longest + 1, heads * key_dim * value_dim, dtype=state_dtype, scale=0.3, pad=gap
+    )
+    table = slots(draw, batch * longest, padding=empty * longest).view(-1, longest)
+    return {
+        **inputs,
+        "g": log_decays(draw, *gates, decay=decay),
+        "beta": write_strengths(draw, *gates, dtype=dtype),
+        "scale": key_dim**-0.5,
+        "initial_state": pool.unflatten(1, (heads, key_dim, value_dim)),
+        "ssm_state_indices": table if speculative else table.squeeze(1),
+        "num_accepted_tokens": draw.integers(len(table), low=1, high=longest + 1) if speculative else None,
+    }
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    rule, pool = Recurrence(inputs, inputs["g"], inputs["beta"]), untouched(inputs["initial_state"])
+    table, accepted = inputs["ssm_state_indices"].view(len(rule.sequences), -1), inputs["num_accepted_tokens"]
+    for n, tokens in enumerate(rule.sequences):
+        state = pool.values[table[n, 0 if accepted is None else accepted[n] - 1]]
+        for token, slot in zip(tokens.tolist(), table[n].tolist(), strict=False):
+            state = rule.step(state, token)
+            pool.values[slot], pool.defined[slot] = state, True
+    return {"output": rule.output, "initial_state": pool}
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    output, states = kernels.fused_recurrent_gated_delta_rule_fwd(**inputs)
+    return {"output": output, "initial_state": states}

@@ -1,0 +1,86 @@
+"""The gated delta rule's inputs, and the mathematics of its chunked form."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+
+from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.inputs import Inputs
+
+
+def keys(draw: Draw, *shape: int, dtype: torch.dtype, norm: float | None = None) -> torch.Tensor:
+    """Queries or keys of length 1, or of lengths around `norm` for a kernel that normalises them.
+
+    They share a direction, as they do after a model's SiLU, with either sign. So no product of two is
+    close to zero, where an output that consists of that one product would be all rounding error.
+    """
+    x = draw.normal(*shape, mean=1).mul_(draw.chance(*shape[:-1], 1) * 2.0 - 1)
+    if norm is None:
+        return torch.nn.functional.normalize(x, dim=-1).to(dtype)
+    return x.mul_(norm / math.sqrt(2 * shape[-1])).to(dtype)
+
+
+def log_decays(draw: Draw, *shape: int, decay: float = 0) -> torch.Tensor:
+    """fp32 [B, T, H] or [B, T, H, K]. A head or channel forgets in 20 to 300 tokens; `decay` adds to that."""
+    rates = draw.uniform(*shape[2:], low=math.log(1 / 300), high=math.log(1 / 20)).exp()
+    return draw.uniform(*shape, low=-2, high=0).mul_(rates).sub_(decay)
+
+
+def write_strengths(draw: Draw, *shape: int, dtype: torch.dtype) -> torch.Tensor:
+    """`beta`, which a model takes from a sigmoid."""
+    return draw.uniform(*shape, low=0.05, high=1, dtype=dtype)
+
+
+def decayed_products(x: torch.Tensor, y: torch.Tensor, g: torch.Tensor) -> torch.Tensor:
+    """sum(x[i] * y[j] * exp(g[i] - g[j])) where j <= i, else 0, on split chunks. `g` has 1 channel or K."""
+    if g.shape[-1] == 1:
+        return (x @ y.mT).mul_((g - g.mT).exp_()).tril_()
+    # Only float64 has the range to hold the two factors apart.
+    growth = g.double().exp()
+    return ((x * growth) @ (y / growth).mT).tril_().to(x.dtype)
+
+
+def interactions(k: torch.Tensor, beta: torch.Tensor, g: torch.Tensor) -> torch.Tensor:
+    """How much of each earlier token's write a token erases: the strictly lower triangular `A` of a chunk."""
+    return decayed_products(k, k, g).mul_(beta).tril_(-1)
+
+
+def unit_inverse(lower: torch.Tensor) -> torch.Tensor:
+    """(I + lower) ** -1"""
+    identity = torch.eye(lower.shape[-1], dtype=lower.dtype)
+    return torch.linalg.solve_triangular(lower, identity, upper=False, unitriangular=True)
+
+
+def triangular_systems(
+    draw: Draw,
+    batch: int,
+    longest: int,
+    heads: int,
+    size: int,
+    dtype: torch.dtype,
+    packed: bool,
+    decay: float,
+) -> Inputs:
+    """`A` and `cu_seqlens` as a layer hands them to `solve_tril`."""
+    axes, cu_seqlens = token_axes(draw, batch, longest, packed)
+    k = keys(draw, *axes, heads, 16, dtype=torch.float32)
+    chunks = Chunks(k, cu_seqlens, size)
+    beta = write_strengths(draw, *axes, heads, dtype=torch.float32)
+    g = chunks.cumsum(log_decays(draw, *axes, heads, decay=decay))
+    lower = interactions(*map(chunks.split, (k, beta, g)))
+    return {"A": chunks.join(lower).to(dtype), "cu_seqlens": cu_seqlens}
+
+
+def solved_systems(inputs: Inputs) -> torch.Tensor:
+    lower = inputs["A"].double()
+    chunks = Chunks(lower, inputs["cu_seqlens"], lower.shape[-1])
+    return chunks.join(unit_inverse(chunks.split(lower)))
+
+
+def substitution_flops(lower: torch.Tensor, cu_seqlens: torch.Tensor | None, size: int) -> int:
+    """Inverting diagonal blocks of `size`: row i takes a product and a sum for each pair of earlier rows."""
+    rows = Chunks(lower, cu_seqlens, size).positions
+    return lower.shape[2] * int((rows * (rows - 1)).sum())
