@@ -23,7 +23,7 @@ from ascendbench.errors import TabError
 from ascendbench.files import digest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     id: str
     spec: TaskSpec

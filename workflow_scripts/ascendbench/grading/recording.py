@@ -1,0 +1,65 @@
+"""Has a solution recorded on a task's cases."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from ascendbench.ascend.chips import chip
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import Task
+from ascendbench.errors import HarnessFault
+from ascendbench.frontend.target import Target
+from ascendbench.integrity.process_isolation import Outcome
+from ascendbench.settings import Settings
+from ascendbench.submissions.layout import SOLUTION
+from ascendbench.trace.candidate import REQUEST
+from ascendbench.trace.client import RecordingServer
+from ascendbench.trace.files import BadTrace, Recording
+from ascendbench.trace.layout import CaseLayout, Placed, Request
+
+# Building a case just to learn its layout takes longer than recording it, so a warm grader remembers.
+_descriptions: dict[tuple[Task, str], tuple[CaseLayout, dict[str, torch.Tensor]]] = {}
+
+
+@dataclass
+class Recorded:
+    outcome: Outcome
+    # None when the process did not finish.
+    recording: Recording | None
+
+
+def describe(task: Task, case: Case) -> tuple[CaseLayout, dict[str, torch.Tensor]]:
+    """What the candidate is told about a case, and the outputs that the contract wants from it."""
+    key = task, case.model_dump_json()
+    if key not in _descriptions:
+        inputs = task.build(case, None)
+        _descriptions[key] = Placed.of(inputs, task.spec.host_readable).layout(case.id), task.outputs(inputs)
+    return _descriptions[key]
+
+
+def record(
+    server: RecordingServer, task: Task, source: str, cases: list[Case], settings: Settings
+) -> Recorded:
+    """Raises BadTrace for a trace that is not a recording of these cases."""
+    soc = chip(settings.soc)
+    target = Target(server.dialect, soc.name, soc.cube_cores, soc.vector_cores)
+    request = Request(target=target, cases=[describe(task, case)[0] for case in cases])
+    try:
+        with tempfile.TemporaryDirectory(prefix="tab-") as name:
+            folder = Path(name)
+            (folder / SOLUTION).write_text(source, "utf-8")
+            (folder / REQUEST).write_text(json.dumps(request.model_dump()))
+            outcome = server.run(folder, settings)
+            recording = Recording.read(folder) if outcome.status == "ok" else None
+    except OSError as error:
+        raise HarnessFault(
+            f"Cannot use the temporary folder: {error.strerror}. Free some space or set TMPDIR."
+        ) from error
+    if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
+        raise BadTrace("The trace is inconsistent: its cases are not the task's.")
+    return Recorded(outcome, recording)

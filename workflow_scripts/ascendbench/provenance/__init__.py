@@ -1,0 +1,1 @@
+"""What each artifact was made from, by content, and whether it still holds."""

@@ -1,0 +1,91 @@
+"""The schema of `config/config.yaml`, which holds the defaults and explains each key."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from ascendbench import paths
+from ascendbench.ascend.chips import chip
+from ascendbench.corpus import catalogue
+from ascendbench.errors import TabError
+from ascendbench.files import digest
+from ascendbench.models import Model, validate
+from ascendbench.textfiles import read_text, read_yaml
+
+DEFAULT_SECRET = "public"
+
+
+class GradeLimits(Model):
+    record_seconds: PositiveFloat
+    replay_seconds: PositiveFloat
+    memory_mib: PositiveInt
+
+
+class AuditSettings(Model):
+    mutants: PositiveInt
+    seed: str
+
+
+class Settings(Model):
+    solutions: list[Path] | None
+    tasks: list[str] | None
+    soc: str
+    secret_file: Path | None
+    hidden_cases: NonNegativeInt
+    require_full_isolation: bool
+    limits: GradeLimits
+    local_files: dict[str, Path]
+    audit: AuditSettings
+
+    @field_validator("solutions", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [str(value)] if isinstance(value, str | int | Path) else value
+
+    @field_validator("tasks", mode="before")
+    @classmethod
+    def _resolved(cls, value: Any) -> Any:
+        names = value.replace("，", ",").split(",") if isinstance(value, str) else value
+        if not isinstance(names, list):
+            return names
+        return sorted({catalogue.resolve(str(name).strip()) for name in names if str(name).strip()}) or None
+
+    @field_validator("soc")
+    @classmethod
+    def _known_chip(cls, value: str) -> str:
+        return chip(value).name
+
+    def secret(self) -> str:
+        """It is read on use, so that it reaches no command line, log or record."""
+        if secret := os.environ.get("TAB_SECRET"):
+            return secret
+        if self.secret_file is None:
+            return DEFAULT_SECRET
+        if not (secret := read_text(self.secret_file).strip()):
+            raise TabError(f"The secret file {self.secret_file} is empty.")
+        return secret
+
+    def secret_id(self) -> str:
+        """Tells runs with different secrets apart, without giving one away."""
+        return "default" if self.secret() == DEFAULT_SECRET else digest("id of a secret", self.secret())[:16]
+
+
+def load_settings(file: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """The defaults, then the file, then the overrides."""
+    document = read_yaml(paths.CONFIG / "config.yaml")
+    for layer in (read_yaml(file) if file else None, overrides):
+        if not isinstance(layer, Mapping | None):
+            raise TabError(f"{file} must hold `key: value` lines.")
+        document = _merged(document, layer or {})
+    return validate(Settings, document, str(file or "config"))
+
+
+def _merged(base: Any, layer: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(layer, Mapping)):
+        return layer
+    return {**base, **{key: _merged(base.get(key), value) for key, value in layer.items()}}

@@ -1,0 +1,52 @@
+"""A case's buffers, and the steps of a trace that are not launches. Both work on any torch device."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+
+from ascendbench.executor.poison import poison
+from ascendbench.findings import Finding, FindingError
+from ascendbench.submissions.layout import SOLUTION
+from ascendbench.trace.model import Constant, Copy, Finish, View
+from ascendbench.trace.views import tensor_of
+
+
+class Memory:
+    """Holds its own copy of the inputs. Other buffers are poisoned until something writes them."""
+
+    def __init__(self, sizes: list[int], inputs: list[torch.Tensor], device: str = "cpu") -> None:
+        self.buffers = [buffer.to(device, copy=True) for buffer in inputs]
+        self.buffers += [
+            poison(torch.empty(size, dtype=torch.uint8, device=device)) for size in sizes[len(inputs) :]
+        ]
+
+    def tensor(self, view: View) -> torch.Tensor:
+        return tensor_of(view, self.buffers[view.buffer])
+
+    def apply(self, step: Constant | Copy | Finish, constants: Mapping[str, np.ndarray]) -> None:
+        try:
+            if isinstance(step, Constant):
+                content = torch.tensor(constants[step.key])
+                self.buffers[step.buffer].view(-1, len(content)).copy_(content)
+                return
+            target = self.tensor(step.target)
+            if isinstance(step, Copy):
+                target.copy_(self.tensor(step.source))
+            else:
+                target.copy_(self._finished(step, target.dtype).reshape(target.shape))
+        except (RuntimeError, IndexError, ValueError) as error:
+            message = f"the host's {getattr(step, 'name', step.op)} fails on real data: {str(error)[:300]}"
+            raise FindingError(
+                Finding(kind="host_error", message=message, file=SOLUTION, line=step.line)
+            ) from error
+
+    def _finished(self, step: Finish, dtype: torch.dtype) -> torch.Tensor:
+        source, *indices = map(self.tensor, step.operands)
+        if step.name == "gather":
+            return source.gather(step.dims[0], indices[0])
+        if step.name == "argmax":
+            return source.argmax(step.dims[0] if step.dims else None)
+        return source.sum(step.dims or None, dtype=dtype)

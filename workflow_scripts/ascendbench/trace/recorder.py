@@ -1,0 +1,214 @@
+"""A device that runs nothing, and writes down what the host asks of it.
+
+It lives in the candidate's process, so nothing rests on its checks: they give early and precise messages,
+and replay enforces the rules.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from ascendbench.executor.addresses import byte_offset, storage_key, whole_storage
+from ascendbench.executor.poison import poison
+from ascendbench.files import digest
+from ascendbench.findings import Finding, FindingError
+from ascendbench.frontend.target import Device, Dropped, Kernel, Tuning
+from ascendbench.submissions.layout import SOLUTION
+from ascendbench.trace.files import Recording
+from ascendbench.trace.layout import CaseLayout, buffer_address
+from ascendbench.trace.model import MAX_STEPS, CaseTrace, Choice, Constant, Launch, PlainStep, Tuned, View
+from ascendbench.trace.views import view_of
+from ascendbench.ttir.effects import uses_addresses, writes
+from ascendbench.ttir.parser import parse
+from ascendbench.ttir.types import UnreadableIR
+
+# Larger allocations come from the system, as zeros.
+_FROM_THE_HEAP_BYTES = 32 << 20
+
+
+@dataclass
+class Buffer:
+    number: int
+    memory: torch.Tensor
+    # Names the data that it holds, whose values the host does not have. None while the host has them.
+    data: str | None = None
+    unwritten: bool = False
+    # The constant that replay has in it.
+    constant: str | None = None
+    exposed: bool = False
+    is_input: bool = False
+
+
+def solution_line() -> int | None:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_filename != SOLUTION:
+        frame = frame.f_back
+    return frame.f_lineno if frame.f_back else None
+
+
+def refuse(kind: str, message: str) -> FindingError:
+    return FindingError(Finding(kind=kind, message=message, file=SOLUTION, line=solution_line()))
+
+
+def _untraced() -> torch._C._DisableTorchDispatch:
+    return torch._C._DisableTorchDispatch()
+
+
+class Recorder(Device):
+    def __init__(self, recording: Recording, layout: CaseLayout, memory: list[torch.Tensor]) -> None:
+        self.case = CaseTrace(id=layout.id)
+        self._recording = recording
+        self._buffers: dict[int, Buffer] = {}
+        self._choice: Choice | None = None
+        for number, content in enumerate(memory):
+            buffer = self.buffer(content)
+            buffer.is_input = True
+            if number in layout.readable:
+                buffer.constant = digest(_pattern(content).tobytes())
+            else:
+                keys = (
+                    key for key, item in layout.inputs.items() if item.view and item.view.buffer == number
+                )
+                buffer.data = " or ".join(keys)
+
+    def known(self, tensor: torch.Tensor) -> Buffer | None:
+        """None for a tensor that has been the host's own affair so far."""
+        return self._buffers.get(storage_key(tensor))
+
+    def buffer(self, tensor: torch.Tensor) -> Buffer:
+        if not (buffer := self.known(tensor)):
+            with _untraced():
+                buffer = self._buffers[storage_key(tensor)] = Buffer(
+                    len(self._buffers), whole_storage(tensor)
+                )
+            self.case.buffers.append(0)
+        # `resize_` can grow a storage.
+        self.case.buffers[buffer.number] = tensor.untyped_storage().nbytes()
+        return buffer
+
+    def view(self, tensor: torch.Tensor) -> View:
+        """The tensor as a step's operand. What the host has put in it becomes a constant first."""
+        buffer = self.buffer(tensor)
+        self._flush(buffer)
+        return view_of(tensor, buffer.number)
+
+    def _flush(self, buffer: Buffer) -> None:
+        if buffer.data or buffer.unwritten or not self.case.buffers[buffer.number]:
+            return
+        content = _pattern(buffer.memory)
+        key = digest(content.tobytes())
+        if key != buffer.constant:
+            buffer.constant, self._recording.constants[key] = key, content.copy()
+            # Not into the open choice: every configuration needs it.
+            self.case.steps.append(Constant(buffer=buffer.number, key=key, line=solution_line()))
+
+    def add(self, step: PlainStep) -> None:
+        if len(self.case.steps) >= MAX_STEPS - 2:
+            raise refuse(
+                "host_limit", f"the host makes more than {MAX_STEPS:,} launches and copies in one call."
+            )
+        step.line = solution_line()
+        (self._choice or self.case).steps.append(step)
+
+    def host_touches(self, tensor: torch.Tensor) -> None:
+        if (buffer := self.known(tensor)) and buffer.unwritten and not buffer.data:
+            with _untraced():
+                poison(tensor)
+            buffer.unwritten = False
+
+    def finish(self, outputs: dict[str, torch.Tensor]) -> CaseTrace:
+        self.case.outputs = {key: self.view(tensor) for key, tensor in outputs.items()}
+        for buffer in self._buffers.values():
+            if buffer.is_input:
+                self._flush(buffer)
+            elif (buffer.data or buffer.unwritten) and len(buffer.memory) <= _FROM_THE_HEAP_BYTES:
+                # A port may keep this as a workspace, and the next call would record its leftovers.
+                poison(buffer.memory)
+        return self.case
+
+    def allocated(self, tensor: torch.Tensor) -> None:
+        self.buffer(tensor).unwritten = True
+
+    def address_of(self, tensor: torch.Tensor) -> int:
+        buffer = self.buffer(tensor)
+        buffer.exposed = True
+        return buffer_address(buffer.number, byte_offset(tensor))
+
+    def reading(self, tensor: torch.Tensor, how: str) -> None:
+        if (buffer := self.known(tensor)) and buffer.data:
+            message = f"the host reads the values of {buffer.data} ({how}), which only kernels may see."
+            raise refuse(
+                "host_read", message + " Load them in the kernel, or use the contract's host-readable inputs."
+            )
+        self.host_touches(tensor)
+
+    def launch(
+        self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]
+    ) -> None:
+        kernels = self._recording.trace.kernels
+        if kernel not in kernels:
+            kernels.append(kernel)
+        try:
+            module = parse(kernel.ttir)
+            written, through_addresses = writes(module).arguments, writes(module).through_addresses
+            reachable = [
+                buffer for buffer in self._buffers.values() if buffer.exposed and uses_addresses(module)
+            ]
+        except UnreadableIR:
+            # Replay will report it as the fault of ours that it is.
+            written, through_addresses, reachable = frozenset(range(len(arguments))), False, []
+        for buffer in reachable:
+            self._flush(buffer)
+        recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
+        lifted = os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "0") != "0"
+        self.add(
+            Launch(kernel=kernels.index(kernel), grid=grid, arguments=recorded, all_blocks_parallel=lifted)
+        )
+        results = [
+            (f"{kernel.name}'s {kernel.parameters[i]}", self.buffer(item))
+            for i, item in enumerate(arguments)
+            if i in written and isinstance(item, torch.Tensor)
+        ]
+        results += [(f"a result of {kernel.name}", buffer) for buffer in reachable if through_addresses]
+        for name, buffer in results:
+            buffer.data = buffer.data or name
+
+    def tune(self, tuning: Tuning) -> None:
+        choices, error = [], None
+        for candidate in tuning.candidates:
+            choices.append(choice := Choice(config=candidate.config))
+            try:
+                candidate.compile()
+                self._choice = choice
+                candidate.run()
+            except Dropped as dropped:
+                choice.dropped, error = str(dropped), dropped.__cause__ or dropped
+            finally:
+                self._choice = None
+        step = Tuned(
+            kernel=tuning.kernel,
+            key=tuning.key,
+            choices=choices,
+            restored=tuning.restored,
+            line=solution_line(),
+        )
+        if error and not step.usable:
+            raise error
+        self.case.steps.append(step)
+
+
+def _pattern(memory: torch.Tensor) -> np.ndarray:
+    """The storage's bytes, or just the first few where they repeat, as after `torch.zeros`."""
+    with _untraced(), torch._C.DisableTorchFunction():
+        content = whole_storage(memory).numpy()
+    for size in (1, 2, 4, 8):
+        words = content.view(f"u{size}") if len(content) % size == 0 else None
+        if words is not None and len(words) and words.min() == words.max():
+            return content[:size]
+    return content

@@ -1,0 +1,87 @@
+"""Runs a case's trace on real data, on the executor."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field, replace
+
+import torch
+
+from ascendbench.corpus.spec import TaskSpec
+from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
+from ascendbench.executor.counts import Counts
+from ascendbench.executor.launch import Argument, BadArguments, Options, launch
+from ascendbench.findings import Finding, FindingError
+from ascendbench.trace.files import BadTrace, Recording
+from ascendbench.trace.host_steps import Memory
+from ascendbench.trace.layout import Placed
+from ascendbench.trace.model import CaseTrace, Launch, View
+from ascendbench.trace.rules import HostRules
+from ascendbench.ttir.effects import uses_addresses
+from ascendbench.ttir.parser import parse
+
+
+@dataclass
+class Replay:
+    memory: Memory
+    # The buffers that hold what a kernel stored, directly or through copies and finishing ops.
+    from_kernels: set[int]
+    launches: list[tuple[Launch, Counts]] = field(default_factory=list)
+    warnings: list[Finding] = field(default_factory=list)
+
+
+def replay(
+    recording: Recording,
+    case: CaseTrace,
+    spec: TaskSpec,
+    placed: Placed,
+    variant: int = 0,
+    options: Options | None = None,
+) -> Replay:
+    """Raises FindingError at the first fault. `options.seconds` is for the whole case."""
+    options = options or Options()
+    if case.buffers[: len(placed.memory)] != [len(buffer) for buffer in placed.memory]:
+        raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
+    rules = HostRules(spec, set(range(len(placed.memory))) - placed.readable)
+    memory = Memory(case.buffers, placed.memory)
+    numbers = {storage_key(buffer): number for number, buffer in enumerate(memory.buffers)}
+    result, deadline = Replay(memory, rules.from_kernels), time.monotonic() + options.seconds
+    for step in case.plain_steps(variant):
+        if not isinstance(step, Launch):
+            rules.admit(step)
+            memory.apply(step, recording.constants)
+            continue
+        kernel = recording.trace.kernels[step.kernel]
+        arguments: list[Argument] = [
+            Pointer(_name(item, placed) or name, memory.tensor(item)) if isinstance(item, View) else item
+            for name, item in zip(kernel.parameters, step.arguments, strict=True)
+        ]
+        tables = _tables(memory, placed) if uses_addresses(parse(kernel.ttir)) else None
+        try:
+            ran = launch(
+                kernel.ttir,
+                step.grid,
+                arguments,
+                tables,
+                replace(options, seconds=deadline - time.monotonic()),
+            )
+        except BadArguments as error:
+            raise FindingError(Finding(kind="host_error", message=f"{kernel.name}: {error}")) from error
+        rules.stored({numbers[key] for key in ran.stored})
+        result.launches.append((step, ran.counts))
+        result.warnings += ran.warnings
+    return result
+
+
+def _name(view: View, placed: Placed) -> str | None:
+    return next((key for key, known in placed.views.items() if known == view), None)
+
+
+def _tables(memory: Memory, placed: Placed) -> dict[int, Pointer]:
+    """An address held as data may point into any buffer, and no further than that buffer's end."""
+    targets = [Pointer(f"buffer_{number}", buffer) for number, buffer in enumerate(memory.buffers)]
+    for key, view in placed.views.items():
+        tensor: torch.Tensor = memory.tensor(view)
+        if span_bytes(tensor) == len(memory.buffers[view.buffer]):
+            targets[view.buffer] = Pointer(key, tensor)
+    return dict(enumerate(targets, start=1))

@@ -1,0 +1,48 @@
+"""What a host may do with data. This is checked on the trace, outside the candidate's reach."""
+
+from __future__ import annotations
+
+from ascendbench.corpus.spec import TaskSpec
+from ascendbench.findings import Finding, FindingError
+from ascendbench.submissions.layout import SOLUTION
+from ascendbench.trace.model import Constant, Copy, Finish, PlainStep
+
+_ABSENT_ON_DEVICE = ("float8_e4m3fn", "float8_e5m2", "float64")
+
+
+class HostRules:
+    """Follows, step by step, which buffers hold data and which hold what kernels stored."""
+
+    def __init__(self, spec: TaskSpec, data: set[int]) -> None:
+        self._spec = spec
+        self._data = set(data)
+        self.from_kernels: set[int] = set()
+
+    def stored(self, buffers: set[int]) -> None:
+        self._data |= buffers
+        self.from_kernels |= buffers
+
+    def admit(self, step: Constant | Copy | Finish) -> None:
+        if isinstance(step, Constant):
+            self.from_kernels.discard(step.buffer)
+        elif isinstance(step, Finish):
+            if step.name not in self._spec.finishing_ops:
+                raise _refusal(step, f"torch computes `{step.name}` on data, which this task does not allow.")
+            if any(operand.buffer not in self.from_kernels for operand in step.operands):
+                raise _refusal(step, f"`{step.name}` is allowed on kernels' results only, not on inputs.")
+            self.stored({step.target.buffer})
+        elif step.source.buffer in self._data:
+            if self._spec.data_movement:
+                raise _refusal(step, "the host copies or casts data, and moving data is this task's work.")
+            dtypes = {step.source.dtype, step.target.dtype}
+            if len(dtypes) > 1 and dtypes.intersection(_ABSENT_ON_DEVICE):
+                cast = f"{step.source.dtype} to {step.target.dtype}"
+                raise _refusal(step, f"the host casts {cast}, but a 910B has neither fp8 nor fp64.")
+            self._data.add(step.target.buffer)
+            if step.source.buffer in self.from_kernels:
+                self.from_kernels.add(step.target.buffer)
+
+
+def _refusal(step: PlainStep, problem: str) -> FindingError:
+    message = f"{problem} Move that into the kernel."
+    return FindingError(Finding(kind="host_compute", message=message, file=SOLUTION, line=step.line))
