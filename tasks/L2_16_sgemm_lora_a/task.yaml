@@ -51,6 +51,7 @@ cases:
   - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, hidden: 513}
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, hidden: 127, slices: 3}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, hidden: 256, slices: 2}
+  - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, hidden: 300, slices: 3}
 performance:
   - {id: llama3_8b_qkv_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, hidden: 4096, slices: 3}
   - {id: llama3_8b_down_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, hidden: 14336}

@@ -17,7 +17,7 @@ def build(
     scale: float = 1,
 ) -> Inputs:
     tokens, batch = lora.chunked_batch(draw, requests, longest, ranks, chunk, stale)
-    operands = lora.expand_operands(draw, tokens, widths, ranks, dtype, scale, extra_columns=extra_columns)
+    operands = lora.expand_operands(draw, tokens, widths, batch, dtype, scale, extra_columns=extra_columns)
     return {**operands, **batch, "slice_offsets": lora.slice_bounds(widths), "max_slice_size": max(widths)}
 
 

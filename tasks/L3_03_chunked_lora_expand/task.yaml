@@ -17,7 +17,7 @@ semantics: |
           base_output[rows, columns] += scalings[w] * x[rows, i * r : (i + 1) * r] @ weights[w, columns, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
 inputs:
   x: "[tokens, slices * max_rank], contiguous"
   weights: "[slots, output_dim, max_rank], contiguous"
@@ -54,6 +54,7 @@ cases:
   - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, widths: [129], chunk: 128}
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, widths: [127, 65, 200], extra_columns: 40, chunk: 32}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, widths: [96, 33, 33, 64], chunk: 32}
+  - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, widths: [72, 40]}
 performance:
   - {id: llama3_8b_qkv_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, widths: [4096, 1024, 1024], chunk: 128}
   - {id: llama3_8b_gate_up_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, widths: [14336, 14336], chunk: 32}

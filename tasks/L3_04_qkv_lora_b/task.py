@@ -14,7 +14,7 @@ def build(
     scale: float = 1,
 ) -> Inputs:
     tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    operands = lora.expand_operands(draw, tokens, widths, ranks, dtype, scale, "qkv_lora_b")
+    operands = lora.expand_operands(draw, tokens, widths, batch, dtype, scale, "qkv_lora_b")
     slices = {
         "output_offset": lora.slice_bounds(widths),
         "max_qkv_out_dim": max(widths),

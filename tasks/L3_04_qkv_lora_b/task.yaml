@@ -18,7 +18,7 @@ semantics: |
           base_output[rows, columns] += scalings[w] * x[rows, i * r : (i + 1) * r] @ qkv_lora_b[w, columns, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
 inputs:
   x: "[tokens, n_slices * max_rank], contiguous"
   qkv_lora_b: "[slots, output_dim, max_rank], contiguous"
@@ -56,6 +56,7 @@ cases:
   - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, widths: [129, 40]}
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, widths: [127, 65, 200]}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, widths: [96, 33, 33, 64]}
+  - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, widths: [72, 40, 40]}
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, widths: [4096, 1024, 1024]}
   - {id: llama3_70b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, widths: [8192, 1024, 1024]}

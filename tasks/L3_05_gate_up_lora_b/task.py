@@ -14,7 +14,7 @@ def build(
     scale: float = 1,
 ) -> Inputs:
     tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    operands = lora.expand_operands(draw, tokens, [output_dim] * 2, ranks, dtype, scale, "gate_up_lora_b")
+    operands = lora.expand_operands(draw, tokens, [output_dim] * 2, batch, dtype, scale, "gate_up_lora_b")
     return {**operands, **batch, "output_dim": output_dim}
 
 

@@ -18,7 +18,7 @@ semantics: |
           base_output[rows, columns] += scalings[w] * x[rows, i * r : (i + 1) * r] @ gate_up_lora_b[w, columns, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
 inputs:
   x: "[tokens, 2 * max_rank], contiguous"
   gate_up_lora_b: "[slots, 2 * output_dim, max_rank], contiguous"
@@ -54,6 +54,7 @@ cases:
   - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, output_dim: 129}
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, output_dim: 127}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, output_dim: 64}
+  - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, output_dim: 72}
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 14336}
   - {id: qwen2_7b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 18944}

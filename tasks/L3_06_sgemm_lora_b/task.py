@@ -14,7 +14,7 @@ def build(
     scale: float = 1,
 ) -> Inputs:
     tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    return {**lora.expand_operands(draw, tokens, [output_dim], ranks, dtype, scale), **batch}
+    return {**lora.expand_operands(draw, tokens, [output_dim], batch, dtype, scale), **batch}
 
 
 def oracle(inputs: Inputs) -> Outputs:

@@ -17,7 +17,7 @@ semantics: |
       base_output[rows] += scalings[w] * x[rows, :r] @ weights[w, :, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
 inputs:
   x: "[tokens, max_rank], contiguous"
   weights: "[slots, output_dim, max_rank], contiguous"
@@ -52,6 +52,7 @@ cases:
   - {id: long_prefill, requests: 3, longest: 255, ranks: [64, 20], dtype: float16, output_dim: 513}
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, output_dim: 127}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, output_dim: 256}
+  - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, output_dim: 72}
 performance:
   - {id: llama3_8b_down_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 4096}
   - {id: llama3_70b_down_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 8192}

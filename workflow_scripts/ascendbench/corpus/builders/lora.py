@@ -115,16 +115,21 @@ def expand_operands(
     draw: Draw,
     tokens: int,
     widths: Sequence[int],
-    ranks: Sequence[int],
+    batch: Inputs,
     dtype: torch.dtype,
     scale: float,
     weights_key: str = "weights",
     extra_columns: int = 0,
 ) -> Inputs:
     """The update is about as large as the base output, so that neither hides the other."""
-    rank = max(ranks)
+    ranks = batch["lora_ranks"]
+    rank = int(ranks.max())
+    x = draw.normal(tokens, len(widths) * rank, dtype=dtype, std=scale)
+    # The shrink leaves these columns unwritten, so masking the weights alone is not enough.
+    for adapter in _adapters(batch):
+        x[adapter.rows, len(widths) * adapter.rank :] = torch.nan
     return {
-        "x": draw.normal(tokens, len(widths) * rank, dtype=dtype, std=scale),
+        "x": x,
         weights_key: draw.normal(len(ranks), sum(widths), rank, dtype=dtype, std=rank**-0.5),
         "scalings": draw.uniform(len(ranks), low=0.5, high=2),
         "base_output": draw.normal(tokens, sum(widths) + extra_columns, dtype=dtype, std=scale),
