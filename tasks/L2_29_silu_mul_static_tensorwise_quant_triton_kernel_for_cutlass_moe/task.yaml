@@ -37,6 +37,7 @@ cases:
   - {id: one_row, rows: 1, hidden: 1536, dtype: bfloat16}
   - {id: narrow, rows: 1023, hidden: 127, dtype: float16, used: 0.7}
   - {id: more_than_expected, rows: 127, hidden: 1023, dtype: float32, expected: 10}
+  - {id: one_expected, rows: 33, hidden: 384, dtype: bfloat16, expected: 1}
   - {id: no_tokens, rows: 8, hidden: 256, dtype: bfloat16, used: 0}
   - {id: saturated_codes, rows: 255, hidden: 256, dtype: bfloat16, size: 60, headroom: 0.5}
   - {id: subnormal_codes, rows: 31, hidden: 512, dtype: bfloat16, used: 0.5, size: 1e-3, headroom: 1e4}
