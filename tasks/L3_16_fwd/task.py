@@ -1,6 +1,8 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.attention import attend, scores_of
+from ascendbench.corpus.builders.attention import attended_pairs as attended_pairs
 from ascendbench.corpus.builders.sequences import lengths, offsets
 
 
@@ -27,23 +29,15 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    q, k, v = (inputs[key].double().transpose(0, 1) for key in "qkv")
-    k, v = (part.repeat_interleave(len(q) // len(k), dim=0) for part in (k, v))
-    output = torch.empty_like(q)
+    q, k, v = (inputs[key] for key in "qkv")
+    scale, output = inputs["sm_scale"] or q.shape[-1] ** -0.5, torch.empty(q.shape, dtype=torch.float64)
     for start, length in zip(inputs["b_start_loc"].tolist(), inputs["b_seq_len"].tolist(), strict=True):
         tokens = slice(start, start + length)
-        scores = q[:, tokens] @ k[:, tokens].mT * (inputs["sm_scale"] or q.shape[-1] ** -0.5)
-        if inputs["is_causal"]:
-            scores.masked_fill_(torch.ones(length, length, dtype=torch.bool).triu(1), -torch.inf)
-        output[:, tokens] = scores.softmax(-1) @ v[:, tokens]
-    return {"output": output.transpose(0, 1)}
+        output[tokens] = attend(scores_of(q[tokens], k[tokens], scale, causal=inputs["is_causal"]), v[tokens])
+    return {"output": output}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     output = inputs["q"].new_empty(inputs["q"].shape)
     kernels.context_attention_fwd(**inputs, o=output)
     return {"output": output}
-
-
-def attended_pairs(sizes: torch.Tensor, is_causal: bool) -> int:
-    return sum(n * (n + 1) // 2 if is_causal else n * n for n in sizes.tolist())

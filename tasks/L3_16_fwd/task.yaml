@@ -32,9 +32,9 @@ notes:
   - Upstream takes the output buffer as its argument `o`. A port allocates it.
   - Upstream rounds the probabilities to the dtype of `v` before the second product.
 work:
-  cube_flops: 4 * heads * head_dim * attended_pairs(b_seq_len, is_causal)
+  cube_flops: 4 * heads * head_dim * attended_pairs(b_seq_len, b_seq_len, is_causal)
   cube_dtype: q.dtype
-  vector_flops: 4 * heads * attended_pairs(b_seq_len, is_causal)
+  vector_flops: 4 * heads * attended_pairs(b_seq_len, b_seq_len, is_causal)
   bytes_read: nbytes(q, k, v, b_start_loc, b_seq_len)
   bytes_written: nbytes(output)
 cases:

@@ -1,0 +1,56 @@
+"""Paged KV caches and their block tables."""
+
+from __future__ import annotations
+
+import torch
+
+from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import cdiv
+
+_SPARE = 3
+
+
+def block_table(draw: Draw, sizes: torch.Tensor, block_size: int) -> tuple[torch.Tensor, int]:
+    """Each sequence's blocks, scattered over a pool, and the size of that pool.
+
+    As in vLLM, block 0 belongs to no sequence and pads the rows, which are longer than any sequence needs.
+    """
+    counts = cdiv(sizes, block_size)
+    used = int(counts.sum())
+    table = torch.zeros(len(sizes), int(counts.max()) + _SPARE, dtype=torch.int32)
+    table[torch.arange(table.shape[1]) < counts[:, None]] = draw.permutation(used + _SPARE)[:used] + 1
+    return table, used + _SPARE + 1
+
+
+def cache_entries(draw: Draw, *shape: int, dtype: torch.dtype, std: float) -> torch.Tensor:
+    """Values of size `std`, or fp8 codes that have about that size under `cache_scale`."""
+    return draw.normal(*shape, dtype=dtype, std=std * (10 if dtype.itemsize == 1 else 1))
+
+
+def cache_scale(draw: Draw, dtype: torch.dtype) -> torch.Tensor:
+    """The scale of an fp8 cache, and otherwise 1.
+
+    It has four significant bits, so its product with a code is exact in bf16 and may be taken at any stage.
+    """
+    return draw.integers(1, low=9, high=16) / 128 if dtype.itemsize == 1 else torch.ones(1)
+
+
+def head_major_caches(
+    draw: Draw, blocks: int, kv_heads: int, head_size: int, block_size: int, dtype: torch.dtype, std: float
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """PagedAttention's layout: keys in 16-byte pieces of a head, and values with the slot innermost."""
+    x = 16 // dtype.itemsize
+    return (
+        cache_entries(draw, blocks, kv_heads, head_size // x, block_size, x, dtype=dtype, std=std),
+        cache_entries(draw, blocks, kv_heads, head_size, block_size, dtype=dtype, std=std),
+    )
+
+
+def token_major(keys: torch.Tensor, values: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """`head_major_caches` in float64, each as [blocks, block_size, kv_heads, head_size]."""
+    return keys.double().permute(0, 3, 1, 2, 4).flatten(3), values.double().permute(0, 3, 1, 2)
+
+
+def cached(cache: torch.Tensor, blocks: torch.Tensor, length: int) -> torch.Tensor:
+    """A sequence's first `length` tokens, given a token-major cache and its row of the block table."""
+    return cache[blocks.long()].flatten(0, 1)[:length]
