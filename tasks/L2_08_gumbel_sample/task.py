@@ -4,6 +4,8 @@ from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings
 
 WORD = 0xFFFFFFFF
+# At position 0, this seed gives this token a uniform number of exactly 0, as one draw in 2 ** 31 does.
+ZERO_SEED, ZERO_TOKEN = 17107078, 682
 
 
 def build(
@@ -19,9 +21,10 @@ def build(
     shift: float = 0,
     pad: int = 0,
     banned: bool = False,
+    zero_draw: bool = False,
 ) -> Inputs:
     idx_mapping = request_slots(draw, batch, max_requests)
-    return {
+    inputs: Inputs = {
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad, shift, banned),
         "idx_mapping": idx_mapping,
         "temperature": settings(draw, idx_mapping, max_requests, temperatures),
@@ -29,6 +32,10 @@ def build(
         "pos": draw.integers(batch, high=max_pos, dtype=torch.int64),
         "apply_temperature": apply_temperature,
     }
+    if zero_draw:
+        inputs["seed"][:], inputs["pos"][:] = ZERO_SEED, 0
+        inputs["logits"][::2, ZERO_TOKEN] += 50
+    return inputs
 
 
 def philox(key: torch.Tensor, counter: torch.Tensor) -> torch.Tensor:

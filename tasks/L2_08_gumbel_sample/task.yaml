@@ -65,6 +65,7 @@ cases:
   - {id: large_negative, batch: 127, max_requests: 128, vocab: 255, dtype: float32, shift: -300, apply_temperature: false}
   - {id: noise_alone, batch: 63, max_requests: 64, vocab: 1023, dtype: bfloat16, scale: 1e-3, max_pos: 2}
   - {id: greedy_ties, batch: 31, max_requests: 32, vocab: 3073, dtype: bfloat16, shift: 600, temperatures: [0]}
+  - {id: uniform_of_zero, batch: 10, max_requests: 16, vocab: 1024, dtype: float32, zero_draw: true}
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32, apply_temperature: false, temperatures: [0.6, 1]}
   - {id: qwen3_eagle_draft, batch: 64, max_requests: 256, vocab: 151936, dtype: bfloat16}

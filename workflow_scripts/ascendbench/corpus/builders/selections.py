@@ -1,4 +1,4 @@
-"""Random choices without repeats: the tokens in a request's list, or the positions that sparse attention keeps."""
+"""Random choices without repeats, such as lists of tokens or the positions that sparse attention keeps."""
 
 from __future__ import annotations
 
