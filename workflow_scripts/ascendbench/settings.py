@@ -60,6 +60,33 @@ class Settings(Model):
     def _known_chip(cls, value: str) -> str:
         return chip(value).name
 
+    @field_validator("local_files")
+    @classmethod
+    def _pinned_projects(cls, files: dict[str, Path]) -> dict[str, Path]:
+        if files:
+            wheels = read_yaml(paths.CONFIG / "toolchain.yaml")["wheels"].values()
+            known = {
+                *read_yaml(paths.CONFIG / "upstream.yaml")["archives"],
+                *(p["project"] for pins in wheels for p in pins),
+            }
+            if unknown := files.keys() - known:
+                raise ValueError(
+                    f"nothing named {min(unknown)!r} is downloaded, only {', '.join(sorted(known))}"
+                )
+        return files
+
+    def anchored(self) -> Settings:
+        """With absolute paths, for a process that starts in another folder."""
+        absolute = {
+            "solutions": self.solutions and [path.absolute() for path in self.solutions],
+            "secret_file": self.secret_file and self.secret_file.absolute(),
+            "local_files": {name: path.absolute() for name, path in self.local_files.items()},
+        }
+        return self.model_copy(update=absolute)
+
+    def selected_tasks(self) -> list[str]:
+        return self.tasks or catalogue.task_ids()
+
     def secret(self) -> str:
         """It is read on use, so that it reaches no command line, log or record."""
         if secret := os.environ.get("TAB_SECRET"):

@@ -73,6 +73,11 @@ def installed() -> bool:
         return False
 
 
+def own_files(local_files: Mapping[str, Path]) -> dict[str, Path]:
+    """Those of the config's `local_files` that are the toolchain's."""
+    return {project: path for project, path in local_files.items() if project in versions()}
+
+
 def install(local_files: Mapping[str, Path] | None = None) -> Path:
     """Make sure that the toolchain is whole. `local_files` replaces downloads, by project or file name."""
     pins, folder, local = wheel_pins(), location(), local_files or {}

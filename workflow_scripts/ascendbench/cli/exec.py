@@ -18,6 +18,9 @@ from ascendbench.errors import TabError
     show_default=True,
     help="The front end: triton-ascend with `npu` tensors, or stock Triton with `cuda` tensors.",
 )
+@click.option(
+    "--check", is_flag=True, help="Also apply the Ascend compiler and the device rules to each launch."
+)
 @click.option("--soc", help="The chip that the script sees.  [default: Ascend910B2]")
 @click.option("--report", "report_path", type=click.Path(path_type=Path), help="Write a JSON report here.")
 @click.option("-m", "is_module", is_flag=True, help="Run a module, as `python -m` does.")
@@ -25,6 +28,7 @@ from ascendbench.errors import TabError
 @click.argument("arguments", metavar="[ARGS]...", nargs=-1, type=click.UNPROCESSED)
 def command(
     dialect: Literal["ascend", "gpu"],
+    check: bool,
     soc: str | None,
     report_path: Path | None,
     is_module: bool,
@@ -36,18 +40,21 @@ def command(
     It exits as the script does, or with 1 after an error finding, or with 2 if the script needs something
     that the CPU executor lacks. Options after SCRIPT or MODULE are the script's.
     """
-    from ascendbench.execution.runner import execute, target_for
+    from ascendbench.execution.runner import CHECKING, REPORTING, execute, target_for
     from ascendbench.files import write_json
 
     if not is_module and not Path(script).exists():
         raise TabError(f"{script}: no such script. To run a module, use -m {script}.")
     if soc and dialect == "gpu":
         raise TabError("--soc names an Ascend chip, so it does not go with --dialect gpu.")
+    if check and dialect == "gpu":
+        raise TabError("--check needs the Ascend front end's TTIR, so it does not go with --dialect gpu.")
     if report_path and report_path.is_dir():
         raise TabError(f"--report {report_path} is a folder. Name a file.")
     if report_path and report_path.resolve() == Path(script).resolve():
         raise TabError(f"--report {report_path} would overwrite the script.")
-    report = execute([*(["-m"] if is_module else []), script, *arguments], target_for(dialect, soc))
+    device = CHECKING if check else REPORTING
+    report = execute([*(["-m"] if is_module else []), script, *arguments], target_for(dialect, soc), device)
     for finding in report.findings:
         click.echo(f"{finding.severity}: {finding} [{finding.kind}]", err=True)
     for fault in report.faults:

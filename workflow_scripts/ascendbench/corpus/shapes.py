@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+import yaml
+
 from ascendbench.models import Model
 
 
@@ -27,6 +29,9 @@ class TensorShape(Model):
     # For a pointer table, the inputs whose addresses it holds.
     points_to: list[str] | None = None
 
+    def __str__(self) -> str:
+        return f"{self.dtype}{self.shape}" + (f" with strides {self.strides}" if self.strides else "")
+
 
 class CaseShapes(Model):
     id: str
@@ -42,3 +47,12 @@ class Shapes(Model):
     task_id: str
     correctness: list[CaseShapes]
     performance: list[CaseShapes]
+
+    def to_yaml(self) -> str:
+        document = self.model_dump(mode="json")
+        for case in document["correctness"] + document["performance"]:
+            for group in (case["tensors"], case["outputs"]):
+                group.update(
+                    {key: {k: v for k, v in tensor.items() if v is not None} for key, tensor in group.items()}
+                )
+        return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=110)

@@ -47,3 +47,19 @@ class CorpusEntry(Model):
 class Corpus(Model):
     schema_version: Literal[1] = 1
     tasks: list[CorpusEntry]
+
+    @staticmethod
+    def of(statuses: list[TaskStatus]) -> Corpus:
+        entries = [
+            CorpusEntry(
+                task_id=task.task_id,
+                status=task.status,
+                cause=task.cause,
+                cases=len(task.cases),
+                worst_ratio=max(
+                    (case.worst_ratio for case in task.cases if case.worst_ratio is not None), default=None
+                ),
+            )
+            for task in statuses
+        ]
+        return Corpus(tasks=entries)

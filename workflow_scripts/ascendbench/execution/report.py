@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.ascend.compiler import BufferUse
 from ascendbench.findings import Finding, unique
 from ascendbench.frontend.target import Dialect, Setting, Target
 from ascendbench.models import Model
@@ -30,6 +31,9 @@ class Launch(Model):
     cube_flops: int | None = None
     vector_flops: int | None = None
     predicted_us: float | None = None
+    # With `--check`: the compiler's plan, and the autotune configurations that were passed over before this one.
+    buffers: dict[str, BufferUse] = {}
+    dropped: list[str] = []
 
 
 class Entry(Model):

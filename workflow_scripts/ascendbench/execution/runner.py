@@ -15,6 +15,7 @@ from ascendbench.frontend.target import Dialect, Target
 
 STARTUP = Path(__file__).parent / "startup"
 REPORTING = "ascendbench.execution.device:Reporting"
+CHECKING = "ascendbench.execution.checking:Checking"
 _GRACE_SECONDS = 3
 
 

@@ -81,7 +81,10 @@ def _run(tuner: Any, device: Device, real_run: Callable[..., Any], /, *args: Any
     key = {
         name: setting(named[name]) for name in names if name in named and not hasattr(named[name], "shape")
     }
-    device.tune(Tuning(tuner.base_fn.__name__, key, candidates, [*tuner.reset_to_zero, *tuner.restore_value]))
+    # A hook of the author's own may put any argument back.
+    has_hook = getattr(tuner, "user_defined_pre_hook", False) or all(config.pre_hook for config in configs)
+    restored = list(tuner.arg_names) if has_hook else [*tuner.reset_to_zero, *tuner.restore_value]
+    device.tune(Tuning(tuner.base_fn.__name__, key, candidates, restored))
     return launched[-1] if launched else None
 
 

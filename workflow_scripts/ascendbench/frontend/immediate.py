@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import torch
 
@@ -32,7 +32,12 @@ class Immediate(Device):
             for name, argument in zip(kernel.parameters, arguments, strict=True)
         ]
         tables = self._tables() if uses_addresses(parse(kernel.ttir)) else None
-        self.finished(kernel, grid, launch(kernel.ttir, grid, named, tables, self.options))
+        self.finished(kernel, grid, self.execute(kernel, grid, named, tables))
+
+    def execute(
+        self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
+    ) -> Result:
+        return launch(kernel.ttir, grid, arguments, tables, self.options)
 
     def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
         """Called after each launch that ran to its end."""

@@ -9,12 +9,13 @@ import dataclasses
 import importlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 from typing import Any
 
 import torch
 
+from ascendbench.frontend.bare_loads import BareLoads
 from ascendbench.frontend.compile_errors import explain
 from ascendbench.frontend.driver import Driver
 from ascendbench.frontend.patching import patched
@@ -70,16 +71,20 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
     target = target or driver.active.get_current_target()
     backend = make_backend(target)
     parsed = backend.parse_options(dict(options or {}))
+    bare_loads = BareLoads()
     try:
         source.hash()  # Triton finds the kernel's globals here, and refuses those that it cannot use.
-        ttir = _make_ttir(source, backend, parsed, target)
+        with bare_loads.watching() if target.backend == "npu" else nullcontext():
+            ttir = _make_ttir(source, backend, parsed, target)
     except Exception as error:
         droppable = isinstance(error, CompileTimeAssertionFailure)
         _devices[-1].refused(explain(error, source.fn), droppable=droppable)
         raise
     defaults = vars(backend.parse_options({}))
     changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
-    return Compiled(source, ttir, changed, parsed)
+    compiled = Compiled(source, ttir, changed, parsed)
+    compiled.kernel.bare_loads = bare_loads.numbers(ttir)
+    return compiled
 
 
 def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:

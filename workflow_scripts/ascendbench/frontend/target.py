@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +40,13 @@ class Kernel(Model):
     constexprs: dict[str, Setting] = {}
     # The launch options that differ from the back end's defaults.
     options: dict[str, Setting] = {}
+    # The masked loads written without `other`, numbered among the TTIR's loads. Ascend dialect only.
+    bare_loads: list[int] = []
+
+
+def all_blocks_parallel() -> bool:
+    """Whether the host has lifted triton-ascend's limit on the grid."""
+    return os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "0") != "0"
 
 
 @dataclass

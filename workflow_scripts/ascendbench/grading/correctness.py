@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
+from ascendbench.ascend.launch_rules import access_findings
+from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.inputs import Inputs, Outputs, split
 from ascendbench.corpus.judge import contract_problems, judge
@@ -15,12 +17,13 @@ from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.executor.launch import Options
 from ascendbench.findings import Finding, FindingError
+from ascendbench.grading.device_check import call_of
 from ascendbench.grading.recording import describe
 from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
 from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace
+from ascendbench.trace.model import CaseTrace, Launch
 from ascendbench.trace.replay import replay
 from ascendbench.trace.views import tensor_of
 
@@ -89,8 +92,26 @@ def check_case(
         findings = _judged(task, trace, placed, remains, expected, outcome)
         outcome.findings += [_in_configuration(finding, trace, variant) for finding in findings]
         if outcome.errors:
-            break
+            return outcome
+    outcome.findings += _masked_lanes(task, recording, trace, placed, options)
     return outcome
+
+
+def _masked_lanes(
+    task: Task, recording: Recording, trace: CaseTrace, placed: Placed, options: Options
+) -> list[Finding]:
+    """A replay of its own, so that the probes take none of the port's time and can never fail it."""
+    launches = (step for step in trace.plain_steps(0) if isinstance(step, Launch))
+    if not any(recording.trace.kernels[step.kernel].bare_loads for step in launches):
+        return []
+
+    def probe() -> list[Finding]:
+        return replay(recording, trace, task.spec, placed, launcher=launch_probing_padding).warnings
+
+    try:
+        return call_forked(probe, seconds=4 * options.seconds)
+    except ChildTimeout:
+        return []
 
 
 def _replay_apart(
@@ -115,6 +136,8 @@ def _remains(
         number for number, before in enumerate(placed.memory) if not torch.equal(before, buffers[number])
     }
     wanted |= {view.buffer for view in trace.outputs.values()}
+    for step, counts in result.launches:
+        result.warnings += access_findings(call_of(recording.trace, step), counts)
     return _Remains(
         {number: buffers[number].numpy() for number in wanted}, result.from_kernels, result.warnings
     )

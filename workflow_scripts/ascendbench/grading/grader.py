@@ -1,4 +1,4 @@
-"""Grades one solution: static check, record, replay, compare."""
+"""Grades one solution: static check, record, compile, replay, compare."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from ascendbench.ascend import toolchain
+from ascendbench.ascend.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, load_task
 from ascendbench.errors import HarnessFault
@@ -18,6 +19,7 @@ from ascendbench.executor.program import compile_ttir
 from ascendbench.files import digest
 from ascendbench.findings import Finding, unique
 from ascendbench.grading.correctness import CaseOutcome, check_case, host_problems
+from ascendbench.grading.device_check import DEVICE_ERRORS, DeviceCheck, not_checked
 from ascendbench.grading.recording import record
 from ascendbench.grading.verdict import ShapeResult, Verdict
 from ascendbench.integrity.static_check import check_source
@@ -55,6 +57,8 @@ def grade_source(
     verdict.findings = sorted(unique(verdict.findings), key=lambda finding: finding.severity != "error")
     # An error found before the harness gave up rejects the port, whatever the rest would have shown.
     verdict.inconclusive &= not verdict.errors
+    if any(finding.kind in DEVICE_ERRORS for finding in verdict.errors):
+        verdict.ascend_status = "fail"
     verdict.fallback_detected = any(finding.kind in _FALLBACKS for finding in verdict.errors)
     verdict.passed = verdict.correctness_status == "ok" and not verdict.errors
     return verdict
@@ -91,6 +95,8 @@ def _run(
         return
     verdict.hashes["trace"] = recording.fingerprint()
     traces, large = recording.trace.cases[: len(cases)], recording.trace.cases[len(cases) :]
+    if server.dialect == "ascend":
+        _check_on_device(verdict, cases + task.spec.performance, recording, threads)
     _build_kernels(recording, traces, threads)
 
     seed = digest(verdict.hashes["trace"], settings.secret())
@@ -115,6 +121,18 @@ def _run(
     if stopped:
         verdict.runtime_status = stopped if stopped in ("timeout", "memory") else "error"
         verdict.output = outcome.output
+
+
+def _check_on_device(verdict: Verdict, cases: list[Case], recording: Recording, threads: int) -> None:
+    soc = chip(verdict.soc)
+    check = DeviceCheck(recording.trace, soc, threads)
+    for case, trace in zip(cases, recording.trace.cases, strict=True):
+        verdict.findings += [_in_case(finding, case) for finding in check.judge(trace)]
+    verdict.kernels, verdict.dropped_configurations = check.kernels, check.dropped
+    verdict.not_checked += not_checked(soc)
+    # Host code that stopped early leaves launches unseen. Any error turns this into `fail` at the end.
+    if verdict.kernels and not any(trace.failure for trace in recording.trace.cases):
+        verdict.ascend_status = "ok"
 
 
 def _build_kernels(recording: Recording, traces: list[CaseTrace], threads: int) -> None:

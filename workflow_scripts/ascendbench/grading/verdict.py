@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+from ascendbench.ascend.compiler import BufferUse
 from ascendbench.findings import Finding
+from ascendbench.frontend.target import Setting
 from ascendbench.models import Model
 
 Backend = Literal["cpu", "gpu", "npu"]
@@ -20,6 +22,28 @@ class ShapeResult(Model):
     configurations: int = 0
     # The largest error as a multiple of its limit, for a case that passed.
     worst_ratio: float | None = None
+
+
+class KernelResult(Model):
+    """One specialisation of a kernel, as the Ascend compiler saw it."""
+
+    name: str
+    constexprs: dict[str, Setting]
+    options: dict[str, Setting]
+    cases: list[str]
+    # True when it compiles and fits.
+    compiles: bool
+    buffers: dict[str, BufferUse]
+    multibuffer_given_up: bool
+
+
+class DroppedConfiguration(Model):
+    """An autotune configuration that a device would pass over in this case. It was not replayed."""
+
+    kernel: str
+    config: dict[str, Setting]
+    case: str
+    reason: str
 
 
 class Verdict(Model):
@@ -42,6 +66,8 @@ class Verdict(Model):
     # The share of the correctness and hidden cases that passed.
     coverage: float = 0.0
     shape_results: list[ShapeResult] = []
+    kernels: list[KernelResult] = []
+    dropped_configurations: list[DroppedConfiguration] = []
     findings: list[Finding] = []
     not_checked: list[str] = []
     isolation: Literal["full", "partial", "none"] | None = None
@@ -55,6 +81,12 @@ class Verdict(Model):
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def reason(self) -> str:
+        """Why it did not pass, in one line."""
+        faults = [finding for finding in self.findings if finding.kind in ("unsupported", "harness_fault")]
+        return next(map(str, self.errors + faults), "")
 
     @property
     def outcome(self) -> Literal["passed", "rejected", "inconclusive"]:

@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from ascendbench import paths
+from ascendbench.corpus import catalogue
 from ascendbench.files import digest, file_digest
 
 _IMPORT = re.compile(r"\bfrom (ascendbench[\w.]*) import (\([^)]*\)|.*)|\bimport (ascendbench[\w.]*)")
@@ -61,6 +62,10 @@ def code_digest(*entries: Path) -> str:
 def task_digest(task_id: str) -> str:
     folder = paths.TASKS / task_id
     return code_digest(folder / "task.yaml", *sorted(folder.glob("*.py")))
+
+
+def corpus_digest() -> str:
+    return digest(*(task_id + task_digest(task_id) for task_id in catalogue.task_ids()))
 
 
 def config_digest(*names: str) -> str:

@@ -6,7 +6,6 @@ and replay enforces the rules.
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from ascendbench.executor.addresses import byte_offset, storage_key, whole_stora
 from ascendbench.executor.poison import poison
 from ascendbench.files import digest
 from ascendbench.findings import Finding, FindingError
-from ascendbench.frontend.target import Device, Dropped, Kernel, Tuning
+from ascendbench.frontend.target import Device, Dropped, Kernel, Tuning, all_blocks_parallel
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
@@ -166,7 +165,7 @@ class Recorder(Device):
         for buffer in reachable:
             self._flush(buffer)
         recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
-        lifted = os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "0") != "0"
+        lifted = all_blocks_parallel()
         self.add(
             Launch(kernel=kernels.index(kernel), grid=grid, arguments=recorded, all_blocks_parallel=lifted)
         )

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
 
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
 from ascendbench.executor.counts import Counts
-from ascendbench.executor.launch import Argument, BadArguments, Options, launch
+from ascendbench.executor.launch import Argument, BadArguments, Grid, Options, Result, launch
 from ascendbench.findings import Finding, FindingError
+from ascendbench.frontend.target import Kernel
 from ascendbench.trace.files import BadTrace, Recording
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed
@@ -19,6 +22,12 @@ from ascendbench.trace.model import CaseTrace, Launch, View
 from ascendbench.trace.rules import HostRules
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
+
+Launcher = Callable[[Kernel, Grid, list[Argument], dict[int, Pointer] | None, Options], Result]
+
+
+def _launch(kernel: Kernel, *rest: Any) -> Result:
+    return launch(kernel.ttir, *rest)
 
 
 @dataclass
@@ -37,6 +46,7 @@ def replay(
     placed: Placed,
     variant: int = 0,
     options: Options | None = None,
+    launcher: Launcher = _launch,
 ) -> Replay:
     """Raises FindingError at the first fault. `options.seconds` is for the whole case."""
     options = options or Options()
@@ -58,8 +68,8 @@ def replay(
         ]
         tables = _tables(memory, placed) if uses_addresses(parse(kernel.ttir)) else None
         try:
-            ran = launch(
-                kernel.ttir,
+            ran = launcher(
+                kernel,
                 step.grid,
                 arguments,
                 tables,

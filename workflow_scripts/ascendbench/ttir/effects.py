@@ -22,19 +22,48 @@ def uses_addresses(module: Module) -> bool:
 
 def writes(module: Module) -> Writes:
     """Follows each written pointer back to where it came from. It may overstate, never understate."""
-    sources = _pointer_sources(module)
-    pending = [op.operands[0] for op in module.walk() if op.name in WRITES and op.operands]
-    reached: set[Value] = set()
-    while pending:
-        value = pending.pop()
-        if value not in reached:
-            reached.add(value)
-            pending += sources.get(value, [])
+    written = [op.operands[0] for op in module.walk() if op.name in WRITES and op.operands]
+    reached = _reached(written, _pointer_sources(module))
     through_addresses = any(value.producer and value.producer.name == "tt.int_to_ptr" for value in reached)
     if through_addresses:
         reached |= {op.operands[0] for op in module.walk() if op.name == "tt.ptr_to_int" and op.operands}
     parameters = enumerate(module.entry.parameters)
     return Writes(frozenset(index for index, value in parameters if value in reached), through_addresses)
+
+
+def in_place_updates(module: Module) -> set[tuple[int, int]]:
+    """(written, read) for each argument that is written with a value made from what another, or itself, held."""
+    pointers, values = _pointer_sources(module), dict[Value, list[Value]]()
+    for op in module.walk():
+        for target, source in _flows(module, op):
+            values.setdefault(target, []).append(source)
+
+    def arguments(op: Op) -> set[int]:
+        reached = _reached(op.operands[:1], pointers)
+        return {index for index, value in enumerate(module.entry.parameters) if value in reached}
+
+    updates, stored, held = set(), set(), {}
+    for op in module.walk():
+        if op.name == "tt.load":
+            # What the kernel stored itself is scratch, and the same in every run.
+            held[op.result] = arguments(op) - stored
+        elif op.name == "tt.atomic_rmw" and op.words[:1] in (["add"], ["fadd"], ["xor"]):
+            updates |= {(index, index) for index in arguments(op)}
+        elif op.name == "tt.store":
+            read = {index for value in _reached(op.operands[1:2], values) for index in held.get(value, ())}
+            updates |= {(written, index) for written in arguments(op) for index in read}
+            stored |= arguments(op)
+    return updates
+
+
+def _reached(start: list[Value], sources: dict[Value, list[Value]]) -> set[Value]:
+    pending, reached = list(start), set()
+    while pending:
+        value = pending.pop()
+        if value not in reached:
+            reached.add(value)
+            pending += sources.get(value, [])
+    return reached
 
 
 def _pointer_sources(module: Module) -> dict[Value, list[Value]]:

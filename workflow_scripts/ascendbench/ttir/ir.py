@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ascendbench.findings import Finding
 from ascendbench.ttir.types import Type
@@ -13,6 +13,12 @@ from ascendbench.ttir.types import Type
 class Location(NamedTuple):
     file: str
     line: int
+
+
+def finding_at(location: Location | None, kind: str, message: str, *, warning: bool = False) -> Finding:
+    file, line = location or (None, None)
+    severity: Literal["error", "warning"] = "warning" if warning else "error"
+    return Finding(kind=kind, severity=severity, message=message, file=file, line=line)
 
 
 @dataclass(eq=False, repr=False)
@@ -45,10 +51,7 @@ class Op:
 
     def finding(self, kind: str, message: str, *, warning: bool = False) -> Finding:
         """A finding at this op's source line."""
-        file, line = self.location or (None, None)
-        return Finding(
-            kind=kind, severity="warning" if warning else "error", message=message, file=file, line=line
-        )
+        return finding_at(self.location, kind, message, warning=warning)
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.location}>"

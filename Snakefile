@@ -1,0 +1,46 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "rules/common.smk"
+include: "rules/toolchain.smk"
+include: "rules/vendor.smk"
+include: "rules/oracle.smk"
+include: "rules/audit.smk"
+include: "rules/grade.smk"
+include: "rules/score.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        scored(),
+
+
+rule vendor:
+    input:
+        vendored(TASKS),
+
+
+rule oracle:
+    input:
+        checked(TASKS),
+
+
+rule contract:
+    input:
+        contracted(TASKS),
+
+
+rule corpus:
+    input:
+        contracted(TASKS),
+        record("index_corpus"),
+
+
+rule audit:
+    input:
+        checked(TASKS),
+        records("audit_task", TASKS),
+        record("total_audit"),

@@ -1,0 +1,133 @@
+import functools
+import json
+import sys
+from pathlib import Path
+
+from ascendbench import paths
+from ascendbench.corpus import listing
+from ascendbench.errors import TabError
+from ascendbench.provenance.recipes import SCRIPTS, Recipes
+from ascendbench.provenance.records import RECORDS
+from ascendbench.provenance.workspace import retire_stale
+from ascendbench.settings import load_settings
+from ascendbench.submissions.configured import open_all
+from ascendbench.textfiles import read_yaml
+
+PYTHON = sys.executable
+TARGETS = set(workflow.dag_settings.targets) if workflow.dag_settings else set()
+
+try:
+    SETTINGS = load_settings(overrides=config)
+    SUBMISSIONS = open_all(SETTINGS.solutions)
+    RECIPES = Recipes(SETTINGS, SUBMISSIONS)
+    SETTINGS.secret()
+    if workflow.is_main_process:
+        retire_stale(Path.cwd(), RECIPES, dict(config))
+except TabError as error:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+TASKS = SETTINGS.selected_tasks()
+ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
+
+
+wildcard_constraints:
+    task=r"L\d_\w+",
+    port=r"L\d_\w+(/[^/]+)?",
+    submission=r"[^/]+",
+    archive=r"[^/]+",
+
+
+def record(rule, name=None):
+    """A job's provenance record. Targets name these, so a stage that is out of date never hides behind a later one."""
+    return f"{RECORDS}/{rule}/{name}.json" if name else f"{RECORDS}/{rule}.json"
+
+
+def records(rule, names):
+    return [record(rule, name) for name in names]
+
+
+def log_of(rule, name=None):
+    return f"results/logs/{rule}/{name}.log" if name else f"results/logs/{rule}.log"
+
+
+def job_of(rule):
+    """A rule's params: the hashes that it depends on, and all that its script is told (see provenance/job.py)."""
+
+    def recipe(wildcards):
+        return RECIPES(rule, dict(wildcards.items()))
+
+    def named(files):
+        return {
+            name: [item] if isinstance(item, str) else list(item)
+            for name, item in files.items()
+        }
+
+    def job(wildcards, input, output, threads):
+        return json.dumps(
+            {
+                "rule": rule,
+                "wildcards": dict(wildcards.items()),
+                "recipe": recipe(wildcards),
+                "inputs": named(input),
+                "outputs": named(output),
+                "settings": SETTINGS.model_dump(mode="json"),
+                "threads": threads,
+            }
+        )
+
+    return {"recipe": recipe, "job": job}
+
+
+# Each rule runs the script of its own name. Jobs run side by side, so torch gets one thread in each.
+RUN_SCRIPT = (
+    "OMP_NUM_THREADS=1 {PYTHON:q} {SCRIPTS:q}/{rule}.py <<< {params.job:q} 2> {log:q}"
+)
+
+
+@functools.cache
+def archive_of(task):
+    return ARCHIVES[listing.entry(task).package]["filename"]
+
+
+def vendored(tasks):
+    archives = sorted({archive_of(task) for task in tasks})
+    return records("download_archive", archives) + records("vendor_kernel", tasks)
+
+
+def checked(tasks):
+    return vendored(tasks) + records("check_oracle", tasks)
+
+
+def contracted(tasks):
+    return checked(tasks) + records("write_contract", tasks)
+
+
+def ports_of(submission):
+    return SUBMISSIONS[submission].selected(SETTINGS.tasks)
+
+
+def graded():
+    ports = {
+        f"{name}/{port}": solution.task_id
+        for name in SUBMISSIONS
+        for port, solution in ports_of(name).items()
+    }
+    return [
+        record("install_toolchain"),
+        *contracted(sorted(set(ports.values()))),
+        *records("grade_port", ports),
+    ]
+
+
+def scored():
+    return graded() + records("score_submission", SUBMISSIONS)
+
+
+def show_scores(names):
+    from ascendbench.models import load_json
+    from ascendbench.scoring import tables
+    from ascendbench.scoring.score import Score
+
+    for name in names:
+        tables.show(load_json(Score, Path(f"results/submissions/{name}/score.json")))

@@ -1,0 +1,47 @@
+rule check_oracle:
+    """Hold the vendored kernel to the oracle, on every correctness case and on hidden draws."""
+    input:
+        kernel="results/tasks/{task}/kernel.py",
+    output:
+        golden="results/tasks/{task}/golden.safetensors",
+        status="results/tasks/{task}/status.json",
+        shapes="results/tasks/{task}/shapes.yaml",
+        record=record("check_oracle", "{task}"),
+    log:
+        log_of("check_oracle", "{task}"),
+    benchmark:
+        "results/benchmarks/check_oracle/{task}.tsv"
+    params:
+        **job_of("check_oracle"),
+    shell:
+        RUN_SCRIPT
+
+
+rule write_contract:
+    """Write the page from which a stranger can port the kernel."""
+    input:
+        shapes="results/tasks/{task}/shapes.yaml",
+    output:
+        contract="results/tasks/{task}/contract.md",
+        record=record("write_contract", "{task}"),
+    log:
+        log_of("write_contract", "{task}"),
+    params:
+        **job_of("write_contract"),
+    shell:
+        RUN_SCRIPT
+
+
+rule index_corpus:
+    """List every task's status."""
+    input:
+        statuses=expand("results/tasks/{task}/status.json", task=TASKS),
+    output:
+        corpus="results/corpus.json",
+        record=record("index_corpus"),
+    log:
+        log_of("index_corpus"),
+    params:
+        **job_of("index_corpus"),
+    shell:
+        RUN_SCRIPT

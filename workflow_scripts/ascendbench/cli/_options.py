@@ -1,0 +1,35 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ascendbench.settings import Settings
+
+PATH = click.Path(path_type=Path)
+
+config = click.option(
+    "--config", "config_file", type=PATH, help="A YAML file that overrides config/config.yaml."
+)
+soc = click.option("--soc", metavar="NAME", help="The chip, such as 910B4.  [default: 910B2]")
+backend = click.option(
+    "--backend",
+    type=click.Choice(["cpu", "gpu", "npu"]),
+    default="cpu",
+    show_default=True,
+    help="The CPU grade always runs; gpu adds proxy timings, and npu the check and timing on a card.",
+)
+workdir = click.option(
+    "--workdir", type=PATH, help="The folder that holds results/.  [default: the checkout, or the cache]"
+)
+
+
+def settings_of(config_file: Path | None, **given: Any) -> Settings:
+    """Options that were not given leave the config's values."""
+    from ascendbench.settings import load_settings
+
+    return load_settings(config_file, {key: value for key, value in given.items() if value is not None})

@@ -1,0 +1,22 @@
+"""`tab list`."""
+
+from __future__ import annotations
+
+import click
+
+
+@click.command()
+@click.option("--level", type=click.IntRange(1, 3), help="Only this level.")
+@click.option("--category", help="Only this category.")
+def command(level: int | None, category: str | None) -> None:
+    """List the tasks."""
+    from ascendbench.corpus.listing import entries
+    from ascendbench.errors import TabError
+
+    tasks = entries()
+    categories = sorted({task.category for task in tasks})
+    if category and category not in categories:
+        raise TabError(f"There is no category {category!r}. The categories are {', '.join(categories)}.")
+    for task in tasks:
+        if level in (None, task.level) and category in (None, task.category):
+            click.echo(f"{task.task_id:<44}  {task.category:<13}  {task.package:<6}  {task.title}")

@@ -1,0 +1,41 @@
+"""`tab run`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
+
+
+@click.command()
+@click.argument("task")
+@click.option("--solution", type=_options.PATH, required=True, help="The file that defines npu_triton_impl.")
+@_options.backend
+@_options.soc
+@click.option("--out", type=_options.PATH, help="Write the verdict here, as JSON.")
+@_options.config
+def command(
+    task: str, solution: Path, backend: str, soc: str | None, out: Path | None, config_file: Path | None
+) -> None:
+    """Grade one port."""
+    from ascendbench.corpus import catalogue
+    from ascendbench.files import write_json
+    from ascendbench.grading.backends import usable_backend
+    from ascendbench.grading.display import show
+    from ascendbench.grading.session import Grader, require_file
+
+    task_id, settings = catalogue.resolve(task), _options.settings_of(config_file, soc=soc)
+    require_file(solution)
+    if out and out.resolve() == solution.resolve():
+        raise click.UsageError("--out names the solution itself, which would be lost.")
+    usable_backend(backend)
+    with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
+        verdict = grader.grade_file(task_id, solution)
+    show(verdict)
+    if out:
+        write_json(out, verdict.model_dump())
+    sys.exit(INCONCLUSIVE if verdict.inconclusive else PASSED if verdict.passed else REJECTED)

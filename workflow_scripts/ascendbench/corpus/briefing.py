@@ -1,0 +1,50 @@
+"""All that a porter or a model is given about a task, built on demand without the workflow. It omits the oracle."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+from ascendbench.corpus import catalogue
+from ascendbench.corpus.contract import contract, starter
+from ascendbench.corpus.describe import shapes_of
+from ascendbench.corpus.shapes import Shapes
+from ascendbench.corpus.spec import Output, UpstreamPin
+from ascendbench.corpus.task import load_task
+from ascendbench.corpus.vendoring import vendor
+from ascendbench.corpus.vendoring.archives import archive_pin
+from ascendbench.downloads import cached_file
+from ascendbench.models import Model
+
+
+class Briefing(Model):
+    schema_version: Literal[1] = 1
+    task_id: str
+    level: int
+    category: str
+    title: str
+    upstream: UpstreamPin
+    inputs: dict[str, str]
+    outputs: dict[str, Output]
+    shapes: Shapes
+    contract: str
+    starter: str
+    # The vendored kernel and its launcher. None unless asked for, since it may take a download.
+    kernel: str | None = None
+
+
+def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
+    return vendor(pin, cached_file(archive_pin(pin.package), local_files.get(pin.package))).source
+
+
+def briefing(task_id: str, obstacles: list[str] | None = None) -> Briefing:
+    task = load_task(task_id)
+    spec, shapes = task.spec, shapes_of(task)
+    return Briefing(
+        task_id=task.id,
+        level=catalogue.level_of(task.id),
+        **spec.model_dump(include={"category", "title", "upstream", "inputs", "outputs"}),
+        shapes=shapes,
+        contract=contract(spec, shapes, obstacles),
+        starter=starter(spec, shapes),
+    )

@@ -1,0 +1,20 @@
+"""Grade mutants of one task's upstream kernel, and trivial outputs."""
+
+from ascendbench.files import write_json
+from ascendbench.provenance.job import Job, run
+
+
+def build(job: Job) -> None:
+    from ascendbench.corpus.audit.task_audit import audit_task
+    from ascendbench.corpus.task import load_task
+
+    task, settings = load_task(job.wildcards["task"]), job.settings
+    hidden = task.hidden_cases(settings.secret(), settings.hidden_cases)
+    audit = audit_task(
+        task, job.inputs["kernel"].absolute(), hidden, settings.audit.mutants, settings.audit.seed
+    )
+    write_json(job.outputs["audit"], audit.model_dump())
+
+
+if __name__ == "__main__":
+    run(build)

@@ -1,0 +1,16 @@
+"""Fetch one pinned upstream archive."""
+
+from ascendbench.corpus.vendoring.archives import archive_pins
+from ascendbench.downloads import fetch
+from ascendbench.provenance.job import Job, run
+
+
+def build(job: Job) -> None:
+    package, pin = next(
+        item for item in archive_pins().items() if item[1].filename == job.wildcards["archive"]
+    )
+    fetch(pin, job.outputs["archive"], job.settings.local_files.get(package))
+
+
+if __name__ == "__main__":
+    run(build)
