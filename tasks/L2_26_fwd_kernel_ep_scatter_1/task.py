@@ -3,7 +3,6 @@ import torch
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
 from ascendbench.corpus.builders.moe_routing import expert_counts, local_choices, padded_rows
 
-
 ALIGNMENT = 128
 
 

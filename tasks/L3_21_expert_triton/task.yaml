@@ -57,6 +57,8 @@ cases:
   - {id: deepseek_fp8_blocks, experts: 3, rows: 127, n: 320, k: 1023, dtype: float16, quant: fp8_block, block_shape: [128, 128]}
   - {id: fp8_tensors, experts: 4, idle: 1, rows: 70, n: 48, k: 320, dtype: bfloat16, quant: fp8_tensor}
   - {id: fp8_tokens, experts: 3, rows: 65, n: 96, k: 255, dtype: float16, quant: fp8_channel}
+  - {id: fp8_few_tokens, experts: 2, rows: 7, n: 32, k: 128, dtype: bfloat16, quant: fp8_channel}
+  - {id: fp8_small_blocks, experts: 2, rows: 5, n: 130, k: 200, dtype: bfloat16, quant: fp8_block, block_shape: [64, 64]}
   - {id: int8_weights, experts: 4, idle: 1, rows: 19, n: 130, k: 511, dtype: float16, quant: w8a16}
 performance:
   - {id: qwen3_235b_ep8_gate_up, experts: 16, rows: 512, n: 3072, k: 4096, dtype: bfloat16}
