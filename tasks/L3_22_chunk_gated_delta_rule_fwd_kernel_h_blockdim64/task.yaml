@@ -39,7 +39,7 @@ outputs:
       len(k), cdiv(k.shape[1], chunk_size) if cu_seqlens is None else cdiv(cu_seqlens.diff(), chunk_size).sum(),
       *w.shape[2:], u.shape[-1]
     dtype: k.dtype
-    tolerance: dot
+    tolerance: reduction
     row_axes: 2
   v_new:
     about: the values less what the state already holds for them
@@ -51,7 +51,7 @@ outputs:
     about: the state after each sequence
     shape: "len(k) if cu_seqlens is None else len(cu_seqlens) - 1, *w.shape[2:], u.shape[-1]"
     dtype: float32
-    tolerance: dot
+    tolerance: reduction
     narrowest: k.dtype
     row_axes: 2
     when: output_final_state

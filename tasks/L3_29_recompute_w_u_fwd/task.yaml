@@ -23,14 +23,14 @@ inputs:
   A: "[B, T, H, C], of k's dtype; each chunk's inverse, with ones on the diagonal and zeros above it"
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
 outputs:
-  w: {about: the mixed keys, shape: "*beta.shape, k.shape[-1]", dtype: k.dtype, tolerance: dot}
-  u: {about: the mixed values, shape: v.shape, dtype: v.dtype, tolerance: dot}
+  w: {about: the mixed keys, shape: "*beta.shape, k.shape[-1]", dtype: k.dtype, tolerance: chained}
+  u: {about: the mixed values, shape: v.shape, dtype: v.dtype, tolerance: reduction}
 host_readable: [cu_seqlens]
 preconditions:
   - All tensors are contiguous, and no sequence is empty.
   - "`Hg` divides `H`. K and V are multiples of 8, up to 256. C is 32 or 64."
 notes:
-  - Upstream rounds the scaled keys and values to their dtype before the products.
+  - Upstream rounds the scaled keys and values to their dtype before the products. The rounded keys largely cancel in `w`.
 work:
   cube_flops: 2 * heads * (key_dim + value_dim) * (Chunks(v, cu_seqlens, chunk_size).positions + 1).sum()
   cube_dtype: k.dtype
