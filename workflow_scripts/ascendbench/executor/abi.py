@@ -8,7 +8,7 @@ SLOT_SHIFT = 44
 OFFSET_BIAS = 1 << (SLOT_SHIFT - 1)
 MAX_SLOTS = 1 << (63 - SLOT_SHIFT)
 
-OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME = range(5)
+OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY = range(6)
 READ, WRITTEN = 1, 2
 
 Print = CFUNCTYPE(None, c_int64, c_int64, c_void_p)
@@ -38,6 +38,8 @@ class Launch(Structure):
         ("sites", POINTER(Site)),
         ("trips", POINTER(c_int64)),
         ("arena", c_void_p),
+        ("arena_bytes", c_int64),
+        ("together", c_int64),
         ("arguments", c_void_p),
         ("print", Print),
         ("seconds", c_double),

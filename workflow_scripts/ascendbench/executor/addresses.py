@@ -1,4 +1,4 @@
-"""Symbolic addresses. Each names the tensor that it points into, so pointers keep their origin through any arithmetic."""
+"""Symbolic addresses. Each names its tensor, so a pointer keeps its origin through any arithmetic."""
 
 from __future__ import annotations
 

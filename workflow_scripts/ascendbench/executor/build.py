@@ -26,7 +26,8 @@ _FLAGS = [
     *("-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"),
     *(("-march=native", "-mprefer-vector-width=512") if _X86 else ()),
 ]
-_RUNTIME_FLAGS = ["-O3", "-fopenmp-simd", "-lm"]
+# A fortified `longjmp` refuses to leave the stack of a program that waits at barriers.
+_RUNTIME_FLAGS = ["-O3", "-U_FORTIFY_SOURCE", "-fopenmp-simd", "-lm"]
 # A kernel is built once and run briefly, so it gets the least optimisation that still vectorises.
 _KERNEL_FLAGS = ["-O1", "-ftree-vectorize", "--param=vect-epilogues-nomask=0", "-nostdlib", "-lgcc"]
 _SEAL_BYTES = 32

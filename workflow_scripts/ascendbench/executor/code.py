@@ -96,6 +96,8 @@ class Code:
 
     def name(self, prefix: str) -> str:
         self._names += 1
+        if self._names > MAX_LINES:
+            raise Unsupported("a kernel this long")
         return f"{prefix}{self._names}"
 
     def line(self, text: str) -> None:

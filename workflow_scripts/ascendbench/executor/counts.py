@@ -12,6 +12,7 @@ from ascendbench.executor import abi
 from ascendbench.executor.addresses import storage_key
 from ascendbench.ttir.ir import Op
 
+_DOTS = ("tt.dot", "tt.dot_scaled")
 _CONVERSIONS = (
     "arith.constant",
     "arith.bitcast",
@@ -52,8 +53,8 @@ class Counts:
 
     @property
     def cube_flops(self) -> int:
-        dots = ((op, count) for op, count in self.executions.items() if op.name == "tt.dot")
-        return sum(2 * op.result.type.size * op.operands[0].type.shape[-1] * count for op, count in dots)
+        dots = ((op, count) for op, count in self.executions.items() if op.name in _DOTS)
+        return sum(2 * op.result.type.size * _depth(op) * count for op, count in dots)
 
     @property
     def vector_flops(self) -> int:
@@ -61,6 +62,12 @@ class Counts:
         return sum(
             _float_operations(op) * count for op, count in self.executions.items() if not _is_combiner(op)
         )
+
+
+def _depth(dot: Op) -> int:
+    """K. The left operand has M x K elements, or half as many bytes of four-bit floats."""
+    elements = dot.operands[0].type.size * (2 if dot.attributes.get("lhs") == "e2m1" else 1)
+    return elements * dot.result.type.shape[-1] // dot.result.type.size
 
 
 def _is_combiner(op: Op) -> bool:
@@ -89,9 +96,12 @@ class Footprint:
 
     def marks(self, tensor: torch.Tensor) -> np.ndarray:
         key = storage_key(tensor)
-        if key not in self._marks:
-            self._marks[key] = tensor, np.zeros(tensor.untyped_storage().nbytes(), np.uint8)
-        return self._marks[key][1]
+        _, marks = self._marks.get(key, (tensor, np.zeros(0, np.uint8)))
+        # A storage may grow between launches.
+        if (missing := tensor.untyped_storage().nbytes() - len(marks)) > 0:
+            marks = np.pad(marks, (0, missing))
+        self._marks[key] = tensor, marks
+        return marks
 
     def _count(self, flag: int) -> int:
         return sum(int(np.count_nonzero(marks & flag)) for _, marks in self._marks.values())

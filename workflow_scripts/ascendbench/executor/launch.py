@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from ascendbench.errors import TabError
+from ascendbench.errors import HarnessFault, TabError
 from ascendbench.executor import abi, reports
 from ascendbench.executor.addresses import Pointer, address, byte_offset, span_bytes, storage_key
 from ascendbench.executor.build import runtime
@@ -24,6 +24,8 @@ from ascendbench.ttir.types import Type
 
 Argument = Pointer | int | float
 Grid = tuple[int, int, int]
+# A barrier between cores joins the programs that a chip runs at once.
+_MOST_CORES = 64
 _NARROW_FLOATS = {"f16": torch.float16, "bf16": torch.bfloat16}
 
 
@@ -59,19 +61,29 @@ def launch(
     tables: Mapping[int, Pointer] | None = None,
     options: Options | None = None,
 ) -> Result:
-    """Run the grid, or raise FindingError at its first fault. `tables` gives the slots of addresses held as data."""
+    """Run the grid, or raise FindingError at its first fault.
+
+    `tables` gives the slots of the addresses that the kernel gets as data.
+    """
+    if max(grid) >= 1 << 31:
+        raise BadArguments(f"The grid {grid} does not fit 32-bit program ids.")
     options, program = options or Options(), compile_ttir(ttir)
     source, slots = program.source, dict(tables or {})
     words = _pack([value.type for value in program.module.entry.parameters], arguments, slots)
     spans, _shadows = _spans(slots, options)
     sites, trips = (abi.Site * len(source.sites))(), (ctypes.c_int64 * len(source.blocks))()
-    arena = np.zeros(source.arena_bytes + ALIGNMENT, np.uint8)
+    listed = None if options.programs is None else np.array(options.programs, np.int64)
+    count = 0 if min(grid) < 1 else min(math.prod(grid), 1 << 62) if listed is None else len(listed)
+    together = max(1, min(count, _MOST_CORES)) if source.has_barrier else 1
+    arena = np.zeros(together * source.arena_bytes + ALIGNMENT, np.uint8)
     state = abi.Launch(
         spans=spans,
         span_count=len(spans),
         sites=sites,
         trips=trips,
         arena=arena.ctypes.data + -arena.ctypes.data % ALIGNMENT,
+        arena_bytes=source.arena_bytes,
+        together=together,
         arguments=words.ctypes.data,
         seconds=options.seconds,
         padding=options.padding,
@@ -83,12 +95,12 @@ def launch(
                 reports.printed(source.sites[site], operand, data, tuple(state.pid))
             )
         )
-    listed = None if options.programs is None else np.array(options.programs, np.int64)
-    count = 0 if min(grid) < 1 else min(math.prod(grid), 1 << 62) if listed is None else len(listed)
     entry = ctypes.cast(program.library.program, ctypes.c_void_p)
     fault = runtime().tab_run(
         ctypes.byref(state), entry, None if listed is None else listed.ctypes.data, count
     )
+    if fault == abi.OUT_OF_MEMORY:
+        raise HarnessFault(f"There is no memory for the stacks of {together} programs that share a barrier.")
     if fault:
         op = source.sites[state.fault_site] if state.fault_site >= 0 else None
         raise FindingError(reports.fault(fault, op, state, slots))
@@ -143,11 +155,17 @@ def _spans(
     slots: dict[int, Pointer], options: Options
 ) -> tuple[ctypes.Array[abi.Span], dict[int, np.ndarray]]:
     """The span table, and the arrays that it points into, which must outlive it."""
+    if not all(0 < slot < abi.MAX_SLOTS for slot in slots):
+        raise BadArguments(f"A launch's tensors must have slots from 1 to {abi.MAX_SLOTS - 1:,}.")
     spans = (abi.Span * (max(slots, default=0) + 1))()
     writers: dict[int, np.ndarray] = {}
     for slot, pointer in slots.items():
         tensor, span = pointer.tensor, spans[slot]
         storage, offset = tensor.untyped_storage(), byte_offset(tensor)
+        if storage.device.type != "cpu":
+            raise BadArguments(
+                f"{pointer.name} is on the {storage.device.type} device, so it has no data here."
+            )
         span.data, span.bytes = (
             storage.data_ptr() + offset,
             min(span_bytes(tensor), storage.nbytes() - offset),

@@ -52,6 +52,7 @@ class Lowering:
         self.sites: list[Op] = []
         self.blocks: list[Block] = []
         self.calls: list[str] = []
+        self.has_barrier = False
         self._values: dict[Value, Lowered] = {}
 
     def site(self, op: Op) -> int:
@@ -66,6 +67,10 @@ class Lowering:
         if not isinstance(tile, Tile):
             raise Unsupported("this use of a block pointer")
         return tile
+
+    def integer(self, value: Value) -> str:
+        require(value.type.is_integer)
+        return self.tile(value).scalar
 
     def tiles(self, op: Op) -> list[Tile]:
         return [self.tile(operand) for operand in op.operands]
@@ -92,6 +97,7 @@ class Lowering:
         self.code.line(f"launch->trips[{len(self.blocks) - 1}]++;")
         for op in block.ops:
             if op.name in _TERMINATORS:
+                require(op is block.ops[-1])
                 return op
             self._op(op)
         return None

@@ -22,6 +22,7 @@ class Source:
     arena_bytes: int
     sites: list[Op]
     blocks: list[Block]
+    has_barrier: bool
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def lower(module: Module) -> Source:
                 low.code.scalar(parameter.type, from_bits(parameter.type, f"launch->arguments[{position}]"))
             )
         inline(low, module.entry, arguments)
-        return Source(*low.code.finish(), low.sites, low.blocks)
+        return Source(*low.code.finish(), low.sites, low.blocks, low.has_barrier)
     except Unsupported as error:
         raise UnsupportedOp(str(error)) from None
     except MALFORMED as error:

@@ -32,9 +32,9 @@ def fault(code: int, op: Op | None, state: abi.Launch, slots: Mapping[int, Point
     if code == abi.ASSERTION_FAILED:
         return op.finding("device_assert", f"device_assert failed: {' '.join(op.words)[:200]} ({program}).")
     if code == abi.OUTSIDE_TILE:
-        message = f"a slice that starts at {state.fault_value} leaves its tile ({program}). Check its offsets and sizes."
-        return op.finding("out_of_bounds", message)
-    action = "load reads" if "load" in op.name else "store writes" if "store" in op.name else "atomic updates"
+        message = f"a slice that starts at {state.fault_value} leaves its tile ({program})."
+        return op.finding("out_of_bounds", message + " Check its offsets and sizes.")
+    action = "atomic updates" if "atomic" in op.name else "load reads" if op.results else "store writes"
     slot, offset = locate(state.fault_value)
     if slot not in slots:
         message = f"{action} address {state.fault_value:#x}, which is in no tensor ({program})."
@@ -51,8 +51,8 @@ def race(op: Op, site: abi.Site, slots: Mapping[int, Pointer]) -> Finding:
     slot, offset = locate(site.race_address)
     element = f"{slots[slot].name}[{offset // slots[slot].tensor.element_size()}]"
     message = (
-        f"programs {site.race_first} and {site.race_second} store different values to {element}, and a device "
-        "runs them in no fixed order. Give each element to one program, or use an atomic."
+        f"programs {site.race_first} and {site.race_second} store different values to {element}, and a "
+        "device runs them in no fixed order. Give each element to one program, or use an atomic."
     )
     return op.finding("write_race", message, warning=True)
 
@@ -72,8 +72,8 @@ def printed(op: Op, operand: int, data: int, pid: tuple[int, ...]) -> str:
             f"{number:f}" for number in torch.frombuffer(bytearray(raw), dtype=_FLOATS[kind.element]).tolist()
         ]
     else:
-        flags = op.attributes.get("isSigned", [])
-        is_signed = operand >= len(flags) or bool(flags[operand])
+        flags = op.attributes.get("isSigned")
+        is_signed = not isinstance(flags, list) or flags[operand : operand + 1] != [0]
         texts = [str(int.from_bytes(element, "little", signed=is_signed)) for element in elements]
     label = f"(operand {operand}) " if len(op.operands) > 1 else ""
     indices = (", ".join(map(str, index)) for index in itertools.product(*map(range, kind.shape)))

@@ -70,7 +70,7 @@ def _functions(target: Target) -> dict[str, Any]:
             warp_size=32,
             max_threads_per_multi_processor=2048,
         )
-    answers = {
+    answers: dict[str, object] = {
         "is_available": True,
         "is_bf16_supported": True,
         "device_count": 1,
@@ -84,6 +84,11 @@ def _functions(target: Target) -> dict[str, Any]:
         **dict.fromkeys(("memory_allocated", "max_memory_allocated"), 0),
         **dict.fromkeys(("memory_reserved", "max_memory_reserved"), 0),
     }
+    if target.dialect == "ascend":
+        answers["get_device_limit"] = {
+            "cube_core_num": target.cube_cores,
+            "vector_core_num": target.vector_cores,
+        }
     idle = """synchronize empty_cache set_device set_stream init ipc_collect
     reset_peak_memory_stats reset_max_memory_allocated"""
     return {
@@ -146,6 +151,7 @@ def _import_torch_npu() -> ModuleType:
     module(
         "torch_npu", npu=npu, utils=module("torch_npu.utils"), __version__=torch.__version__.partition("+")[0]
     )
+    sys.modules["torch_npu"]._inductor = module("torch_npu._inductor")  # type: ignore[attr-defined]
     sys.modules.update({"torch.npu": npu, "torch.npu.amp": npu.amp, "torch.npu.utils": npu.utils})
     torch.npu = npu  # type: ignore[attr-defined]
     return npu

@@ -11,6 +11,9 @@ from ascendbench.frontend.jit import setting
 from ascendbench.frontend.patching import patched
 from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
 
+# The configurations that pruning left, for each autotuner and each key that it has met on this device.
+Pruned = dict[tuple[Any, Any], list[Any]]
+
 
 @contextmanager
 def tuning_on(device: Device) -> Iterator[None]:
@@ -22,36 +25,49 @@ def tuning_on(device: Device) -> Iterator[None]:
         from triton.runtime.autotiling_tuner import AutoTilingTuner
 
         tuners.append(AutoTilingTuner)
+    pruned: Pruned = {}
     with ExitStack() as stack:
         for tuner in tuners:
-            stack.enter_context(patched(tuner, run=functools.partialmethod(_run, device, tuner.run)))
+            stack.enter_context(patched(tuner, run=functools.partialmethod(_run, device, pruned, tuner.run)))
         yield
 
 
-class _Pruned(Exception):
-    """Leaves Triton's own `run` once it has generated and pruned the configurations."""
+class _Stop(Exception):
+    """Leaves Triton's own `run` with what it has worked out so far."""
 
 
 def _configs(
-    tuner: Any, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> list[Any]:
+    tuner: Any, pruned: Pruned, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[list[Any], Any]:
+    """The launch's configurations, and its key if it is new, which is when a device would tune."""
     if len(tuner.configs) == 1 and type(tuner).__name__ != "AutoTilingTuner":
-        return tuner.configs
-    prune = tuner.prune_configs
+        return tuner.configs, None
+    prune, keys = tuner.prune_configs, []
+
+    class Cache(dict[Any, Any]):
+        def __contains__(self, key: object) -> bool:
+            if (tuner, key) in pruned:
+                raise _Stop(pruned[tuner, key], None)
+            keys.append(key)
+            return False
 
     def stop(given: dict[str, Any]) -> None:
-        raise _Pruned(list(prune(given)))
+        if configs := list(prune(given)):
+            pruned[tuner, keys[0]] = configs
+        raise _Stop(configs, keys[0])
 
     try:
-        with patched(tuner, prune_configs=stop, cache={}):
+        with patched(tuner, prune_configs=stop, cache=Cache()):
             real_run(tuner, *args, **kwargs)
-    except _Pruned as pruned:
-        if pruned.args[0]:
-            return pruned.args[0]
+    except _Stop as stopped:
+        if stopped.args[0]:
+            return stopped.args[0], stopped.args[1]
     raise ValueError(f"Pruning left {tuner.base_fn.__name__} with no configuration.")
 
 
-def _run(tuner: Any, device: Device, real_run: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _run(
+    tuner: Any, device: Device, pruned: Pruned, real_run: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Any:
     from triton.compiler.errors import CompileTimeAssertionFailure
 
     named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
@@ -66,12 +82,15 @@ def _run(tuner: Any, device: Device, real_run: Callable[..., Any], /, *args: Any
 
     def run(config: Any) -> None:
         tuner.best_config = config
+        if new_key is not None:
+            tuner.cache[new_key] = config
         if config.pre_hook is not None:
             config.pre_hook({**named, **config.all_kwargs()})
         launched.append(tuner.fn.run(*args, **kwargs, **config.all_kwargs()))
 
-    configs = _configs(tuner, real_run, args, kwargs)
-    if len(configs) > 1:
+    configs, new_key = _configs(tuner, pruned, real_run, args, kwargs)
+    # As on a device, `reset_to_zero` acts only on the launch that tunes.
+    if new_key is not None:
         tuner.pre_hook({**named, **configs[0].all_kwargs()}, reset_only=True)
     candidates = [
         Candidate(_described(config), functools.partial(compile_, config), functools.partial(run, config))

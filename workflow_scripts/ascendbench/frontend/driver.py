@@ -64,6 +64,12 @@ class Driver:
     def get_device_interface(self) -> Any:
         return getattr(torch, self._target.device_type)
 
+    def get_empty_cache_for_benchmark(self) -> torch.Tensor:
+        return torch.zeros(1)
+
+    def clear_cache(self, cache: torch.Tensor) -> None:
+        """No timing here depends on a cache."""
+
     def get_benchmarker(self) -> Any:
         import triton.testing
 

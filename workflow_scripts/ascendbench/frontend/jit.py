@@ -44,7 +44,7 @@ def launching_on(device: Device, target: Target) -> Iterator[None]:
 
 
 class _Os:
-    """Turns off triton-ascend's own check of the grid, so that the device rules can report it with the rest."""
+    """Turns off triton-ascend's own check of the grid, for the device rules to report with the rest."""
 
     def getenv(self, key: str, default: str | None = None) -> str | None:
         return "1" if key == "TRITON_ALL_BLOCKS_PARALLEL" else os.getenv(key, default)
@@ -119,7 +119,7 @@ class Compiled:
         function = source.fn
         self.src, self.name, self.asm = source, function.__name__, {"ttir": ttir}
         self.metadata = SimpleNamespace(**{**vars(options), "name": self.name, "shared": 1})
-        # Triton 3.2 keys constants by name and leaves constexprs out of a launch; 3.6 keys by path and passes all.
+        # Triton 3.2 keys constants by name and launches without constexprs; 3.6 keys by path and passes all.
         constants = {
             (function.arg_names.index(key),) if isinstance(key, str) else key: value
             for key, value in source.constants.items()
@@ -128,15 +128,15 @@ class Compiled:
             (p.num, p.name, source.signature[p.name]) for p in function.params if p.name in source.signature
         ]
         self._leaves = [
-            (position, path, name + "".join(f"[{step}]" for step in path))
+            (position, path, name + "".join(f"[{step}]" for step in path), leaf_kind)
             for position, (number, name, kind) in enumerate(passed)
-            for path in _leaf_paths(kind)
+            for path, leaf_kind in _leaf_paths(kind)
             if (number, *path) not in constants
         ]
         self.kernel = Kernel(
             name=self.name,
             ttir=ttir,
-            parameters=[name for _, _, name in self._leaves],
+            parameters=[part for _, _, name, kind in self._leaves for part in _parameter_names(name, kind)],
             constexprs={p.name: setting(constants.get((p.num,))) for p in function.params if p.is_constexpr},
             options=changed_options,
         )
@@ -154,12 +154,11 @@ class Compiled:
     def __getitem__(self, grid: tuple[int, ...]) -> Any:
         def launch(*arguments: Any, stream: Any = None) -> None:
             leaves = []
-            for position, path, _ in self._leaves:
+            for position, path, _, kind in self._leaves:
                 leaf = arguments[position]
                 for step in path:
                     leaf = leaf[step]
-                # `triton.reinterpret` wraps a tensor to give it another dtype.
-                leaves.append(leaf if isinstance(leaf, torch.Tensor) else getattr(leaf, "base", leaf))
+                leaves += _parameter_values(leaf, kind)
             x, y, z = (extent.__index__() for extent in (*grid, 1, 1)[:3])
             with torch._C.DisableTorchFunction():
                 _devices[-1].launch(self.kernel, (x, y, z), leaves)
@@ -167,7 +166,29 @@ class Compiled:
         return launch
 
 
-def _leaf_paths(kind: Any) -> list[tuple[int, ...]]:
+def _leaf_paths(kind: Any) -> list[tuple[tuple[int, ...], str]]:
     if isinstance(kind, tuple):
-        return [(index, *path) for index, item in enumerate(kind) for path in _leaf_paths(item)]
-    return [()]
+        return [((index, *path), leaf) for index, item in enumerate(kind) for path, leaf in _leaf_paths(item)]
+    return [((), kind)]
+
+
+def _parameter_names(name: str, kind: str) -> list[str]:
+    """Without TMA, a tensor descriptor made on the host is passed as its base and its fields."""
+    if not kind.startswith("tensordesc"):
+        return [name]
+    fields = [
+        f"{name}.{field}[{axis}]" for field in ("shape", "strides") for axis in range(kind.count(",") + 1)
+    ]
+    return [name, *fields, f"{name}.padding", *fields]
+
+
+def _parameter_values(leaf: Any, kind: str) -> list[Any]:
+    if kind.startswith("tensordesc"):
+        fields = [*leaf.shape, *leaf.strides]
+        return [*_parameter_values(leaf.base, ""), *fields, leaf.padding == "nan", *fields]
+    if isinstance(leaf, torch.Tensor | int | float):
+        return [leaf]
+    # `triton.reinterpret` wraps a tensor to give it another dtype. Any other object gives an address.
+    if isinstance(base := getattr(leaf, "base", None), torch.Tensor):
+        return [base]
+    return [leaf.data_ptr() if hasattr(leaf, "data_ptr") else leaf.item() if hasattr(leaf, "item") else leaf]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ascendbench.errors import HarnessFault
-from ascendbench.frontend import autotuning, jit, torch_devices
+from ascendbench.frontend import autotuning, jit, newer_releases, torch_devices
 from ascendbench.frontend.target import Device, Dialect, Target
 
 
@@ -22,6 +22,8 @@ def load_front_end(dialect: Dialect, toolchain: Path | None = None) -> None:
         raise HarnessFault(
             f"The `triton` in {Path(triton.__file__).parent} has no front end for the {dialect} dialect."
         )
+    if dialect == "ascend":
+        newer_releases.install()
 
 
 @contextmanager

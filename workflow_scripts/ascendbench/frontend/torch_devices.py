@@ -1,4 +1,4 @@
-"""Maps `npu` and `cuda` tensors to the CPU, while the caller's code still sees the device that it asked for."""
+"""Maps `npu` and `cuda` tensors to the CPU, while the caller's code still sees the device it asked for."""
 
 from __future__ import annotations
 

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from ascendbench.ttir.ir import Location
 
-STRING = r'"(?:[^"\\\n]|\\.)*"'
+# With the closing quote optional, a search never fails and starts again, which would take quadratic time.
+STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _START = re.compile(rf"{STRING}| ?\bloc\(")
 _PARENTHESIS = re.compile(rf"{STRING}|[()]")
 _ALIAS = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)

@@ -24,7 +24,7 @@ def parse(text: str) -> Module:
         return _module(text)
     except UnreadableIR as error:
         raise UnreadableIR(f"Cannot read the kernel's TTIR: {error}.") from None
-    except (ValueError, LookupError) as error:
+    except (ValueError, LookupError, RecursionError) as error:
         raise UnreadableIR(f"Cannot read the kernel's TTIR: it is malformed ({error!r:.120}).") from error
 
 
@@ -110,9 +110,12 @@ def _op(statement: Statement, block: Block, scope: Scope) -> Op:
             op.attributes[key] = statement.word(value)
         else:
             op.words.append(statement.word(word.removeprefix("@")))
+    if op.name == "tt.dot_scaled":
+        for name, operand in zip(("lhs_scale", "rhs_scale"), head.split(", "), strict=False):
+            op.attributes[name] = " scale " in operand
     if op.name != "arith.constant":
         op.lists = [
-            [scope[item] if item.startswith("%") else int(item) for item in items.split(", ") if item]
+            [scope[item] if item.startswith("%") else int(item) for item in re.findall(r"[^, ]+", items)]
             for items in re.findall(r"\[([^\[\]]*)\]", head)
         ]
     arguments = []
@@ -131,6 +134,8 @@ def _types_last(statement: Statement) -> str:
     text = _SUCCESSOR.sub("", statement.text)
     if statement.name == "tt.print":
         return text.replace(" : ", " ", 1)
+    if statement.name == "tt.elementwise_inline_asm" and " : " not in text:
+        return text.replace(" -> ", " : () -> ")
     if statement.name in _TYPED_OPERANDS:
         operands, _, result = text.partition(" -> ")
         return re.sub(r" : [^%\[\]]*", ", ", operands) + f" : {result}"

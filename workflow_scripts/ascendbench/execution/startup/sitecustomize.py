@@ -1,4 +1,4 @@
-"""Python runs this at start-up under `tab exec`. It brings in the CPU device when torch or Triton is imported.
+"""Python runs this at start-up under `tab exec`. It attaches the device once torch or Triton is imported.
 
 Waiting until then lets a script set Triton's environment variables first, and costs other programs nothing.
 """

@@ -79,15 +79,3 @@ DEFINE_WIDEN(f8E5M2, u8)
 DEFINE_REDUCE(addf, a + b)
 DEFINE_REDUCE(maxnumf, (a > b) | (b != b) ? a : b)
 DEFINE_REDUCE(minnumf, (a < b) | (b != b) ? a : b)
-
-/* The C library has no inverse of erf, so bisect: this is rare enough to be slow. */
-f64 tab_erfinv(f64 y) {
-    f64 target = fabs(y), low = 0, high = target < 0.5 ? target : 6;
-    if (!(target < 1)) return target == 1 ? y * INFINITY : NAN;
-    for (int step = 0; step < 60; step++) {
-        f64 middle = (low + high) / 2;
-        if (target < 0.5 ? erf(middle) < target : erfc(middle) > 1 - target) low = middle;
-        else high = middle;
-    }
-    return copysign(high, y);
-}

@@ -1,54 +1,11 @@
-/* Checked memory access, and the loop over a grid. Kernels reach tensors through nothing else. */
+/* Checked memory access. Kernels reach tensors through nothing else. */
 
-#include <setjmp.h>
 #include <string.h>
-#include <time.h>
 
 #include "numerics.h"
 #include "runtime.h"
 
-#define TICKS_BETWEEN_CLOCKS 256
 #define BLOCK_BYTES 32
-
-typedef struct {
-    jmp_buf jump;
-    f64 deadline;
-} Escape;
-
-static f64 now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + 1e-9 * time.tv_nsec;
-}
-
-void tab_fault(Launch *launch, int kind, i64 site, i64 value) {
-    launch->fault_site = site;
-    launch->fault_value = value;
-    longjmp(((Escape *)launch->escape)->jump, kind);
-}
-
-void tab_check_clock(Launch *launch, i64 site) {
-    launch->fuel = TICKS_BETWEEN_CLOCKS;
-    if (now() > ((Escape *)launch->escape)->deadline) tab_fault(launch, OUT_OF_TIME, site, 0);
-}
-
-/* Runs the `count` programs listed, or the first `count` when the list is null. */
-int tab_run(Launch *launch, void (*program)(Launch *), const i64 *listed, i64 count) {
-    Escape escape = {.deadline = now() + launch->seconds};
-    launch->escape = &escape;
-    int fault = setjmp(escape.jump);
-    if (fault) return fault;
-    for (i64 index = 0; index < count; index++) {
-        i64 rest = launch->program = listed ? listed[index] : index;
-        for (int axis = 0; axis < 3; axis++) {
-            launch->pid[axis] = rest % launch->grid[axis];
-            rest /= launch->grid[axis];
-        }
-        tick(launch, -1);
-        program(launch);
-    }
-    return OK;
-}
 
 INLINE i64 offset_of(i64 address) { return (address & (2 * OFFSET_BIAS - 1)) - OFFSET_BIAS; }
 

@@ -10,6 +10,7 @@ typedef __UINT8_TYPE__ u8;
 typedef __UINT16_TYPE__ u16;
 typedef __UINT32_TYPE__ u32;
 typedef __UINT64_TYPE__ u64;
+typedef unsigned __int128 u128;
 typedef float f32;
 typedef double f64;
 
@@ -105,4 +106,15 @@ INLINE f32 tab_exp2f(f32 x) {
 }
 #define tab_exp __builtin_exp
 #define tab_exp2 __builtin_exp2
-f64 tab_erfinv(f64 y);
+f64 tab_erfinv(f64 y), tab_erfcinv(f64 y), tab_erfcx(f64 x), tab_bessel_i(int order, f64 x);
+i64 tab_integer_power(i64 base, i64 exponent);
+u64 tab_reverse_bits(u64 x);
+u32 tab_permute_bytes(u32 low, u32 high, u32 selector);
+
+/* The four-bit float of the microscaling formats. */
+INLINE f32 from_e2m1(u8 x) { return f32_of_bits((u32)(x & 8) << 28 | widen_magnitude(x & 7, 1, 1)); }
+
+/* One operation in another rounding mode. The volatiles keep it between the two switches. */
+void tab_rounding(int mode);
+#define OPAQUE(x) ({ volatile __typeof__(x) operand = x; operand; })
+#define ROUNDED(mode, T, operation) ({ tab_rounding(mode); volatile T result = operation; tab_rounding(0); result; })

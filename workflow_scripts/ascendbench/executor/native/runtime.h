@@ -5,7 +5,7 @@
 #define SLOT_SHIFT 44
 #define OFFSET_BIAS ((i64)1 << (SLOT_SHIFT - 1))
 
-enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME };
+enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY };
 enum { READ = 1, WRITTEN = 2 };
 
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
     Site *sites;
     i64 *trips;
     u8 *arena;
+    i64 arena_bytes;
+    i64 together; /* how many programs run at once, each with an arena; more than one only for barriers */
     const u64 *arguments;
     void (*print)(i64 site, i64 operand, const void *data);
     f64 seconds;
@@ -39,9 +41,12 @@ typedef struct {
 
 __attribute__((noreturn, cold)) void tab_fault(Launch *, int kind, i64 site, i64 value);
 void tab_check_clock(Launch *, i64 site);
+void tab_barrier(Launch *);
 INLINE void tick(Launch *launch, i64 site) {
     if (__builtin_expect(--launch->fuel < 0, 0)) tab_check_clock(launch, site);
 }
+
+#define SWAP(a, b) do { void *held = a; a = b; b = held; } while (0)
 
 /* A tile of `rows` x `width` elements of `size` bytes; `mask` may be null. A load leaves masked lanes alone. */
 void tab_load(Launch *, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, void *tile);

@@ -1,15 +1,7 @@
 """The ops, by family. Importing a module adds its rules to `lowering.RULES`."""
 
-from ascendbench.executor.ops import (
-    casts,
-    control,
-    debug,
-    dot,
-    elementwise,
-    layout,
-    libdevice,
-    memory,
-    reductions,
-)
+import importlib
+import pkgutil
 
-__all__ = ["casts", "control", "debug", "dot", "elementwise", "layout", "libdevice", "memory", "reductions"]
+for _family in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_family.name}")

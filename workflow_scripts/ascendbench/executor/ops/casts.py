@@ -39,13 +39,20 @@ def _integer_to_float(target: Type, number: str) -> str:
 
 
 def float_to_integer(target: Type, number: str, is_signed: bool) -> str:
-    """Out of range is undefined in TTIR. This saturates and sends NaN to zero, where C would be arbitrary too."""
+    """Saturates, and sends NaN to zero."""
     low, past = (-(1 << target.bits - 1), 1 << target.bits - 1) if is_signed else (0, 1 << target.bits)
     stored = c_type(target)
     exact = f"({'i' if is_signed else 'u'}{max(32, target.bits)})"
     inside = f"({number} > {low}.f) & ({number} < {past}.f)"
     outside = f"{number} > 0 ? ({stored}){past - 1}ull : {number} < 0 ? ({stored})-{-low}ull : 0"
     return f"({inside} ? ({stored}){exact}{number} : {outside})"
+
+
+def _truncate(source: Type, target: Type, element: str, is_signed: bool) -> str:
+    """Out of range is undefined in TTIR. Ascend's compiler goes through int32, then drops the high bits."""
+    if target.bits >= 32:
+        return float_to_integer(target, widened(source, element), is_signed)
+    return narrowed(target, float_to_integer(Type("i32"), widened(source, element), True))
 
 
 def _saturate(source: Type, target: Type, element: str) -> str:
@@ -69,6 +76,11 @@ _CASTS: dict[str, Callable[[Type, Type, str], str]] = {
     **dict.fromkeys(("arith.bitcast", "tt.bitcast", "tt.int_to_ptr", "tt.ptr_to_int"), _reinterpret),
     "arith.sitofp": lambda s, t, x: _integer_to_float(t, signed(s, x)),
     "arith.uitofp": lambda s, t, x: _integer_to_float(t, unsigned(s, x)),
+    "arith.fptosi": lambda s, t, x: _truncate(s, t, x, True),
+    "arith.fptoui": lambda s, t, x: _truncate(s, t, x, False),
+}
+_SATURATING: dict[str, Callable[[Type, Type, str], str]] = {
+    "arith.trunci": _saturate,
     "arith.fptosi": lambda s, t, x: float_to_integer(t, widened(s, x), True),
     "arith.fptoui": lambda s, t, x: float_to_integer(t, widened(s, x), False),
 }
@@ -79,12 +91,13 @@ def cast(low: Lowering, op: Op) -> None:
     (source,), target = low.tiles(op), op.result.type
     convert = _CASTS[op.name]
     if op.attributes.get("rounding") == "rtz":
+        require(source.type.is_float and target.is_float)
         convert = _toward_zero
     # triton-ascend spells `overflow_mode` as a later annotation on the cast's result.
-    if op.name == "arith.trunci" and any(
-        user.attributes.get("overflow_mode") == "saturate" for user in op.result.users
-    ):
-        convert = _saturate
+    if any(user.attributes.get("overflow_mode") == "saturate" for user in op.result.users):
+        convert = _SATURATING.get(op.name, convert)
+    # Only this op makes a pointer from a number, which `ttir.effects` relies on.
+    require(op.name == "tt.int_to_ptr" or source.type.pointee or not target.pointee)
     convert(source.type, target, "0")
     is_light = not (source.type.is_float or target.is_float) or source.type.element == "bf16"
     tile = mapped(

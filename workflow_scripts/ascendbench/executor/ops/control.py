@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ascendbench.executor.code import Tile, Unsupported, c_type, require
+from ascendbench.executor.code import Tile, Unsupported, require
 from ascendbench.executor.lowering import BlockPointer, Lowered, Lowering, lowers
 from ascendbench.ttir.ir import Function, Op, Region, Value
 from ascendbench.ttir.types import Type
@@ -42,9 +42,7 @@ class Variables:
                     continue
                 if new.array:
                     code.fill(new.array, source)
-                    swaps.append(
-                        f"{{ {c_type(old.type)} *t = {old.array}; {old.array} = {new.array}; {new.array} = t; }}"
-                    )
+                    swaps.append(f"SWAP({old.array}, {new.array});")
                 else:
                     code.line(f"{new.scalar} = {source.scalar};")
                     swaps.append(f"{old.scalar} = {new.scalar};")
@@ -67,7 +65,7 @@ def run_region(low: Lowering, region: Region, arguments: Sequence[Lowered]) -> l
 @lowers("scf.for")
 def for_loop(low: Lowering, op: Op) -> None:
     code, kind = low.code, op.operands[0].type
-    start, stop, step = (low.tile(value).scalar for value in op.operands[:3])
+    start, stop, step = (low.integer(value) for value in op.operands[:3])
     carried = Variables.like(low, op.results)
     carried.assign(op.operands[3:])
     # The counter is wide so that a last step past the type's maximum ends the loop.
@@ -107,15 +105,21 @@ def call(low: Lowering, op: Op) -> None:
 
 
 def inline(low: Lowering, function: Function, arguments: list[Lowered]) -> list[Lowered]:
-    """Write out a function's body in place. Early returns are why it may have several blocks."""
     if function.name in low.calls:
         raise Unsupported("a recursive call")
     low.calls.append(function.name)
-    code, (entry, *others) = low.code, function.body
-    results, end = Variables(low, function.result_types), code.name("end")
+    results = run_blocks(low, function.body, arguments, function.result_types)
+    low.calls.pop()
+    return results
+
+
+def run_blocks(low: Lowering, region: Region, arguments: list[Lowered], types: list[Type]) -> list[Lowered]:
+    """Write out a function's body in place. Early returns are why it may have several blocks."""
+    code, (entry, *others) = low.code, region
+    results, end = Variables(low, types), code.name("end")
     targets = {block: (code.name("block"), Variables.like(low, block.arguments)) for block in others}
     low.bind(entry.arguments, arguments)
-    for block in function.body:
+    for block in region:
         if block is not entry:
             code.line(f"{targets[block][0]}: tick(launch, -1);")
             low.bind(block.arguments, targets[block][1].current)
@@ -130,5 +134,4 @@ def inline(low: Lowering, function: Function, arguments: list[Lowered]) -> list[
                 targets[target][1].assign(passed)
                 code.line(f"goto {targets[target][0]};")
     code.line(f"{end}:;")
-    low.calls.pop()
     return results.current

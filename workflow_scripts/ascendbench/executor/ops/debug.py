@@ -16,11 +16,10 @@ def hint(low: Lowering, op: Op) -> None:
 def custom(low: Lowering, op: Op) -> None:
     if not op.words[0].startswith("sync_block_"):
         raise Unsupported(f"the custom op {op.words[0][:80]}")
-
-
-@lowers("tt.elementwise_inline_asm")
-def inline_assembly(low: Lowering, op: Op) -> None:
-    raise Unsupported("inline assembly")
+    # The others order the cube and vector halves of one program, which run as one here.
+    if op.words[0] == "sync_block_all":
+        low.has_barrier = True
+        low.code.line("tab_barrier(launch);")
 
 
 @lowers("tt.assert")

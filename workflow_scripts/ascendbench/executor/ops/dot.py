@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ascendbench.executor.code import Code, Tile, require
+from ascendbench.executor.code import Code, Index, Tile, Unsupported, require
 from ascendbench.executor.lowering import Lowering, lowers
-from ascendbench.executor.ops.scalars import FLOAT_COST, is_narrow, mapped, narrowed
+from ascendbench.executor.ops.scalars import FLOAT_COST, is_narrow, mapped, narrowed, widened
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
@@ -21,7 +21,7 @@ def _operand(code: Code, tile: Tile, element: str, purpose: str, rounding: str |
         source, array = code.array_of(tile, "values"), code.scratch(purpose, wide)
         code.line(f"tab_widen_{tile.type.element}({wide.size}, {source}, {array});")
         return array
-    require(not is_narrow(tile.type))
+    require(not is_narrow(tile.type) and not tile.type.pointee)
     if tile.type != wide or rounding:
         tile = mapped(code, wide, [tile], (rounding or "{0}").format)
     return code.array_of(tile, purpose)
@@ -29,7 +29,11 @@ def _operand(code: Code, tile: Tile, element: str, purpose: str, rounding: str |
 
 @lowers("tt.dot")
 def dot(low: Lowering, op: Op) -> None:
-    code, (a, b, c) = low.code, low.tiles(op)
+    _multiply(low, op, *low.tiles(op))
+
+
+def _multiply(low: Lowering, op: Op, a: Tile, b: Tile, c: Tile) -> None:
+    code = low.code
     *batch, m, k = a.type.shape
     n = b.type.shape[-1]
     require(len(batch) <= 1 and b.type.shape == (*batch, k, n) and c.type.shape == (*batch, m, n))
@@ -47,3 +51,62 @@ def dot(low: Lowering, op: Op) -> None:
     if c.type != wide:
         product = mapped(code, c.type, [product], lambda total: narrowed(c.type, total), FLOAT_COST)
     low.define(op, product)
+
+
+def _unpacked(code: Code, tile: Tile, form: str, axis: int) -> Tile:
+    """The operand as f32. Four-bit floats come two to a byte along `axis`, the first in the low half."""
+    shape = list(tile.type.shape)
+    if is_narrow(tile.type):
+        return mapped(code, Type("f32", tile.type.shape), [tile], lambda x: widened(tile.type, x))
+    if form != "e2m1" or tile.type.element != "i8":
+        raise Unsupported(f"a scaled dot of {form[:20]} held as {tile.type.element}")
+    shape[axis] *= 2
+
+    def element(index: Index) -> str:
+        byte = list(index)
+        byte[axis] = f"({index[axis]}/2)"
+        return f"from_e2m1((u8){code.read(tile, tuple(byte))} >> {index[axis]} % 2 * 4)"
+
+    return Tile(Type("f32", tuple(shape)), element)
+
+
+def _scaled(code: Code, tile: Tile, scale: Tile | None, is_right: bool, bias: int, through: Type) -> Tile:
+    """Each group along K times its power of two. The scales have K last, for either operand."""
+    if scale is None:
+        return tile
+    *batch, rows, depth = tile.type.shape
+    rows, depth = (depth, rows) if is_right else (rows, depth)
+    groups = scale.type.shape[-1]
+    require(scale.type.shape == (*batch, rows, groups) and depth % groups == 0)
+
+    def element(index: Index) -> str:
+        row, k = index[:-3:-1] if is_right else index[-2:]
+        code_of = code.read(scale, (*index[:-2], row, f"({k}/{depth // groups})"))
+        if scale.type.is_float:
+            factor = widened(scale.type, code_of)
+        else:
+            exponent = f"(u8)({code_of} + {bias})"
+            factor = f'({exponent} == 255 ? __builtin_nanf("") : from_bf16({exponent} << 7))'
+        return widened(through, narrowed(through, f"{code.read(tile, index)} * {factor}"))
+
+    return Tile(tile.type, element)
+
+
+@lowers("tt.dot_scaled")
+def dot_scaled(low: Lowering, op: Op) -> None:
+    code, tiles, settings = low.code, low.tiles(op), op.attributes
+    scales: list[Tile | None] = [None, None]
+    if "fastMath" in settings:
+        # Stock Triton puts each scale after its operand, as a biased exponent.
+        bias = 0
+        for side, name in enumerate(("lhs_scale", "rhs_scale")):
+            scales[side] = tiles.pop(side + 1) if settings[name] else None
+    else:
+        # triton-ascend puts the scales last, as signed exponents.
+        bias, scales, tiles = 127, [*tiles[3:], *scales][:2], tiles[:3]
+    a, b, c = tiles
+    through = Type("f16" if "fp16" in (settings["lhs"], settings["rhs"]) else "bf16")
+    a = _unpacked(code, a, settings["lhs"], -1 if settings.get("lhs_k_pack", True) else -2)
+    b = _unpacked(code, b, settings["rhs"], -2 if settings.get("rhs_k_pack", True) else -1)
+    left, right = (_scaled(code, x, scales[i], i == 1, bias, through) for i, x in enumerate((a, b)))
+    _multiply(low, op, left, right, c)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 
 from ascendbench.executor.code import Tile, Unsupported, c_type, require
-from ascendbench.executor.lowering import Lowering, lowers
+from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
 from ascendbench.executor.ops.scalars import FLOAT_COST, SLOW_COST, expand, from_bits, mapped, narrowed
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
@@ -37,7 +37,7 @@ _SLOW = {
     "arith.remsi": "{1} == 0 ? {0} : {1} == -1 ? 0 : {0} % {1}",
     "arith.divui": "{u1} == 0 ? -1 : {u0} / {u1}",
     "arith.remui": "{u1} == 0 ? {u0} : {u0} % {u1}",
-    "tt.mulhiui": "{bits} == 64 ? (u64)((unsigned __int128){u0} * {u1} >> 64) : (u64){u0} * {u1} >> {bits} % 64",
+    "tt.mulhiui": "{bits} == 64 ? (u128){u0} * {u1} >> 64 : (u64){u0} * {u1} >> {bits} % 64",
     **dict.fromkeys(("arith.divf", "tt.precise_divf"), "{0} / {1}"),
     **dict.fromkeys(("arith.remf", "tt.mod"), "__builtin_fmod{f}({0}, {1})"),
     **{f"math.{name}": f"__builtin_{name}{{f}}({{0}})" for name in _LIBM},
@@ -86,6 +86,7 @@ def apply(low: Lowering, op: Op, template: str, cost: int) -> None:
 @lowers(*ARITHMETIC)
 def arithmetic(low: Lowering, op: Op) -> None:
     require(all(operand.type == op.result.type for operand in op.operands))
+    require(op.result.type.is_integer if op.name.endswith("i") else op.result.type.is_float)
     cost = SLOW_COST if op.name in _SLOW else FLOAT_COST if op.result.type.is_float else 1
     apply(low, op, ARITHMETIC[op.name], cost)
 
@@ -110,7 +111,17 @@ def clamp(low: Lowering, op: Op) -> None:
 
 @lowers("arith.select")
 def select(low: Lowering, op: Op) -> None:
-    low.define(op, mapped(low.code, op.result.type, low.tiles(op), lambda c, a, b: f"({c} ? {a} : {b})"))
+    def choose(condition: str, first: str, second: str) -> str:
+        return f"({condition} ? {first} : {second})"
+
+    first, second = (low.get(value) for value in op.operands[1:])
+    require(first.type == second.type == op.result.type)
+    if isinstance(first, BlockPointer) and isinstance(second, BlockPointer):
+        condition, pairs = low.integer(op.operands[0]), zip(first.parts, second.parts, strict=True)
+        parts = [low.code.scalar(a.type, choose(condition, a.scalar, b.scalar)) for a, b in pairs]
+        low.bind(op.results, [BlockPointer(first.type, parts)])
+    else:
+        low.define(op, mapped(low.code, op.result.type, low.tiles(op), choose))
 
 
 @lowers("tt.get_program_id", "tt.get_num_programs")
@@ -121,6 +132,7 @@ def grid_query(low: Lowering, op: Op) -> None:
 
 @lowers("arith.constant")
 def constant(low: Lowering, op: Op) -> None:
+    require(op.result.type.pointee is None)
     kind, text = op.result.type, op.words[0].removeprefix("dense<").removesuffix(">")
     if text.startswith(("[", "$")):
         items = text.replace("[", "").replace("]", "").split(", ")

@@ -25,6 +25,7 @@ def _replaced(index: tuple, axis: int, item: object) -> tuple:
 @lowers("tt.make_range")
 def make_range(low: Lowering, op: Op) -> None:
     start, (_,) = int(op.attributes["start"]), op.result.type.shape
+    require(op.result.type.element == "i32")
     low.define(op, Tile(op.result.type, lambda index: f"(i32){index[0]} + {start}"))
 
 
@@ -148,7 +149,7 @@ def _window(low: Lowering, op: Op, whole: Type, lists: list[list[Value | int]]) 
     for start, size, step, extent in zip(*lists, whole.shape, strict=True):
         require(isinstance(size, int) and size > 0)
         first, stride = (
-            f"(i64){item if isinstance(item, int) else low.tile(item).scalar}" for item in (start, step)
+            f"(i64){item if isinstance(item, int) else low.integer(item)}" for item in (start, step)
         )
         outside = f"(u64){first} >= {extent}"
         if size != 1:
@@ -174,7 +175,7 @@ def extract(low: Lowering, op: Op) -> None:
 @lowers("tensor.insert_slice")
 def insert_slice(low: Lowering, op: Op) -> None:
     part, whole = low.tiles(op)[:2]
-    require(list(part.type.shape) == op.lists[1])
+    require(list(part.type.shape) == op.lists[1] and part.type.element == whole.type.element)
     locate, array = _window(low, op, whole.type, op.lists), low.code.array(whole.type)
     low.code.fill(array, whole)
     with low.code.loops(part.type.shape, independent=False) as index:

@@ -17,7 +17,7 @@ _ATOMICS = {
 }
 
 
-def _pointee(pointer: Type) -> Type:
+def pointee_of(pointer: Type) -> Type:
     if pointer.pointee is None:
         raise ValueError("the operand is no pointer")
     return pointer.pointee
@@ -26,7 +26,7 @@ def _pointee(pointer: Type) -> Type:
 @lowers("tt.addptr")
 def add_pointer(low: Lowering, op: Op) -> None:
     pointer, offset = low.tiles(op)
-    size = _pointee(pointer.type).element_bytes
+    size = pointee_of(pointer.type).element_bytes
     require(offset.type.is_integer)
     low.define(
         op,
@@ -40,13 +40,14 @@ def add_pointer(low: Lowering, op: Op) -> None:
 
 
 def _scalars(low: Lowering, values: list[Value]) -> list[Tile]:
+    require(not any(value.type.is_float for value in values))
     return [Tile.filled(I64, f"(i64){low.tile(value).scalar}") for value in values]
 
 
 @lowers("tt.make_tensor_ptr", "tt.make_tensor_descriptor")
 def make_block_pointer(low: Lowering, op: Op) -> None:
     kind, parts = op.result.type, _scalars(low, op.operands)
-    rank = len(_pointee(kind).shape)
+    rank = len(pointee_of(kind).shape)
     if op.name == "tt.make_tensor_descriptor":
         parts += [Tile.filled(I64, "0")] * rank
     require(rank and len(parts) == 1 + 3 * rank)
@@ -69,7 +70,7 @@ def advance(low: Lowering, op: Op) -> None:
 
 def _spread(block: BlockPointer, checked: list[int]) -> tuple[Tile, Tile | None]:
     """A block pointer as a tile of pointers, and the mask that its boundary check stands for."""
-    tile = _pointee(block.type)
+    tile = pointee_of(block.type)
     rank = len(tile.shape)
     base, *rest = (part.scalar for part in block.parts)
     extents, strides, offsets = rest[:rank], rest[rank : 2 * rank], rest[2 * rank :]
@@ -94,7 +95,7 @@ def _transfer(
     low: Lowering, op: Op, function: str, pointers: Tile, mask: Tile | None, kind: Type, array: str
 ) -> None:
     code, shape = low.code, kind.shape
-    require(_pointee(pointers.type).with_shape(pointers.type.shape) == kind)
+    require(pointee_of(pointers.type).with_shape(pointers.type.shape) == kind)
     require(mask is None or mask.type == Type("i1", shape))
     width = next((extent for extent in reversed(shape) if extent > 1), 1)
     addresses = code.array_of(pointers, "addresses")
@@ -106,7 +107,7 @@ def _transfer(
     code.line(f"{guard}{function}(launch, {low.site(op)}, {sizes}, {addresses}, {lanes}, {array});")
 
 
-def _load(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None) -> None:
+def load_tile(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None) -> None:
     kind, code = op.result.type, low.code
     array = code.array(kind)
     if mask and other:
@@ -128,16 +129,16 @@ def load(low: Lowering, op: Op) -> None:
     if isinstance(source, BlockPointer):
         padding = {1: "0", _PAD_WITH_NAN: '__builtin_nanf("")'}.get(op.attributes.get("padding", 0))
         other = Tile.filled(kind, narrowed(kind, padding)) if padding else None
-        _load(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other)
+        load_tile(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other)
     else:
         mask, other = (*low.tiles(op)[1:], None, None)[:2]
-        _load(low, op, source, mask, other)
+        load_tile(low, op, source, mask, other)
 
 
 @lowers("tt.descriptor_load")
 def descriptor_load(low: Lowering, op: Op) -> None:
     block, kind = _advanced(low, op.operands[0], op.operands[1:]), op.result.type
-    _load(low, op, *_spread(block, list(range(len(kind.shape)))), Tile.filled(kind, narrowed(kind, "0")))
+    load_tile(low, op, *_spread(block, list(range(len(kind.shape)))), Tile.filled(kind, narrowed(kind, "0")))
 
 
 @lowers("tt.store", "tt.descriptor_store")
@@ -152,6 +153,10 @@ def store(low: Lowering, op: Op) -> None:
     else:
         pointers, values = low.tiles(op)[:2]
         mask = low.tile(op.operands[2]) if op.operands[2:] else None
+    store_tile(low, op, pointers, mask, values)
+
+
+def store_tile(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, values: Tile) -> None:
     _transfer(low, op, "tab_store", pointers, mask, values.type, low.code.array_of(values, "values"))
 
 
@@ -160,6 +165,7 @@ def atomic(low: Lowering, op: Op) -> None:
     code, kind = low.code, op.result.type
     pointers, *operands = low.tiles(op)
     require(all(tile.type.shape == kind.shape for tile in (pointers, *operands)))
+    require(pointee_of(pointers.type).element_bytes == kind.element_bytes and operands[0].type == kind)
     array = code.array(kind)
     with code.loops(kind.shape, independent=False) as index:
         address, first, second = (*(code.read(tile, index) for tile in (pointers, *operands)), "1")[:3]
@@ -170,6 +176,7 @@ def atomic(low: Lowering, op: Op) -> None:
             active, new = second, first
         else:
             name = _ATOMICS[op.words[0]]
+            require(name not in ("andi", "ori", "xori") or kind.is_integer)
             # triton-ascend keeps floats in `max` and `min`, where stock Triton compares their bits.
             name = {"maxsi": "maximumf", "minsi": "minimumf"}.get(name, name) if kind.is_float else name
             active, new = (

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 
 from ascendbench.executor.code import Tile, c_type, flat, require
-from ascendbench.executor.lowering import Lowering, lowers
-from ascendbench.executor.ops.control import run_region
+from ascendbench.executor.lowering import Lowered, Lowering, lowers
+from ascendbench.executor.ops.control import run_blocks
 from ascendbench.executor.ops.scalars import widened
 from ascendbench.ttir.ir import Op
+from ascendbench.ttir.types import Type
 
 _PREBUILT = ("arith.addf", "arith.maxnumf", "arith.minnumf")
 
@@ -28,19 +29,24 @@ def _copies(low: Lowering, op: Op) -> list[str]:
     return arrays
 
 
+def _apply(low: Lowering, op: Op, arguments: list[Lowered], places: list[tuple[Type, str]]) -> None:
+    """Run the op's region on scalars, and put what it returns in those places."""
+    low.code.line("tick(launch, -1);")
+    results = run_blocks(low, op.regions[0], arguments, [kind.with_shape(()) for kind, _ in places])
+    for (_, place), result in zip(places, results, strict=True):
+        low.code.line(f"{place} = {result.scalar};")  # type: ignore[union-attr]
+
+
 def _combine(low: Lowering, op: Op, arrays: list[str], left: str, right: str, into: str) -> None:
-    kinds = [value.type.with_shape(()) for value in op.operands]
-    arguments = [
-        low.code.scalar(kind, f"{array}[{at}]")
-        for at in (left, right)
-        for kind, array in zip(kinds, arrays, strict=True)
+    typed = [(value.type.with_shape(()), array) for value, array in zip(op.operands, arrays, strict=True)]
+    arguments: list[Lowered] = [
+        low.code.scalar(kind, f"{array}[{at}]") for at in (left, right) for kind, array in typed
     ]
-    for array, value in zip(arrays, run_region(low, op.regions[0], arguments), strict=True):
-        low.code.line(f"{array}[{into}] = {low.tile(value).scalar};")
+    _apply(low, op, arguments, [(kind, f"{array}[{into}]") for kind, array in typed])
 
 
 def _prebuilt_combiner(op: Op) -> str | None:
-    (block,) = op.regions[0]
+    block = op.regions[0][0]
     if len(op.operands) != 1 or op.operands[0].type.element != "f32" or len(block.ops) != 2:
         return None
     combiner, returned = block.ops
@@ -98,15 +104,19 @@ def scan(low: Lowering, op: Op) -> None:
 
 @lowers("tt.map_elementwise")
 def map_elementwise(low: Lowering, op: Op) -> None:
-    code, tiles, shape = low.code, low.tiles(op), op.results[0].type.shape
-    require(
-        op.attributes["pack"] == 1 and all(value.type.shape == shape for value in op.operands + op.results)
-    )
-    arrays = [code.array(value.type) for value in op.results]
-    with code.loops(shape, independent=False) as index:
-        elements = [code.scalar(tile.type.with_shape(()), code.read(tile, index)) for tile in tiles]
-        for array, value in zip(arrays, run_region(low, op.regions[0], elements), strict=True):
-            code.line(f"{array}[{flat(shape, index)}] = {low.tile(value).scalar};")
+    code, whole, pack = low.code, op.results[0].type, int(op.attributes["pack"])
+    require(0 < pack <= len(op.regions[0][0].arguments) and whole.size % pack == 0)
+    require(all(value.type.shape == whole.shape for value in op.operands + op.results))
+    sources, arrays = _copies(low, op), [code.array(value.type) for value in op.results]
+    with code.loops((whole.size // pack,), independent=False) as (group,):
+        lanes = [f"[{group} * {pack} + {lane}]" for lane in range(pack)]
+        elements: list[Lowered] = [
+            code.scalar(value.type.with_shape(()), source + lane)
+            for value, source in zip(op.operands, sources, strict=True)
+            for lane in lanes
+        ]
+        results = zip(op.results, arrays, strict=True)
+        _apply(low, op, elements, [(value.type, array + lane) for value, array in results for lane in lanes])
     low.bind(
         op.results, [Tile.stored(value.type, array) for value, array in zip(op.results, arrays, strict=True)]
     )
@@ -139,7 +149,7 @@ def sort(low: Lowering, op: Op) -> None:
         code.line(f"for (i64 gap = {length} / 2; gap; gap = gap == 2 ? 1 : gap * 5 / 11)")
         with code.braces(f"for (i64 i = gap, j; i < {length}; i++)"):
             code.line(f"{c_type(kind)} held = line[i * {inner}];")
-            code.line(f"for (j = i; j >= gap && ({first} < {second} || {second} != {second}); j -= gap)")
+            code.line(f"for (j = i; j >= gap && {first} == {first} && !({first} >= {second}); j -= gap)")
             code.line(f"line[j * {inner}] = line[(j - gap) * {inner}];")
             code.line(f"line[j * {inner}] = held;")
     low.define(op, Tile.stored(kind, array))

@@ -21,9 +21,9 @@ def widened(kind: Type, element: str) -> str:
 
 
 def narrowed(kind: Type, expression: str) -> str:
-    """Round to `kind`. f32 has over twice the digits of a narrow float, so + - * / and sqrt come out exact."""
+    """Round to `kind`. f32 has over twice the digits of a narrow float, so + - * / and sqrt are exact."""
     if kind.element == "i1":
-        return f"(({expression}) & 1)"
+        return f"((u8)({expression}) & 1)"
     return f"to_{kind.element}({expression})" if is_narrow(kind) else f"({c_type(kind)})({expression})"
 
 
