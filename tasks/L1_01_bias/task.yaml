@@ -42,8 +42,8 @@ notes:
     task is the result of doing them in order.
 work:
   vector_flops: num_logit_bias[idx_mapping].sum()
-  bytes_read: nbytes(idx_mapping, pos) + 16 * batch + listed_bytes(globals())[0]
-  bytes_written: listed_bytes(globals())[1]
+  bytes_read: nbytes(idx_mapping, pos) + 16 * batch + listed_bytes(inputs)[0]
+  bytes_written: listed_bytes(inputs)[1]
 cases:
   - {id: llama_vocab, batch: 6, max_requests: 8, vocab: 128256, dtype: float32}
   - {id: half_precision, batch: 33, max_requests: 64, vocab: 8193, dtype: bfloat16}

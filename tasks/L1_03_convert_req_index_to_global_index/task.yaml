@@ -30,7 +30,7 @@ notes:
 work:
   bytes_read: >-
     nbytes(req_id, token_indices, prefill_workspace_request_ids, prefill_workspace_starts)
-    + 4 * distinct(table_entries(globals())[prefill_workspace_request_ids < 0 if prefills else ...])
+    + 4 * distinct(table_entries(inputs)[prefill_workspace_request_ids < 0 if prefills else ...])
   bytes_written: nbytes(output)
 cases:
   - {id: deepseek_decode, tokens: 9, requests: 9, context: 32768}

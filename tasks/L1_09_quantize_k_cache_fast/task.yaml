@@ -23,7 +23,7 @@ inputs:
 outputs:
   output_nope_q: {about: the fp8 codes, tolerance: quantised}
   output_nope_s: {about: each group's scale, tolerance: elementwise}
-  output_rope: {about: the rotary part as it was, tolerance: exact}
+  output_rope: {about: the rotary part as it was, tolerance: exact, copy_of: k_rope}
 preconditions:
   - No group is all zeros. Upstream puts no floor under the scale, and would divide by zero.
 notes:

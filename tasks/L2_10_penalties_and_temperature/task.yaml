@@ -34,14 +34,14 @@ notes:
   - All inputs but the logits are fields of upstream's `sampling_metadata`.
 work:
   vector_flops: >-
-    vocab * (active(globals(), 'temperature').sum()
-    + 4 * active(globals(), 'frequency_penalty', 'presence_penalty').sum()
-    + 2 * active(globals(), 'repetition_penalty').sum())
+    vocab * (active(inputs, 'temperature').sum()
+    + 4 * active(inputs, 'frequency_penalty', 'presence_penalty').sum()
+    + 2 * active(inputs, 'repetition_penalty').sum())
   bytes_read: >-
-    20 * batch + nbytes(logits[0]) * active(globals(), *SETTINGS).sum()
-    + 4 * vocab * active(globals(), 'repetition_penalty', 'frequency_penalty', 'presence_penalty').sum()
-    + nbytes(prompt_bin_mask[0]) * active(globals(), 'repetition_penalty').sum()
-  bytes_written: nbytes(logits[0]) * active(globals(), *SETTINGS).sum()
+    20 * batch + nbytes(logits[0]) * active(inputs, *SETTINGS).sum()
+    + 4 * vocab * active(inputs, 'repetition_penalty', 'frequency_penalty', 'presence_penalty').sum()
+    + nbytes(prompt_bin_mask[0]) * active(inputs, 'repetition_penalty').sum()
+  bytes_written: nbytes(logits[0]) * active(inputs, *SETTINGS).sum()
 cases:
   - {id: llama_vocab, batch: 3, max_requests: 4, vocab: 128256, dtype: float32, mixed: false}
   - {id: half_precision, batch: 17, max_requests: 32, vocab: 8193, dtype: bfloat16}

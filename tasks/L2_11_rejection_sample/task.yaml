@@ -37,7 +37,9 @@ outputs:
 preconditions:
   - A ratio and its uniform number differ by a relative 1e-4 or more, unless both are exactly 0.
 notes:
-  - The 910B has no fp64. Casting `uniform_probs` to fp32 on the host changes no result.
+  - >-
+    The 910B has no fp64, so pass `uniform_probs.view(torch.int64)` and make an fp32 from the bits in the kernel.
+    Rounding or truncating to fp32 changes no result.
   - >-
     Upstream's launcher also serves the greedy requests, draws the uniform numbers and samples the recovered
     tokens. The task is its last kernel alone, and those results are inputs.
@@ -45,8 +47,8 @@ work:
   bytes_read: >-
     batch + sum(
     ((16 if ngram else 20) * (kept.stop - kept.start + rejected) + 8 + 4 * bool(b and is_greedy[b - 1]))
-    for b, kept, rejected in verdicts(globals()))
-  bytes_written: sum(4 * (kept.stop - kept.start + 1) for _, kept, _ in verdicts(globals()))
+    for b, kept, rejected in verdicts(inputs))
+  bytes_written: sum(4 * (kept.stop - kept.start + 1) for _, kept, _ in verdicts(inputs))
 cases:
   - {id: llama_eagle, batch: 4, max_spec_len: 3, shortest: 3, vocab: 128256}
   - {id: one_draft, batch: 1, max_spec_len: 1, vocab: 1023}

@@ -15,14 +15,14 @@ from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.tolerance_classes import tolerances
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["cell"] = lambda text: " ".join(str(text).split()).replace("|", "\\|")
+TEMPLATES.filters["cell"] = lambda text: " ".join(str(text).split()).replace("|", "\\|")
 
 
 def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = None) -> str:
@@ -30,7 +30,7 @@ def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = N
     tensors = [
         tensor for case in shapes.correctness for tensor in (*case.tensors.values(), *case.outputs.values())
     ]
-    return _TEMPLATES.get_template("contract.md.j2").render(
+    return TEMPLATES.get_template("contract.md.j2").render(
         spec=spec,
         shapes=shapes,
         obstacles=obstacles,
@@ -48,7 +48,7 @@ def starter(spec: TaskSpec, shapes: Shapes) -> str:
         examples |= {key: repr(value) for key, value in case.scalars.items() if value is not None}
         examples |= {key: str(tensor) for key, tensor in {**case.outputs, **case.tensors}.items()}
     always = [key for key in spec.inputs if all(key in case.tensors for case in shapes.correctness)]
-    return _TEMPLATES.get_template("solution.py.j2").render(
+    return TEMPLATES.get_template("solution.py.j2").render(
         spec=spec,
         task_id=shapes.task_id,
         names=names,

@@ -10,10 +10,17 @@ from ascendbench.corpus.task import Task
 
 
 def work_of(task: Task, case: Case, inputs: Inputs) -> CaseWork:
-    """A formula may also call what `task.py` defines or imports, for counts too long for one line."""
+    """A formula may also call what `task.py` defines or imports, and pass it all the `inputs`."""
     formulas = task.spec.work
     absent = dict.fromkeys(task.spec.outputs)
-    names = {**vars(task.module), **absent, **task.arguments(case), **task.outputs(inputs), **inputs}
+    names = {
+        **vars(task.module),
+        **absent,
+        **task.arguments(case),
+        **task.outputs(inputs),
+        **inputs,
+        "inputs": inputs,
+    }
     cube_dtype = task.formula(formulas.cube_dtype, names)
     counts = formulas.model_dump(exclude={"cube_dtype"})
     return CaseWork(

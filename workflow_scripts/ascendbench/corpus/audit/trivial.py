@@ -40,5 +40,5 @@ def _guesses(
     yield "a constant", torch.full(layout.shape, typical, dtype=torch.float64).to(layout.dtype)
     yield "another draw's output", split(other[key])[0].to(layout.dtype)
     for name, tensor in tensors_of(inputs).items():
-        if tensor.numel() == layout.numel():
+        if tensor.numel() == layout.numel() and name != task.spec.outputs[key].copy_of:
             yield f"{name} as it is", tensor.reshape(layout.shape).to(layout.dtype)

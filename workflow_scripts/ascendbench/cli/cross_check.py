@@ -1,0 +1,76 @@
+"""`tab cross-check`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from ascendbench.cli import REJECTED, _options
+from ascendbench.errors import TabError
+
+
+@click.command()
+@click.argument("tasks", nargs=-1)
+@click.option(
+    "--kernels",
+    type=_options.PATH,
+    help="The results/tasks folder of `snakemake vendor`.  [default: the workdir's]",
+)
+@click.option(
+    "--jobs", type=click.IntRange(min=1), default=4, show_default=True, help="Tasks to check at once."
+)
+@click.option("--out", type=_options.PATH, help="Write the result here, as JSON.")
+@_options.config
+def command(
+    tasks: tuple[str, ...], kernels: Path | None, jobs: int, out: Path | None, config_file: Path | None
+) -> None:
+    """Run the vendored kernels on an NVIDIA GPU, against the oracles and the CPU executor."""
+    import multiprocessing
+    from concurrent.futures import ThreadPoolExecutor
+
+    from ascendbench.corpus.cross_check import CrossCheck, TaskCheck, check_task, versions
+    from ascendbench.files import write_json
+    from ascendbench.provenance.records import RESULTS
+    from ascendbench.provenance.workspace import default_workdir
+
+    settings = _options.settings_of(config_file, tasks=list(tasks) or None)
+    report = CrossCheck(versions=versions(), tasks=[])
+    folder = (kernels or default_workdir() / RESULTS / "tasks").absolute()
+    files = {task_id: folder / task_id / "kernel.py" for task_id in settings.selected_tasks()}
+    if missing := [path for path in files.values() if not path.is_file()]:
+        raise TabError(
+            f"{missing[0]} is missing. Run `snakemake vendor` on any machine, and copy its results/tasks here."
+        )
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([check_task.__module__])
+
+    def checked(task_id: str) -> TaskCheck:
+        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+        try:
+            with ProcessPoolExecutor(1, context) as process:
+                return process.submit(
+                    check_task, task_id, files[task_id], settings.secret(), settings.hidden_cases
+                ).result()
+        except BrokenProcessPool:
+            return TaskCheck(task_id=task_id, error="its process crashed")
+
+    with ThreadPoolExecutor(jobs) as threads:
+        for task in threads.map(checked, files):
+            report.tasks.append(task)
+            click.echo(f"{'ok  ' if task.agrees else 'FAIL'}  {task.task_id}")
+            for against, problems in (("oracle", task.against_oracle), ("executor", task.against_executor)):
+                click.echo(
+                    "".join(f"      against the {against}, {problem}\n" for problem in problems), nl=False
+                )
+            click.echo(f"      {task.error}\n" if task.error else "", nl=False)
+    agreeing = sum(task.agrees for task in report.tasks)
+    click.echo(
+        f"{agreeing} of {len(files)} tasks agree on {', '.join(f'{k} {v}' for k, v in report.versions.items())}."
+    )
+    if out:
+        write_json(out, report.model_dump())
+    if agreeing < len(files):
+        sys.exit(REJECTED)

@@ -1,0 +1,44 @@
+"""`tab new-task`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from ascendbench.cli import _options
+
+
+@click.command()
+@click.argument("path", required=False)
+@click.argument("kernel", required=False)
+@click.option("--launcher", metavar="NAME", help="The function or Class.method that launches the kernel.")
+@click.option("--level", type=click.IntRange(1, 3), default=1, show_default=True)
+@click.option("--category", default="elementwise", show_default=True)
+@click.option(
+    "--list", "listing", is_flag=True, help="List the pinned releases' kernels that have no task yet."
+)
+@_options.config
+def command(
+    path: str | None,
+    kernel: str | None,
+    launcher: str | None,
+    level: int,
+    category: str,
+    listing: bool,
+    config_file: Path | None,
+) -> None:
+    """Scaffold a task from an upstream file's PATH and a KERNEL in it."""
+    from ascendbench.corpus.scaffold import kernels_without_task, scaffold
+    from ascendbench.corpus.validation import PLACEHOLDER
+
+    local_files = _options.settings_of(config_file).local_files
+    if listing:
+        for place in kernels_without_task(local_files):
+            click.echo(" ".join(place))
+    elif path and kernel:
+        folder = scaffold(path, kernel, launcher, level, category, local_files)
+        click.echo(f"Wrote {folder}. Replace each {PLACEHOLDER}, then:")
+        click.echo(f"  snakemake --cores all corpus audit --config tasks={folder.name}")
+    else:
+        raise click.UsageError("Give a PATH and a KERNEL, or --list to see what there is.")

@@ -1,0 +1,88 @@
+"""Checks tasks and pins without running a kernel."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ascendbench import paths
+from ascendbench.ascend import toolchain
+from ascendbench.corpus.spec import TaskSpec, load_spec
+from ascendbench.corpus.vendoring import vendor
+from ascendbench.corpus.vendoring.archives import archive_pin
+from ascendbench.downloads import cached_file
+from ascendbench.errors import TabError
+from ascendbench.textfiles import read_text
+from ascendbench.tolerance_classes import tolerances
+
+TASK_ID = re.compile(r"L[123]_\d{2,}_[a-z0-9_]+")
+PLACEHOLDER = "FILL IN"
+MIN_CASES, MIN_PERFORMANCE_CASES = 6, 2
+
+
+def toolchain_problems() -> list[str]:
+    config, problems = toolchain.load_config(), []
+    pinned = {(pin.project, pin.version) for pins in config.wheels.values() for pin in pins}
+    if pinned != set(toolchain.versions().items()):
+        problems.append("the platforms pin different versions of one project.")
+    if (version := toolchain.versions()["triton-ascend"]) not in {row.triton_ascend for row in config.matrix}:
+        problems.append(f"the pinned triton-ascend {version} has no row in the version matrix.")
+    return [f"config/toolchain.yaml: {problem}" for problem in problems]
+
+
+def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -> list[str]:
+    """`strict` adds the corpus's standards, and looks each pin up in its archive, which may take a download."""
+    problems: list[str] = []
+    try:
+        spec = load_spec(task_id)
+        problems += _basics(task_id, spec)
+        if strict:
+            problems += _standards(task_id, spec)
+            vendor(
+                spec.upstream,
+                cached_file(archive_pin(spec.upstream.package), local_files.get(spec.upstream.package)),
+            )
+    except TabError as error:
+        problems.append(str(error))
+    return [f"{task_id}: {problem}" for problem in problems]
+
+
+def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
+    if not TASK_ID.fullmatch(task_id):
+        yield "its folder must be named like L2_04_silu_and_mul."
+    if (pinned := archive_pin(spec.upstream.package).version) != spec.upstream.version:
+        yield f"it names {spec.upstream.package} {spec.upstream.version}, but config/upstream.yaml pins {pinned}."
+    for output in spec.outputs.values():
+        tolerances().named(output.tolerance)
+    try:
+        module = ast.parse(read_text(paths.TASKS / task_id / "task.py"))
+    except SyntaxError as error:
+        yield f"task.py:{error.lineno}: {error.msg}."
+        return
+    names = {getattr(node, "name", None) for node in module.body}
+    names |= {
+        alias.asname or alias.name
+        for node in module.body
+        if isinstance(node, ast.ImportFrom)
+        for alias in node.names
+    }
+    names |= {getattr(node.targets[0], "id", None) for node in module.body if isinstance(node, ast.Assign)}
+    yield from (
+        f"task.py does not define {name}." for name in ("build", "oracle", "upstream") if name not in names
+    )
+
+
+def _standards(task_id: str, spec: TaskSpec) -> Iterator[str]:
+    for name in ("task.yaml", "task.py"):
+        if PLACEHOLDER in read_text(paths.TASKS / task_id / name):
+            yield f"{name} still says {PLACEHOLDER}."
+    if len(spec.cases) < MIN_CASES:
+        yield f"it has {len(spec.cases)} correctness cases, and needs {MIN_CASES}."
+    if len(spec.performance) < MIN_PERFORMANCE_CASES:
+        yield f"it has {len(spec.performance)} performance cases, and needs {MIN_PERFORMANCE_CASES}."
+    if not spec.ranges:
+        yield "it has no ranges for hidden cases."
+    if spec.work.cube_flops != "0" and not spec.work.cube_dtype:
+        yield "work has cube_flops but no cube_dtype."
