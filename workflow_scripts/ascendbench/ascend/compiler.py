@@ -1,0 +1,132 @@
+"""Does a kernel compile for an Ascend chip, and fit its buffers? Needs neither a card, Triton nor torch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ascendbench import paths
+from ascendbench.ascend import compilation, toolchain
+from ascendbench.ascend.chips import Chip
+from ascendbench.ascend.compilation import Compilation, PlannedBuffer
+from ascendbench.ascend.flags import BadOption, Flags, flags_for
+from ascendbench.errors import HarnessFault
+from ascendbench.files import digest, file_digest, write_atomic
+from ascendbench.findings import Finding
+from ascendbench.frontend.target import Kernel
+from ascendbench.models import Model
+from ascendbench.ttir.ir import Location, finding_at
+
+# CPU time for each tool. The slowest production kernel that we know takes 7 s.
+SECONDS = 60
+_BUFFERS_NAMED = 4
+
+
+class BufferUse(Model):
+    used_bytes: int
+    capacity_bytes: int
+
+
+class Fit(Model):
+    # By "UB", "L1" and "L0C". It is empty where the compiler wrote no plan, as for a kernel that fits a 950.
+    buffers: dict[str, BufferUse] = {}
+    multibuffer_given_up: bool = False
+    # The loads and stores that became loops over single elements.
+    scalar_accesses: list[Location] = []
+    findings: list[Finding] = []
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+
+def check_kernel(
+    kernel: Kernel, chip: Chip, *, all_blocks_parallel: bool = False, seconds: int = SECONDS
+) -> Fit:
+    """Whatever the compiler does with the kernel is a finding. Only a fault of ours raises."""
+    ttir, lines = compilation.number_sites(kernel.ttir)
+    try:
+        result = _cached(ttir, flags_for(kernel.options, chip, all_blocks_parallel), seconds)
+    except BadOption as error:
+        return Fit(
+            findings=[_finding("compile_error", f"{kernel.name} does not compile: {error}.", lines, None)]
+        )
+    capacities = {"UB": chip.ub_bytes, "L1": chip.l1_bytes, "L0C": chip.l0c_bytes}
+    used = dict.fromkeys(capacities, 0) if result.buffers else {}
+    for buffer in result.buffers:
+        used[buffer.scope] = max(used.get(buffer.scope, 0), max(buffer.offsets, default=0) + buffer.bytes)
+    used |= result.overflows
+    capacities |= {"L0A": chip.l0a_bytes, "L0B": chip.l0b_bytes}
+    uses = {
+        scope: BufferUse(used_bytes=used[scope], capacity_bytes=capacities.get(scope, 0)) for scope in used
+    }
+
+    findings = [_overflow(kernel, chip, scope, uses[scope], result, lines) for scope in result.overflows]
+    if result.error:
+        advice = (
+            "Rewrite that op, or do it in another type" if result.error_site else "Simplify it to find the op"
+        )
+        message = f"{kernel.name} does not compile for {chip.name}: {result.error.rstrip('.')}. {advice}."
+        findings.append(_finding("compile_error", message, lines, result.error_site))
+    if result.multibuffer_given_up:
+        message = (
+            f"{kernel.name} fits only because the compiler gave up multi-buffering, so its copies no longer "
+            "overlap its arithmetic. Halve the tile, or launch with multibuffer=False."
+        )
+        findings.append(_finding("multibuffer_given_up", message, lines, None, warning=True))
+    return Fit(
+        buffers=uses,
+        multibuffer_given_up=result.multibuffer_given_up,
+        scalar_accesses=[lines[site] for site in result.scalar_sites if site in lines],
+        findings=findings,
+    )
+
+
+def _cached(ttir: str, flags: Flags, seconds: int) -> Compilation:
+    folder = toolchain.location()
+    key = digest(ttir, repr(flags), folder.name, file_digest(Path(compilation.__file__)))
+    path = paths.cache_dir("ascend", key[:2], key)
+    with suppress(OSError, ValueError):
+        checksum, _, document = path.read_bytes().partition(b"\n")
+        if checksum.decode() == digest(document):
+            return Compilation.model_validate_json(document)
+    result = compilation.compile_ttir(ttir, flags, folder, seconds)
+    if result.repeatable:
+        text = result.model_dump_json()
+        with suppress(HarnessFault):  # A cache that cannot be written only costs time.
+            write_atomic(path, f"{digest(text)}\n{text}")
+    return result
+
+
+def _overflow(
+    kernel: Kernel, chip: Chip, scope: str, use: BufferUse, result: Compilation, lines: Mapping[int, Location]
+) -> Finding:
+    def described(buffer: PlannedBuffer) -> str:
+        place = lines.get(buffer.site or 0)
+        return f"{buffer.tile} ({buffer.bytes:,} bytes{f', {place.file}:{place.line}' if place else ''})"
+
+    # A result that takes over its operand's place needs no more room.
+    planned: dict[tuple[int, ...], PlannedBuffer] = {}
+    for buffer in result.buffers:
+        if buffer.scope == scope:
+            planned.setdefault((buffer.bytes, *buffer.offsets), buffer)
+    largest = sorted(planned.values(), key=lambda buffer: -buffer.bytes)[:_BUFFERS_NAMED]
+    named = f" The largest buffers are {', '.join(map(described, largest))}." if largest else ""
+    tile = {"L1": "the tiles that tl.dot multiplies", "L0C": "the result tile of tl.dot"}.get(
+        scope, "the tiles"
+    )
+    message = (
+        f"{kernel.name} needs {use.used_bytes:,} bytes of {scope} ({8 * use.used_bytes:,} bits), but {chip.name} "
+        f"has {use.capacity_bytes:,}.{named} Shrink {tile}, and loop over the rest inside the kernel."
+    )
+    return _finding(
+        "buffer_overflow", message, lines, next((item.site for item in largest if item.site), None)
+    )
+
+
+def _finding(
+    kind: str, message: str, lines: Mapping[int, Location], site: int | None, *, warning: bool = False
+) -> Finding:
+    """Without a site, it points at the kernel's first location, which is its `def`."""
+    return finding_at(lines.get(site or 1), kind, message, warning=warning)
