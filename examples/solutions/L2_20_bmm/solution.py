@@ -1,0 +1,57 @@
+"""Batched matrix product for the 910B: one program a cube core, each looping over output tiles."""
+
+import torch
+import torch_npu  # noqa: F401 (it adds torch.npu)
+import triton
+import triton.language as tl
+
+# Multiples of the cube's 16. The first fills L0C (128 KiB of fp32); the others suit fewer rows, as in decoding.
+TILES = [(128, 256, 128), (128, 128, 128), (32, 128, 128)]
+
+
+@triton.autotune(
+    configs=[triton.Config({"BLOCK_M": m, "BLOCK_N": n, "BLOCK_K": k}) for m, n, k in TILES],
+    # Without m, which follows the batch: every new value of a key is tuned again.
+    key=["n", "k"],
+)
+@triton.jit(do_not_specialize=["batch", "m"])
+def bmm_kernel(
+    a_ptr, b_ptr, out_ptr, batch, m, n, k,
+    a_batch_stride, a_row_stride, b_batch_stride, b_row_stride, b_column_stride,
+    BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_K: tl.constexpr,
+):  # fmt: skip
+    tiles_m, tiles_n = tl.cdiv(m, BLOCK_M), tl.cdiv(n, BLOCK_N)
+    for tile in range(tl.program_id(0), batch * tiles_m * tiles_n, tl.num_programs(0)):
+        entry = tile // (tiles_m * tiles_n)
+        # Edges are masked. Wrapping the offsets with %, as GPU kernels do, would make the loads scalar.
+        rows = (tile // tiles_n % tiles_m * BLOCK_M + tl.arange(0, BLOCK_M))[:, None]
+        columns = (tile % tiles_n * BLOCK_N + tl.arange(0, BLOCK_N))[None, :]
+        total = tl.zeros([BLOCK_M, BLOCK_N], dtype=tl.float32)
+        for start in range(0, k, BLOCK_K):
+            depth = start + tl.arange(0, BLOCK_K)
+            a = tl.load(
+                a_ptr + entry * a_batch_stride + rows * a_row_stride + depth[None, :],
+                mask=(rows < m) & (depth[None, :] < k),
+                other=0.0,
+            )
+            b = tl.load(
+                b_ptr + entry * b_batch_stride + depth[:, None] * b_row_stride + columns * b_column_stride,
+                mask=(depth[:, None] < k) & (columns < n),
+                other=0.0,
+            )
+            total = tl.dot(a, b, total)
+        tl.store(out_ptr + entry * m * n + rows * n + columns, total, mask=(rows < m) & (columns < n))
+
+
+def npu_triton_impl(inputs: dict) -> dict:
+    a, b = inputs["a"], inputs["b"]
+    (batch, m, k), n = a.shape, b.shape[2]
+    output = torch.empty(batch, m, n, dtype=a.dtype, device="npu")
+    device = torch.npu.current_device()
+    cores = triton.runtime.driver.active.utils.get_device_properties(device)["num_aicore"]
+
+    def grid(tile: dict) -> tuple:
+        return (min(batch * triton.cdiv(m, tile["BLOCK_M"]) * triton.cdiv(n, tile["BLOCK_N"]), cores),)
+
+    bmm_kernel[grid](a, b, output, batch, m, n, k, *a.stride()[:2], *b.stride())
+    return {"output": output}
