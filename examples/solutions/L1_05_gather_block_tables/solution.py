@@ -1,4 +1,4 @@
-"""Gathers block tables on the 910B. One launch serves every KV cache group, through the two pointer tables."""
+"""Gathers block tables on the 910B. One launch serves every KV cache group, through pointer tables."""
 
 import torch
 import torch_npu  # noqa: F401 (it adds torch.npu)

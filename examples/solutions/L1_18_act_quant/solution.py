@@ -1,4 +1,4 @@
-"""Block-wise fp8 quantisation for the 910B, which has no fp8: the kernel builds each code's byte from integers."""
+"""Block-wise fp8 quantisation for the 910B, which has no fp8: each code's byte is built from integers."""
 
 import torch
 import torch_npu  # noqa: F401 (it adds torch.npu)

@@ -1,4 +1,4 @@
-"""SiLU-gated activation for the 910B. A whole row of a large model overflows the UB, so rows are cut into tiles."""
+"""SiLU-gated activation for the 910B. A large model's row overflows the UB, so rows are cut into tiles."""
 
 import torch
 import torch_npu  # noqa: F401 (it adds torch.npu)

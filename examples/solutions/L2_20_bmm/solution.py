@@ -5,7 +5,7 @@ import torch_npu  # noqa: F401 (it adds torch.npu)
 import triton
 import triton.language as tl
 
-# Multiples of the cube's 16. The first fills L0C (128 KiB of fp32); the others suit fewer rows, as in decoding.
+# Multiples of the cube's 16. The first fills L0C (128 KiB of fp32); the others suit smaller products.
 TILES = [(128, 256, 128), (128, 128, 128), (32, 128, 128)]
 
 

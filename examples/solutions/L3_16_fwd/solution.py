@@ -1,4 +1,4 @@
-"""Prefill attention for the 910B: an online softmax, with one program a cube core looping over query tiles."""
+"""Prefill attention for the 910B: an online softmax, one program a cube core looping over query tiles."""
 
 import torch
 import torch_npu  # noqa: F401 (it adds torch.npu)
@@ -18,7 +18,7 @@ def attention_kernel(
 ):  # fmt: skip
     lanes = tl.arange(0, BLOCK)
     dims = tl.arange(0, BLOCK_DIM)[None, :]
-    # Heads vary fastest, so the cores get equal shares of the long causal tiles and read the same keys together.
+    # Heads vary fastest, so the cores share the long causal tiles evenly and read the same keys together.
     for job in range(tl.program_id(0), batch * tiles * HEADS, tl.num_programs(0)):
         head, first, sequence = job % HEADS, job // HEADS % tiles * BLOCK, job // (HEADS * tiles)
         start, length = tl.load(starts_ptr + sequence), tl.load(lengths_ptr + sequence)
