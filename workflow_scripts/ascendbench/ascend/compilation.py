@@ -1,6 +1,6 @@
 """Takes TTIR through Huawei's two tools, and reads what they leave behind.
 
-Source lines appear here as site numbers (see `number_sites`), so that a result outlives an edit that moves them.
+Source lines appear here as site numbers, so that a result outlives an edit that moves them.
 """
 
 from __future__ import annotations
@@ -22,8 +22,9 @@ ADAPTER = "triton/backends/ascend/triton-adapter-opt"
 COMPILER = "ascendnpuir/bin/bishengir-compile"
 _SCOPES = {"ub": "UB", "cbuf": "L1", "cc": "L0C", "ca": "L0A", "cb": "L0B"}
 
+_TRITONS_LINE = '"/triton/language/":0:0'
 _POSITION = re.compile(rf"{STRING}(:\d+:\d+)?")
-_SITE = re.compile(r'\bsite"?:([1-9]\d*)')
+_SITE = re.compile(r'\bsite"?:(\d{1,9})')
 _OVERFLOW = re.compile(r"error: (\w+) overflow, requires (\d+) bits")
 _ERROR = re.compile(r"^(loc\(.*?\)|\S+:\d+(?::\d+)?): error: (.*)((?:\n.*note: called from)*)", re.MULTILINE)
 _ABORT = re.compile(
@@ -56,7 +57,7 @@ class Compilation(Model):
 
 
 def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
-    """The TTIR with each of the author's lines replaced by a number, and the line that each number stands for.
+    """The TTIR with each of the author's lines replaced by a site number, and the line behind each number.
 
     It also keeps MLIR from opening the files that a stranger's locations name, as it does to quote them.
     """
@@ -67,7 +68,7 @@ def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
         if not match[1]:
             return match[0]
         location = resolver.resolve(match[0])
-        return f'"site":{numbers.setdefault(location, len(numbers) + 1) if location else 0}:0'
+        return f'"site":{numbers.setdefault(location, len(numbers) + 1)}:0' if location else _TRITONS_LINE
 
     text = _POSITION.sub(numbered, ttir)
     return text, {number: location for location, number in numbers.items()}
@@ -132,7 +133,7 @@ def _failure(tool: str, run: Run, seconds: int) -> Compilation:
 
 
 def _site(location: str) -> int | None:
-    """A call site lists the callee first, and Triton's own lines are site 0."""
+    """The innermost one, since a call site lists the callee first."""
     match = _SITE.search(location)
     return int(match[1]) if match else None
 
@@ -162,14 +163,10 @@ def _planned(scope: str, entry: dict) -> PlannedBuffer:
 
 
 def _scalar_sites(linalg: str) -> list[int]:
-    """The adapter marks the loop that it makes of an irregular access. One that copies whole rows does no harm."""
-    aliases = dict(re.findall(r"^(#loc\d*) = (.*)$", linalg, re.MULTILINE))
-
-    def expanded(location: str) -> str:
-        return re.sub(r"#loc\d*", lambda alias: expanded(aliases.get(alias[0], "")), location)
+    """The adapter marks each loop that it makes of an irregular access. One over whole rows does no harm."""
 
     def places(pattern: str) -> set[str]:
         return {split_location(line)[1] for line in linalg.splitlines() if re.search(pattern, line)}
 
     loops = places(r"^\s*\} \{.*ExtractedLoadOrStore") & places(r"reinterpret_cast .* sizes: \[1(, 1)*\]")
-    return sorted({site for place in loops if (site := _site(expanded(place)))})
+    return sorted({location.line for location in map(Locations(linalg).resolve, loops) if location})

@@ -117,8 +117,8 @@ def _overflow(
         scope, "the tiles"
     )
     message = (
-        f"{kernel.name} needs {use.used_bytes:,} bytes of {scope} ({8 * use.used_bytes:,} bits), but {chip.name} "
-        f"has {use.capacity_bytes:,}.{named} Shrink {tile}, and loop over the rest inside the kernel."
+        f"{kernel.name} needs {use.used_bytes:,} bytes of {scope} ({8 * use.used_bytes:,} bits), but "
+        f"{chip.name} has {use.capacity_bytes:,}.{named} Shrink {tile}, and loop over the rest in the kernel."
     )
     return _finding(
         "buffer_overflow", message, lines, next((item.site for item in largest if item.site), None)

@@ -29,11 +29,13 @@ def judge_kernel(kernel: Kernel, chip: Chip, all_blocks_parallel: bool = False) 
     if lacking := list(_lacking(module, kernel, chip)):
         return Fit(findings=lacking)
     fit = check_kernel(kernel, chip, all_blocks_parallel=all_blocks_parallel)
+    if any(error.kind == "compile_error" for error in fit.errors):
+        return fit  # The rules below rely on MLIR's having verified the ops.
     scalar = [
         op.finding(
             "scalar_access",
             f"the compiler turns this {op.name[3:]} into a loop over single elements. Make the last axis "
-            "contiguous: keep %, // and loaded indices out of it, or load a whole row and pick with tl.gather.",
+            "contiguous: keep %, // and loaded indices out of it, or load whole rows and use tl.gather.",
             warning=True,
         )
         for op in main_accesses(module)
@@ -44,7 +46,7 @@ def judge_kernel(kernel: Kernel, chip: Chip, all_blocks_parallel: bool = False) 
 
 
 def accessed_tile(op: Op) -> Type:
-    return op.result.type if op.name == "tt.load" else op.operands[1].type
+    return next((value.type for value in (*op.results, *op.operands[1:])), Type("unknown"))
 
 
 def main_accesses(module: Module) -> list[Op]:
@@ -113,8 +115,8 @@ def _odd_dots(module: Module) -> Iterator[Finding]:
             extents = (*op.result.type.shape[-2:], *op.operands[0].type.shape[-1:])
             if any(extent % CUBE_EDGE for extent in extents):
                 message = (
-                    f"tl.dot has M x N x K = {' x '.join(map(str, extents))}, but the cube works on blocks of "
-                    f"{CUBE_EDGE}. Pad the tiles to multiples of {CUBE_EDGE} with masks."
+                    f"tl.dot has M x N x K = {' x '.join(map(str, extents))}, but the cube works on "
+                    f"blocks of {CUBE_EDGE}. Pad the tiles to multiples of {CUBE_EDGE} with masks."
                 )
                 yield op.finding("dot_tile", message, warning=True)
 

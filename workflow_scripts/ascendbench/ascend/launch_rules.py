@@ -12,7 +12,7 @@ from ascendbench.ascend.kernel_rules import accessed_tile, main_accesses
 from ascendbench.executor.counts import Counts
 from ascendbench.findings import Finding
 from ascendbench.frontend.target import Kernel
-from ascendbench.ttir.effects import in_place_updates
+from ascendbench.ttir.effects import in_place_updates, uses_addresses
 from ascendbench.ttir.ir import Location, finding_at
 from ascendbench.ttir.parser import parse
 
@@ -81,20 +81,22 @@ def tuning_findings(call: Call, restored: Collection[str]) -> Iterator[Finding]:
     }
     if updated:
         message = (
-            f"{call.kernel.name} is autotuned and updates {', '.join(sorted(updated))} in place, so a device's "
-            f"trial runs would apply the update many times. Add restore_value={sorted(updated)} to triton.autotune."
+            f"{call.kernel.name} is autotuned and updates {', '.join(sorted(updated))} in place, so a "
+            f"device's trial runs would repeat the update. Add restore_value={sorted(updated)}."
         )
         yield call.finding("autotune_in_place", message, warning=True)
 
 
 def access_findings(call: Call, counts: Counts) -> Iterator[Finding]:
-    # Rows of an odd length are misaligned whatever the kernel does.
+    module = parse(call.kernel.ttir)
+    # Rows of an odd length are misaligned whatever the kernel does, and a pointer table hides their length.
+    has_table = uses_addresses(module)
     ragged = {
         tensor.element_bytes
         for tensor in call.tensors.values()
         if len(tensor.shape) > 1 and tensor.shape[-1] * tensor.element_bytes % ALIGNMENT
     }
-    for op in main_accesses(parse(call.kernel.ttir)):
+    for op in main_accesses(module):
         access, tile = counts.accesses.get(op), accessed_tile(op)
         if access is None or access.runs < _LEAST_RUNS:
             continue
@@ -109,17 +111,18 @@ def access_findings(call: Call, counts: Counts) -> Iterator[Finding]:
         elif (
             2 * access.misaligned_runs >= access.runs - 1
             and access.lanes * tile.element_bytes >= ALIGNMENT * access.runs
-            and tile.element_bytes not in ragged
+            and not (has_table or tile.element_bytes in ragged)
         ):
             message = (
-                f"{access.misaligned_runs:,} of the {access.runs:,} stretches that this {op.name[3:]} moves start "
-                f"off a {ALIGNMENT}-byte boundary. Make its offsets multiples of {ALIGNMENT // tile.element_bytes}."
+                f"{access.misaligned_runs:,} of the {access.runs:,} stretches that this {op.name[3:]} moves "
+                f"start off a {ALIGNMENT}-byte boundary. Make its offsets multiples of "
+                f"{ALIGNMENT // tile.element_bytes} elements."
             )
             yield op.finding("misaligned_access", message, warning=True)
 
 
 class BatchWatch:
-    """Finds a `constexpr` that grows with a tensor's first axis, between launches that agree on all other axes."""
+    """Finds a `constexpr` that grows with a tensor's first axis, in launches that agree on all other axes."""
 
     def __init__(self) -> None:
         self._first: dict[Hashable, Call] = {}
@@ -141,8 +144,9 @@ class BatchWatch:
                 then, now = tensor.shape[:1], tensors[key].shape[:1]
                 if then and now and then[0] and Fraction(now[0], then[0]) == Fraction(value, before):
                     message = (
-                        f"{call.kernel.name}'s constexpr {name} went from {before} to {value} as {key} went from "
-                        f"{then[0]} to {now[0]} rows, so each batch size compiles anew. Make it a plain argument."
+                        f"{call.kernel.name}'s constexpr {name} went from {before} to {value} as {key} "
+                        f"went from {then[0]} to {now[0]} rows, so each batch size compiles anew. "
+                        "Make it a plain argument."
                     )
                     yield call.finding("batch_constexpr", message, warning=True)
                     break

@@ -1,7 +1,7 @@
 """Do lanes that a load masks off, with no `other`, reach what the kernel stores?
 
-triton-ascend 3.2.0 fills them with zero, and some later builds leave what was there. So the launch is run again
-with other bytes in those lanes, and the stores are compared.
+triton-ascend 3.2.0 fills them with zero, and some later builds leave what was there. So the launch is run
+again with other bytes in those lanes, and the stores are compared.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ def launch_probing_padding(
     tables: Mapping[int, Pointer] | None,
     options: Options,
 ) -> Result:
-    """As `launch`, with a warning for each load whose masked-off lanes matter. The probes leave no mark in memory."""
+    """As `launch`, with a warning for each load whose masked-off lanes matter. The probes leave no mark."""
     if not kernel.bare_loads:
         return launch(kernel.ttir, grid, arguments, tables, options)
     memory = _writable(kernel, arguments, tables)

@@ -33,7 +33,7 @@ class Run:
 def run_tool(tool: Path, arguments: Sequence[str], folder: Path, seconds: int) -> Run:
     """The tool sees none of our environment, and whatever it starts ends with it."""
     if not os.access(tool, os.X_OK):
-        raise HarnessFault(f"The Ascend toolchain lacks {tool}. `tab doctor` says how to install it.")
+        raise HarnessFault(f"The Ascend toolchain lacks {tool}. Run again to have it reinstalled.")
     # A shell sets the limits, because `preexec_fn` is not safe among threads.
     limits = f"ulimit -c 0; ulimit -S -t {seconds}; ulimit -v {MEMORY_KIB}; ulimit -f {_FILE_BLOCKS}"
     with (folder / f"{tool.name}.log").open("w+b") as stream:

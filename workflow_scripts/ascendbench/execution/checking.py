@@ -44,6 +44,7 @@ class Checking(Reporting):
         self._batches = BatchWatch()
         self._fits: dict[Hashable, Fit] = {}
         self._probed: set[Hashable] = set()
+        self._reported: set[str] = set()
         self._tuning: Tuning | None = None
         self._dropped: list[str] = []
 
@@ -104,7 +105,9 @@ class Checking(Reporting):
 
     def _report_all(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
-            self.report(finding)
+            if str(finding) not in self._reported:
+                self._reported.add(str(finding))
+                self.report(finding)
 
 
 def _operand(tensor: torch.Tensor) -> Operand:

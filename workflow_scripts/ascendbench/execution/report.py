@@ -31,7 +31,7 @@ class Launch(Model):
     cube_flops: int | None = None
     vector_flops: int | None = None
     predicted_us: float | None = None
-    # With `--check`: the compiler's plan, and the autotune configurations that were passed over before this one.
+    # With `--check`: the compiler's plan, and the autotune configurations that were passed over.
     buffers: dict[str, BufferUse] = {}
     dropped: list[str] = []
 

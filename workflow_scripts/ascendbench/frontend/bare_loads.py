@@ -1,4 +1,4 @@
-"""Finds the masked loads that were written without `other`. triton-ascend fills in a zero, so TTIR cannot tell."""
+"""Finds masked loads written without `other`. triton-ascend fills in a zero, so its TTIR cannot tell."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned, View
 from ascendbench.ttir.ir import Location, finding_at
 
-# The errors that replay or the front end finds, and that a device would stop at too.
+# What a device would stop at, whether this check, the front end or a replay finds it.
 DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds"}
 # A trace may hold thousands of kernels that each take the compiler's whole time limit.
 _BUDGET_SECONDS = 1800
@@ -109,7 +109,7 @@ class DeviceCheck:
         if not step.usable:
             yield self._none_left(step)
             return
-        # A device tries every configuration, so any error counts. It keeps the best, so a warning must hold for all.
+        # A device tries them all, so any error counts. It keeps the best, so a warning must hold for all.
         each = [list(self._launched(choice.steps)) for choice in step.usable]
         shared = set.intersection(*({(item.kind, item.line) for item in findings} for findings in each))
         for findings in each:

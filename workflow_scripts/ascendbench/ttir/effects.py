@@ -32,7 +32,7 @@ def writes(module: Module) -> Writes:
 
 
 def in_place_updates(module: Module) -> set[tuple[int, int]]:
-    """(written, read) for each argument that is written with a value made from what another, or itself, held."""
+    """(written, read) wherever an argument is written with a value made from what an argument held."""
     pointers, values = _pointer_sources(module), dict[Value, list[Value]]()
     for op in module.walk():
         for target, source in _flows(module, op):
