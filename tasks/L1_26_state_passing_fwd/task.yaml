@@ -24,7 +24,7 @@ outputs:
   output: {about: the state at the end of each chunk, shape: states.shape, dtype: out_dtype, tolerance: elementwise}
 host_readable: [cu_chunk_seqlens, seq_idx]
 work:
-  vector_flops: 2 * states.numel()
+  vector_flops: 2 * states[0].numel() * (len(states) - (0 if resumed else batch))
   bytes_read: nbytes(states, dA_cumsum[..., -1], seq_idx, initial_states)
   bytes_written: nbytes(output)
 cases:

@@ -69,7 +69,7 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     cache = inputs["value_cache"]
-    # A longest query of 1 keeps the prefill kernel out. The launcher then needs only the number of heads in `key`.
+    # A longest query of 1 keeps the prefill kernel out. Of `key`, only the number of heads is then used.
     kernels.chunked_prefill_paged_decode(
         **inputs,
         key=cache,

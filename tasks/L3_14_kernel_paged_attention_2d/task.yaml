@@ -64,7 +64,7 @@ cases:
   - {id: qwen3_next_blocks, batch: 2, longest: 1023, heads: 4, kv_heads: 1, head_size: 256, dtype: float16, block_size: 544}
   - {id: fp8_alibi_mixed, batch: 5, longest: 127, heads: 6, kv_heads: 2, head_size: 80, dtype: float16, kv_dtype: float8_e4m3fn, alibi: true, prefills: 6, block_size: 32}
   - {id: sharp_mqa, batch: 4, longest: 128, heads: 24, kv_heads: 1, head_size: 32, dtype: float16, scale: 6, window: 50}
-  - {id: short_with_sinks, batch: 9, longest: 33, heads: 10, kv_heads: 2, head_size: 48, dtype: float16, with_sinks: true, window: 7, scale: 1}
+  - {id: sinks_with_alibi, batch: 9, longest: 33, heads: 10, kv_heads: 2, head_size: 48, dtype: float16, with_sinks: true, alibi: true, window: 7, scale: 1}
 performance:
   - {id: llama3_8b_decode, batch: 64, longest: 4096, heads: 32, kv_heads: 8, head_size: 128, dtype: bfloat16}
   - {id: llama3_70b_fp8_cache, batch: 32, longest: 8192, heads: 64, kv_heads: 8, head_size: 128, dtype: bfloat16, kv_dtype: float8_e4m3fn}

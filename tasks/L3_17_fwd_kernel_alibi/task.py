@@ -78,7 +78,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
 
 
 def served(b_start_loc: torch.Tensor, b_seq_len: torch.Tensor, skip_decode: bool) -> tuple[int, int, int]:
-    """The new tokens, the cached tokens, and the pairs of query and key, in the sequences that are not skipped."""
+    """New tokens, cached tokens, and pairs of query and key, in the sequences that are not skipped."""
     kept = b_start_loc.diff() > skip_decode
     queries, keys = b_start_loc.diff()[kept], b_seq_len[kept]
     return int(queries.sum()), int((keys - queries).sum()), attended_pairs(queries, keys)

@@ -73,7 +73,7 @@ def split_count(sizes: torch.Tensor, most: int, multiple: int = 1) -> int:
 
 
 def split_buffers(draw: Draw, batch: int, heads: int, splits: int, width: int) -> dict[str, torch.Tensor]:
-    """Flash decoding's stale scratch buffer, as two views: each row holds values and then their log-sum-exp."""
+    """Flash decoding's stale scratch buffer as two views. A row holds values, then their log-sum-exp."""
     buffer = draw.normal(batch, heads, splits, width + 1)
     return {"att_out": buffer[..., :width], "att_lse": buffer[..., width]}
 
@@ -98,7 +98,7 @@ def attend_by_split(scores: list[torch.Tensor], values: list[torch.Tensor], spli
 def partial_lses(
     draw: Draw, parts: int, *shape: int, mean: float, std: float, empty: float | None
 ) -> torch.Tensor:
-    """Log-sum-exps of `parts` sets of keys. With `empty`, that value marks one part in a third of the places."""
+    """Log-sum-exps of `parts` sets of keys. A given `empty` marks one part in a third of the places."""
     lses = draw.normal(parts, *shape, mean=mean, std=std)
     if empty is None:
         return lses
@@ -107,7 +107,7 @@ def partial_lses(
 
 
 def merge_weights(lses: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each part's share of the softmax, and the joint log-sum-exp. A part whose own is not finite has no keys."""
+    """Each part's share of the softmax, and the joint log-sum-exp. Only a finite part has keys."""
     lses = lses.double().where(lses.isfinite(), -torch.inf)
     return lses.softmax(0).nan_to_num(0), lses.logsumexp(0)
 

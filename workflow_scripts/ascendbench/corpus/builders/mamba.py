@@ -46,7 +46,7 @@ def per_head(grouped: torch.Tensor, heads: int, axis: int = -2) -> torch.Tensor:
 
 
 def decay_rates(draw: Draw, heads: int) -> torch.Tensor:
-    """`A`. The first head remembers across many chunks and the last forgets within one, as in trained models."""
+    """`A`. The first head remembers across many chunks and the last forgets within one."""
     return -torch.logspace(-1.5, 1, heads) * draw.uniform(heads, low=0.8, high=1.6)
 
 

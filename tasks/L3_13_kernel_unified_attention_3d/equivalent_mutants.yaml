@@ -1,0 +1,4 @@
+shift_constant_41ec18: Every head of a tile is below the number of heads, so the false branch is never chosen.
+shift_constant_6c16d8: The value is cast to a boolean, and 2 is as true as 1.
+swap_operator_48a672: With one query to a sequence the sum is at least the sequence's length either way, and is then clamped to it.
+swap_operator_bef5b1: It only raises the last tile of the window, which is then clamped to the last tile of the sequence.
