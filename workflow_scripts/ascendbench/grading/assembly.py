@@ -1,0 +1,112 @@
+"""Puts a verdict together from what each stage found. Ports and the unmodified kernels share it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ascendbench.ascend import toolchain
+from ascendbench.ascend.chips import chip
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import Task
+from ascendbench.errors import HarnessFault
+from ascendbench.executor.lowering import UnsupportedOp
+from ascendbench.files import digest
+from ascendbench.findings import Finding, unique
+from ascendbench.grading.correctness import CaseOutcome
+from ascendbench.grading.device_check import DEVICE_ERRORS, DeviceCheck, not_checked
+from ascendbench.grading.verdict import ShapeResult, Verdict
+from ascendbench.provenance import sources
+from ascendbench.settings import Settings
+from ascendbench.trace.model import Trace
+
+_FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
+_COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
+_MAX_MESSAGE = 1000
+
+
+def blank_verdict(task: Task, source: str, settings: Settings, grader: str) -> Verdict:
+    """`grader` is the file whose code, with all that it imports, decides the verdict."""
+    pinned = toolchain.versions()
+    return Verdict(
+        task_id=task.id,
+        soc=settings.soc,
+        secret=settings.secret_id(),
+        not_checked=["the values of the performance cases, which only a device computes"],
+        tools={**sources.library_versions(), **{name: pinned[name] for name in pinned if "ascend" in name}},
+        hashes={
+            "solution": digest(source),
+            "task": sources.task_digest(task.id),
+            "tolerances": sources.config_digest("tolerances.yaml"),
+            "toolchain": sources.config_digest("toolchain.yaml", "chips.yaml"),
+            "code": sources.code_digest(Path(grader).resolve()),
+        },
+    )
+
+
+def check_on_device(verdict: Verdict, cases: list[Case], trace: Trace, threads: int) -> None:
+    soc = chip(verdict.soc)
+    check = DeviceCheck(trace, soc, threads)
+    for case, recorded in zip(cases, trace.cases, strict=True):
+        verdict.findings += [in_case(finding, case) for finding in check.judge(recorded)]
+    verdict.kernels, verdict.dropped_configurations = check.kernels, check.dropped
+    verdict.not_checked += not_checked(soc)
+    # Host code that stopped early leaves launches unseen. Any error turns this into `fail` at the end.
+    if verdict.kernels and not any(recorded.failure for recorded in trace.cases):
+        verdict.ascend_status = "ok"
+
+
+def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Finding]:
+    """Add a case to the verdict, and return its errors."""
+    errors = [in_case(finding, case) for finding in outcome.errors]
+    verdict.shape_results.append(
+        ShapeResult(
+            shape_id=case.id,
+            params=case.params,
+            correctness_passed=not errors,
+            correctness_reason=" ".join(map(str, errors)),
+            configurations=outcome.configurations,
+            worst_ratio=None if errors else round(outcome.worst_ratio, 3),
+        )
+    )
+    # A wrong result has no line to tell it from the same fault in another case, and each case keeps its reason.
+    seen = {finding.kind for finding in verdict.findings if finding.line is None}
+    findings = (finding for finding in outcome.findings if finding.line or finding.kind not in seen)
+    verdict.findings += [in_case(finding, case) for finding in findings]
+    return errors
+
+
+def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
+    """Once every case has been added. `errors` are those of the host code, the replays and the comparisons."""
+    results = verdict.shape_results
+    verdict.coverage = sum(result.correctness_passed for result in results) / len(results)
+    stopped = next((finding.kind for finding in errors if finding.kind in _COULD_NOT_RUN), None)
+    verdict.correctness_status = "error" if stopped else "fail" if errors else "ok"
+    if stopped:
+        verdict.runtime_status = stopped if stopped in ("timeout", "memory") else "error"
+
+
+def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
+    verdict.inconclusive, verdict.correctness_status = True, "error"
+    kind = "unsupported" if isinstance(fault, UnsupportedOp) else "harness_fault"
+    verdict.findings.append(Finding(kind=kind, severity="warning", message=str(fault)))
+
+
+def concluded(verdict: Verdict) -> Verdict:
+    verdict.findings = sorted(unique(verdict.findings), key=lambda finding: finding.severity != "error")
+    # An error found before the harness gave up rejects the port, whatever the rest would have shown.
+    verdict.inconclusive &= not verdict.errors
+    if any(finding.kind in DEVICE_ERRORS for finding in verdict.errors):
+        verdict.ascend_status = "fail"
+    verdict.fallback_detected = any(finding.kind in _FALLBACKS for finding in verdict.errors)
+    verdict.passed = verdict.correctness_status == "ok" and not verdict.errors
+    return verdict
+
+
+def in_case(finding: Finding, case: Case) -> Finding:
+    """A candidate can word a finding itself, so this also makes the text short and safe for a terminal."""
+    fields = {"message": f"case {case.id}: {finding.message}", "kind": finding.kind, "file": finding.file}
+    return finding.model_copy(update={key: text and _printable(text) for key, text in fields.items()})
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text[:_MAX_MESSAGE])
