@@ -10,6 +10,7 @@ include: "rules/oracle.smk"
 include: "rules/audit.smk"
 include: "rules/grade.smk"
 include: "rules/score.smk"
+include: "rules/survival.smk"
 
 
 rule all:
@@ -44,3 +45,11 @@ rule audit:
         checked(TASKS),
         records("audit_task", TASKS),
         record("total_audit"),
+
+
+rule survival:
+    input:
+        record("install_toolchain"),
+        contracted(TASKS),
+        records("try_upstream", TASKS),
+        record("total_survival"),

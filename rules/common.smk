@@ -34,7 +34,7 @@ ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
 wildcard_constraints:
     task=r"L\d_\w+",
     port=r"L\d_\w+(/[^/]+)?",
-    submission=r"[^/]+",
+    submission=r"(?!upstream/)[^/]+",
     archive=r"[^/]+",
 
 

@@ -1,3 +1,10 @@
+def obstacles_of(wildcards):
+    """A contract names them once survival has been run, but does not wait minutes for that by itself."""
+    path = f"results/submissions/upstream/{wildcards.task}/obstacles.json"
+    is_current = Path(record("try_upstream", wildcards.task)).exists()
+    return [path] if is_current or "survival" in TARGETS else []
+
+
 rule check_oracle:
     """Hold the vendored kernel to the oracle, on every correctness case and on hidden draws."""
     input:
@@ -21,6 +28,7 @@ rule write_contract:
     """Write the page from which a stranger can port the kernel."""
     input:
         shapes="results/tasks/{task}/shapes.yaml",
+        obstacles=obstacles_of,
     output:
         contract="results/tasks/{task}/contract.md",
         record=record("write_contract", "{task}"),

@@ -30,8 +30,11 @@ def command(task: str, out: Path, config_file: Path | None) -> None:
     from ascendbench.corpus.briefing import briefing, upstream_source
     from ascendbench.files import write_atomic
     from ascendbench.manifest import write_fresh_manifest
+    from ascendbench.provenance.records import RESULTS
+    from ascendbench.provenance.workspace import default_workdir
+    from ascendbench.survival.results import known_obstacles
 
-    brief = briefing(task_id)
+    brief = briefing(task_id, known_obstacles(default_workdir() / RESULTS, task_id))
     write_atomic(out / "kernel.py", upstream_source(brief.upstream, settings.local_files))
     write_atomic(out / "contract.md", brief.contract)
     write_atomic(out / "shapes.yaml", brief.shapes.to_yaml())

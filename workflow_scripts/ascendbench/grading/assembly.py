@@ -43,16 +43,19 @@ def blank_verdict(task: Task, source: str, settings: Settings, grader: str) -> V
     )
 
 
-def check_on_device(verdict: Verdict, cases: list[Case], trace: Trace, threads: int) -> None:
+def check_on_device(verdict: Verdict, cases: list[Case], trace: Trace, threads: int) -> list[list[Finding]]:
+    """Add the Ascend compiler's and the device rules' findings, and return them case by case."""
     soc = chip(verdict.soc)
     check = DeviceCheck(trace, soc, threads)
-    for case, recorded in zip(cases, trace.cases, strict=True):
-        verdict.findings += [in_case(finding, case) for finding in check.judge(recorded)]
+    by_case = [check.judge(recorded) for recorded in trace.cases]
+    for case, findings in zip(cases, by_case, strict=True):
+        verdict.findings += [in_case(finding, case) for finding in findings]
     verdict.kernels, verdict.dropped_configurations = check.kernels, check.dropped
     verdict.not_checked += not_checked(soc)
     # Host code that stopped early leaves launches unseen. Any error turns this into `fail` at the end.
     if verdict.kernels and not any(recorded.failure for recorded in trace.cases):
         verdict.ascend_status = "ok"
+    return by_case
 
 
 def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Finding]:

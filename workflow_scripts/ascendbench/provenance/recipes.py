@@ -19,6 +19,7 @@ from ascendbench.provenance.sources import (
     library_versions,
     task_digest,
 )
+from ascendbench.scoring.claims import enclosures_digest
 from ascendbench.settings import Settings
 from ascendbench.submissions.configured import Submission
 
@@ -92,6 +93,17 @@ class Recipes:
             "require_full_isolation": str(self.settings.require_full_isolation),
         }
 
+    def try_upstream(self, task: str) -> Recipe:
+        return {**self._judging(task), **self._on_chip(), "limits": self.settings.limits.model_dump_json()}
+
+    def total_survival(self) -> Recipe:
+        return {**self.index_corpus(), "corpus": corpus_digest(), **self._on_chip()}
+
     def score_submission(self, submission: str) -> Recipe:
         ports = self.submissions[submission].selected(self.settings.tasks)
-        return {"ports": digest(*ports), "corpus": corpus_digest(), **self._on_chip()}
+        return {
+            "ports": digest(*ports),
+            "enclosures": enclosures_digest(self.submissions[submission]),
+            "corpus": corpus_digest(),
+            **self._on_chip(),
+        }

@@ -1,0 +1,38 @@
+rule try_upstream:
+    """Grade the unmodified kernel's launches as a port's."""
+    input:
+        kernel="results/tasks/{task}/kernel.py",
+        status="results/tasks/{task}/status.json",
+        toolchain="results/toolchain.json",
+    output:
+        verdict="results/submissions/upstream/{task}/verdict.json",
+        obstacles="results/submissions/upstream/{task}/obstacles.json",
+        record=record("try_upstream", "{task}"),
+    log:
+        log_of("try_upstream", "{task}"),
+    benchmark:
+        "results/benchmarks/try_upstream/{task}.tsv"
+    params:
+        **job_of("try_upstream"),
+    shell:
+        RUN_SCRIPT
+
+
+rule total_survival:
+    """Count the survivors by level and by first obstacle."""
+    input:
+        verdicts=expand("results/submissions/upstream/{task}/verdict.json", task=TASKS),
+        obstacles=expand(
+            "results/submissions/upstream/{task}/obstacles.json", task=TASKS
+        ),
+    output:
+        survival="results/survival.json",
+        score="results/submissions/upstream/score.json",
+        table="results/submissions/upstream/scores.csv",
+        record=record("total_survival"),
+    log:
+        log_of("total_survival"),
+    params:
+        **job_of("total_survival"),
+    shell:
+        RUN_SCRIPT

@@ -1,0 +1,1 @@
+"""How the unmodified upstream kernels fare on the Ascend toolchain."""

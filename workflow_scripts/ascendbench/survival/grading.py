@@ -1,0 +1,148 @@
+"""Grades a vendored kernel's launches as a port's. The static check and the host rules do not apply."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from ascendbench.ascend import toolchain
+from ascendbench.ascend.chips import chip
+from ascendbench.corpus.inputs import copied, with_addresses
+from ascendbench.corpus.judge import judge
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import Task, import_file
+from ascendbench.errors import HarnessFault
+from ascendbench.executor.launch import Options
+from ascendbench.executor.lowering import UnsupportedOp
+from ascendbench.files import digest
+from ascendbench.findings import Finding, FindingError
+from ascendbench.frontend.immediate import Immediate
+from ascendbench.frontend.session import load_front_end
+from ascendbench.frontend.target import Target
+from ascendbench.grading import assembly
+from ascendbench.grading.correctness import CaseOutcome
+from ascendbench.grading.verdict import Verdict
+from ascendbench.settings import Settings
+from ascendbench.survival.launches import Following, Listing, transplanted
+from ascendbench.survival.results import CAUSES, Cause, Obstacle, TaskSurvival
+from ascendbench.trace.model import CaseTrace, Trace
+
+_DEVICE_CAUSES: dict[str, Cause] = {"buffer_overflow": "overflow", "grid_limit": "grid"}
+Errors = list[tuple[Cause, Case, Finding]]
+
+
+def grade_upstream(
+    task: Task, kernel_path: Path, settings: Settings, threads: int = 1
+) -> tuple[Verdict, TaskSurvival]:
+    """It loads the Ascend front end, so the process must not have imported another Triton."""
+    verdict = assembly.blank_verdict(task, kernel_path.read_text("utf-8"), settings, __file__)
+    verdict.static_checks_passed, verdict.runtime_status = True, "ok"
+    checked = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
+    errors: Errors = []
+    try:
+        _Transplant(task, kernel_path, settings).grade(verdict, checked, errors, threads)
+    except HarnessFault as fault:
+        assembly.note_fault(verdict, fault)
+    return assembly.concluded(verdict), _survival(verdict, len(checked + task.spec.performance), errors)
+
+
+def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
+    obstacles = []
+    for cause in CAUSES:
+        if found := [(case, finding) for kind, case, finding in errors if kind == cause]:
+            message = str(assembly.in_case(found[0][1], found[0][0]))
+            obstacles.append(
+                Obstacle(
+                    cause=cause, message=message, cases=list(dict.fromkeys(case.id for case, _ in found))
+                )
+            )
+    return TaskSurvival(
+        task_id=verdict.task_id,
+        outcome=verdict.outcome,
+        first_obstacle=obstacles[0].cause if obstacles else None,
+        obstacles=obstacles,
+        cases=cases,
+        cases_survived=0 if verdict.inconclusive else cases - len({case.id for _, case, _ in errors}),
+    )
+
+
+class _Transplant:
+    def __init__(self, task: Task, kernel_path: Path, settings: Settings) -> None:
+        load_front_end("ascend", toolchain.install(toolchain.own_files(settings.local_files)))
+        soc = chip(settings.soc)
+        self._task, self._settings = task, settings
+        self._target = Target("ascend", soc.name, soc.cube_cores, soc.vector_cores)
+        with transplanted(Immediate(), self._target):
+            self._kernels: ModuleType = import_file(f"ascendbench_upstream_{task.id}", kernel_path)
+
+    def grade(self, verdict: Verdict, checked: list[Case], errors: Errors, threads: int) -> None:
+        cases, trace = checked + self._task.spec.performance, Trace()
+        trace.cases = [self._listed(trace, case) for case in cases]
+        on_device = assembly.check_on_device(verdict, cases, trace, threads)
+        failures: list[Finding] = []
+        for case, recorded, findings in zip(cases, trace.cases, on_device, strict=True):
+            refusals = [finding for finding in findings if finding.severity == "error"]
+            errors += [(_DEVICE_CAUSES.get(finding.kind, "compiler"), case, finding) for finding in refusals]
+            outcome = CaseOutcome([recorded.failure] if recorded.failure else [])
+            if case in checked:
+                outcome = outcome if recorded.failure else self._executed(case, recorded, refusals)
+                assembly.note_case(verdict, case, outcome)
+            else:
+                verdict.findings += [assembly.in_case(finding, case) for finding in outcome.findings]
+            cause: Cause = "front_end" if recorded.failure else "numerics"
+            errors += [(cause, case, finding) for finding in outcome.errors if finding not in refusals]
+            failures += outcome.errors
+        assembly.note_correctness(verdict, failures)
+
+    def _listed(self, trace: Trace, case: Case) -> CaseTrace:
+        recorded = CaseTrace(id=case.id)
+        device = Listing(trace, recorded)
+        inputs = with_addresses(self._task.build(case, None), device.address_of)
+        try:
+            with transplanted(device, self._target):
+                self._task.module.upstream(self._kernels, inputs)
+        except Exception as error:
+            recorded.failure = _refusal(error)
+        return recorded
+
+    def _executed(self, case: Case, recorded: CaseTrace, refusals: list[Finding]) -> CaseOutcome:
+        inputs = self._task.build(case, digest(self._settings.secret()))
+        expected, outcome = self._task.expected(inputs), CaseOutcome()
+        options = Options(seconds=self._settings.limits.replay_seconds)
+        for variant in range(recorded.variants):
+            given, device = copied(inputs), Following(recorded, options, variant)
+            resolved = with_addresses(given, device.address_of)
+            outcome.configurations += 1
+            try:
+                with transplanted(device, self._target):
+                    outputs = self._task.module.upstream(self._kernels, resolved)
+            except FindingError as error:
+                outcome.findings = [error.finding]
+            except UnsupportedOp:
+                if not refusals:
+                    raise
+                outcome.findings = refusals[:1]  # The chip lacks it too.
+            else:
+                judgement = judge(self._task, inputs, given, outputs, expected)
+                outcome.findings, outcome.worst_ratio = (
+                    judgement.findings,
+                    max(outcome.worst_ratio, judgement.worst_ratio),
+                )
+            if outcome.findings:
+                break
+        return outcome
+
+
+def _refusal(error: Exception) -> Finding:
+    """What Triton raised is the kernel's obstacle. Anything else worked on the GPU path, so it is our fault."""
+    if isinstance(finding := getattr(error, "finding", None), Finding):
+        return finding
+    frames = traceback.extract_tb(error.__traceback__)
+    if not Path(frames[-1].filename).is_relative_to(toolchain.location()):
+        raise HarnessFault(f"Upstream's launcher failed outside Triton: {error!r}") from error
+    place = next((frame for frame in reversed(frames) if Path(frame.filename).name == "kernel.py"), None)
+    message = f"triton-ascend refuses the launch: {type(error).__name__}: {error}"
+    return Finding(
+        kind="compile_error", message=message, file=place and "kernel.py", line=place and place.lineno
+    )

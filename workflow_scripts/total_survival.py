@@ -1,0 +1,30 @@
+"""Count the unmodified kernels that survive, and score them as the submission `upstream`."""
+
+from ascendbench.files import write_atomic, write_json
+from ascendbench.grading.verdict import Verdict
+from ascendbench.models import load_json
+from ascendbench.provenance.job import Job, run
+from ascendbench.scoring.score import score
+from ascendbench.scoring.tables import to_csv
+from ascendbench.submissions.configured import UPSTREAM
+from ascendbench.survival.results import Survival, TaskSurvival
+
+
+def build(job: Job) -> None:
+    survival = Survival.of(
+        job.settings.soc, [load_json(TaskSurvival, path) for path in job.input_lists["obstacles"]]
+    )
+    result = score(UPSTREAM, [load_json(Verdict, path) for path in job.input_lists["verdicts"]], job.settings)
+    write_json(job.outputs["survival"], survival.model_dump())
+    write_json(job.outputs["score"], result.model_dump())
+    write_atomic(job.outputs["table"], to_csv(result))
+    totals = survival.totals
+    causes = ", ".join(f"{cause.replace('_', ' ')} {count}" for cause, count in totals.by_cause.items())
+    print(
+        f"{totals.survived} of {totals.tasks} kernels survive unmodified; {totals.inconclusive} are inconclusive."
+    )
+    print(f"First obstacles: {causes}.")
+
+
+if __name__ == "__main__":
+    run(build)

@@ -1,0 +1,19 @@
+"""Grade one task's unmodified kernel on the Ascend toolchain."""
+
+from ascendbench.files import write_json
+from ascendbench.provenance.job import Job, run
+
+
+def build(job: Job) -> None:
+    from ascendbench.corpus.task import load_task
+    from ascendbench.survival.grading import grade_upstream
+
+    task = load_task(job.wildcards["task"])
+    verdict, survival = grade_upstream(task, job.inputs["kernel"].absolute(), job.settings, job.threads)
+    write_json(job.outputs["verdict"], verdict.model_dump())
+    write_json(job.outputs["obstacles"], survival.model_dump())
+    job.conclusive = not verdict.inconclusive
+
+
+if __name__ == "__main__":
+    run(build)
