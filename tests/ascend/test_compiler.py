@@ -198,3 +198,8 @@ def test_a_missing_or_stopped_tool_is_our_fault(kernels, adapter, cache, body):
 def test_it_imports_neither_triton_nor_torch():
     code = "import sys, ascendbench.ascend.kernel_rules; print({'torch', 'triton'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_chip_that_the_compiler_does_not_know_is_inconclusive(kernels):
+    with pytest.raises(HarnessFault, match="Ascend910_9363"):
+        check_kernel(kernels["add 1024"], chip("910_9363"))

@@ -94,14 +94,14 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
     (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
 
     # With threads, the memory display crashes now and then.
-    output = (
+    plan = (
         "--enable-memory-display=true",
         "--mlir-disable-threading",
         "--save-temps=temps",
         "-o",
         "kernel",
     )
-    run = run_tool(toolchain / COMPILER, ["kernel.mlir", *flags.compiler, *output], folder, seconds)
+    run = run_tool(toolchain / COMPILER, ["kernel.mlir", *flags.compiler, *plan], folder, seconds)
     # It always exits with 1, since its last step needs CANN. This file is that step's input.
     if run.code >= 0 and (folder / "temps/module.hivm.opt.mlir").exists():
         return Compilation(
