@@ -1,18 +1,29 @@
-"""Score one submission over the whole catalogue."""
+"""Score one submission over the whole catalogue, with those of its measurements that still hold."""
 
 from ascendbench.files import write_atomic, write_json
 from ascendbench.grading.verdict import Verdict
 from ascendbench.models import load_json
+from ascendbench.profiling.measurement import Measurement
 from ascendbench.provenance.job import Job, run
-from ascendbench.scoring.score import score
+from ascendbench.scoring.samples import Sample
+from ascendbench.scoring.submitted import submitted
 from ascendbench.scoring.tables import to_csv
+from ascendbench.scoring.totals import score
+from ascendbench.submissions.configured import open_all
 
 
 def build(job: Job) -> None:
-    verdicts = [load_json(Verdict, path) for path in job.input_lists["verdicts"]]
-    result = score(job.wildcards["submission"], verdicts, job.settings)
+    submission = open_all(job.settings.solutions)[job.wildcards["submission"]]
+    samples = {}
+    for path in job.input_lists["verdicts"]:
+        port, profile = path.parent.relative_to(job.outputs["score"].parent), path.with_name("profile.json")
+        measurement = load_json(Measurement, profile) if profile in job.input_lists["standing"] else None
+        name = port.name if len(port.parts) > 1 else None
+        samples[port.as_posix()] = Sample(load_json(Verdict, path), measurement, name)
+    result = score(submission.name, list(samples.values()), job.settings)
     write_json(job.outputs["score"], result.model_dump())
     write_atomic(job.outputs["table"], to_csv(result))
+    write_json(job.outputs["submitted"], submitted(submission, samples, job.settings).model_dump())
 
 
 if __name__ == "__main__":

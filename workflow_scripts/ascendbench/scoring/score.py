@@ -1,19 +1,33 @@
-"""The schema of `score.json`, and the score of a submission's verdicts."""
+"""The schema of `score.json`."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
-from ascendbench.corpus.listing import Entry, entries
-from ascendbench.grading.verdict import Verdict
+from pydantic import Field, NonNegativeInt, PositiveInt
+
 from ascendbench.models import Model
-from ascendbench.provenance import sources
-from ascendbench.settings import Settings
+from ascendbench.scoring.roofline import Roofline
+from ascendbench.tuning.shortlist import Config
 
 Outcome = Literal["passed", "rejected", "inconclusive", "missing"]
+# A score may come from a stranger, and JSON as Python reads it allows NaN.
+Figure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class CaseScore(Model):
+    """A performance case, as its fastest configuration that is correct on the card ran it."""
+
+    case: str
+    configs: list[Config] = []
+    median_us: Annotated[Figure, Field(gt=0)]
+    p99_us: Figure
+    spread: Figure
+    # None, all three, on a chip whose peaks are not published.
+    roofline: Roofline | None = None
+    t_ref_us: Figure | None = None
+    efficiency: Figure | None = None
 
 
 class TaskScore(Model):
@@ -22,12 +36,16 @@ class TaskScore(Model):
     category: str
     # With several samples: passed if any did, else inconclusive if any was.
     outcome: Outcome
-    samples: int
-    samples_passed: int
-    # The first error, or why the grade was inconclusive.
+    samples: NonNegativeInt = 0
+    samples_passed: NonNegativeInt = 0
+    # The sample that the rest describes.
+    sample: str | None = None
+    # The first error, why the grade was inconclusive, or why a port that passed has no `s_t`.
     reason: str = ""
-    # Roofline efficiency. None until it is measured on a card.
-    s_t: float | None = None
+    # None for a correct port that has no efficiency yet, and for every task of a run without any.
+    s_t: Figure | None = None
+    flags: list[str] = []
+    cases: list[CaseScore] = []
 
 
 class Basis(Model):
@@ -37,7 +55,14 @@ class Basis(Model):
     tolerances: str
     toolchain: str
     soc: str
+    # "default", or an id that tells one secret from another.
     secret: str
+    hidden_cases: NonNegativeInt
+    # Each chip that gave a time, with its node's software. Empty when nothing was timed.
+    timed_on: list[str] = []
+
+    def differences(self, other: Basis) -> list[str]:
+        return [name for name, value in self if value != getattr(other, name)]
 
 
 class Score(Model):
@@ -45,75 +70,36 @@ class Score(Model):
     submission: str
     basis: Basis
     # The denominator of every share: the whole catalogue, with missing and failed tasks.
-    total_tasks: int
-    passed: int
-    rejected: int
-    inconclusive: int
-    missing: int
-    correctness_coverage: float
-    coverage_by_level: dict[str, float]
-    coverage_by_category: dict[str, float]
+    total_tasks: PositiveInt
+    passed: NonNegativeInt
+    rejected: NonNegativeInt
+    inconclusive: NonNegativeInt
+    missing: NonNegativeInt
+    correctness_coverage: Share
+    coverage_by_level: dict[str, Share]
+    coverage_by_category: dict[str, Share]
     # The chance that one of k samples passes, by k, up to the fewest samples that a submitted task has.
-    pass_at_k: dict[str, float]
-    fastp_native_at_0_5: float | None = None
-    fastp_native_at_0_8: float | None = None
-    fastp_native_at_1_0: float | None = None
-    fastp_native_at_1_5: float | None = None
-    capped_geomean_native: float | None = None
+    pass_at_k: dict[str, Share]
+    # The tasks that were timed on a card.
+    measured: NonNegativeInt = 0
+    # A port that may be correct has no efficiency and counts 0, so the figures below are lower bounds.
+    partial: bool = False
+    # Why the figures below are null or partial.
+    performance_note: str = ""
+    fastp_native_at_0_5: Share | None = None
+    fastp_native_at_0_8: Share | None = None
+    fastp_native_at_1_0: Share | None = None
+    fastp_native_at_1_5: Share | None = None
+    capped_geomean_native: Figure | None = None
     tasks: list[TaskScore]
 
-
-def score(submission: str, verdicts: Sequence[Verdict], settings: Settings) -> Score:
-    tasks = [_task(entry, [v for v in verdicts if v.task_id == entry.task_id]) for entry in entries()]
-    outcomes = Counter(task.outcome for task in tasks)
-    fewest = min((task.samples for task in tasks if task.samples), default=1)
-    return Score(
-        submission=submission,
-        basis=Basis(
-            corpus=sources.corpus_digest(),
-            tolerances=sources.config_digest("tolerances.yaml"),
-            toolchain=sources.config_digest("toolchain.yaml", "chips.yaml"),
-            soc=settings.soc,
-            secret=settings.secret_id(),
-        ),
-        total_tasks=len(tasks),
-        passed=outcomes["passed"],
-        rejected=outcomes["rejected"],
-        inconclusive=outcomes["inconclusive"],
-        missing=outcomes["missing"],
-        correctness_coverage=outcomes["passed"] / len(tasks),
-        coverage_by_level=_coverage_by("level", tasks),
-        coverage_by_category=_coverage_by("category", tasks),
-        pass_at_k={
-            str(k): sum(_pass_at(k, task) for task in tasks) / len(tasks) for k in range(1, fewest + 1)
-        },
-        tasks=tasks,
-    )
+    def fastp(self) -> dict[float, float | None]:
+        return {threshold: getattr(self, name) for name, threshold in FASTP.items()}
 
 
-def _task(entry: Entry, verdicts: list[Verdict]) -> TaskScore:
-    best = min(verdicts, key=lambda v: (not v.passed, not v.inconclusive), default=None)
-    return TaskScore(
-        task_id=entry.task_id,
-        level=entry.level,
-        category=entry.category,
-        outcome=best.outcome if best else "missing",
-        samples=len(verdicts),
-        samples_passed=sum(verdict.passed for verdict in verdicts),
-        reason=best.reason if best else "",
-    )
-
-
-def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
-    totals = Counter(str(getattr(task, field)) for task in tasks)
-    passed = Counter(str(getattr(task, field)) for task in tasks if task.outcome == "passed")
-    return {group: passed[group] / total for group, total in sorted(totals.items())}
-
-
-def _pass_at(k: int, task: TaskScore) -> float:
-    """The unbiased estimate: one minus the chance that k samples drawn without replacement all fail."""
-    return (
-        1 - math.comb(task.samples - task.samples_passed, k) / math.comb(task.samples, k)
-        if task.samples
-        else 0.0
-    )
+FASTP = {
+    "fastp_native_at_0_5": 0.5,
+    "fastp_native_at_0_8": 0.8,
+    "fastp_native_at_1_0": 1.0,
+    "fastp_native_at_1_5": 1.5,
+}

@@ -1,0 +1,26 @@
+"""Where a submitter's own figures lie. Kept free of heavy imports for the Snakefile."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ascendbench.files import digest, file_digest
+from ascendbench.submissions.configured import Submission
+
+PROFILE = "profile.json"
+
+
+def claimed_score(submission: Submission) -> Path:
+    """An archive holds only ports, so its score lies beside it."""
+    origin = submission.origin
+    return origin.with_name(f"{origin.name}.score.json") if origin.is_file() else origin / "score.json"
+
+
+def enclosures_digest(submission: Submission) -> str:
+    """All that came with the ports: their manifests and profiles, and a score."""
+    files = {"score": claimed_score(submission)} | {
+        f"{port}/{name}": solution.path.with_name(name)
+        for port, solution in submission.ports.items()
+        for name in ("manifest.yaml", PROFILE)
+    }
+    return digest(*(name + file_digest(path) for name, path in files.items() if path.is_file()))

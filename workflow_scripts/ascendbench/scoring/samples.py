@@ -1,0 +1,102 @@
+"""What one port earns, from its verdict and its measurement."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ascendbench.ascend import chips
+from ascendbench.errors import TabError
+from ascendbench.grading.verdict import Verdict
+from ascendbench.profiling.measurement import CaseMeasurement, Measurement
+from ascendbench.scoring.roofline import NoRoofline, Roofline, roofline
+from ascendbench.scoring.score import CaseScore, Outcome
+
+
+def geometric_mean(values: Sequence[float]) -> float:
+    # Rounded, or the way through logarithms could take an exact 1.5 below that threshold.
+    return round(statistics.geometric_mean(values), 12) if all(values) else 0.0
+
+
+@dataclass
+class Sample:
+    verdict: Verdict
+    measurement: Measurement | None = None
+    # None for a task's only port.
+    name: str | None = None
+
+    @property
+    def on_card(self) -> Measurement | None:
+        """The measurement, if it may count: a GPU can neither score a port nor reject it."""
+        found = self.measurement
+        return found if found and found.backend == "npu" and not found.proxy and self.verdict.passed else None
+
+    @property
+    def outcome(self) -> Outcome:
+        return "rejected" if self.on_card and self.on_card.status == "rejected" else self.verdict.outcome
+
+    @cached_property
+    def cases(self) -> list[CaseScore]:
+        """Every performance case, or none: a mean over some of them would reward dropping the slow ones."""
+        if not self.on_card or self.on_card.status != "measured":
+            return []
+        scored = [score for case in self.on_card.cases if (score := self._scored(case))]
+        return scored if len(scored) == len(self.on_card.cases) else []
+
+    @property
+    def s_t(self) -> float | None:
+        efficiencies = [case.efficiency for case in self.cases if case.efficiency is not None]
+        return geometric_mean(efficiencies) if 0 < len(efficiencies) == len(self.cases) else None
+
+    @property
+    def flags(self) -> list[str]:
+        found = {"efficiency_over_1" for case in self.cases if (case.efficiency or 0) > 1}
+        for case in self.on_card.cases if self.on_card else ():
+            found.update(case.best.flags if case.best else ())
+            # A configuration whose outputs drift is never the best one, but the race may be in all of them.
+            found.update(f for result in case.configurations for f in result.flags if f == "drifting_outputs")
+        return sorted(found)
+
+    @property
+    def reason(self) -> str:
+        if self.on_card is None:
+            return self.verdict.reason
+        if self.outcome == "rejected":
+            return f"On the card: {self.on_card.failure}"
+        if not self.cases:
+            return f"Not measured: {self.on_card.failure or 'a performance case has no time'}"
+        try:
+            for case in self.on_card.cases:
+                self._roofline(case)
+        except NoRoofline as unknown:
+            return f"No efficiency: {unknown}."
+        return ""
+
+    @property
+    def timed_on(self) -> str | None:
+        if not (self.on_card and self.cases):
+            return None
+        software = sorted(item for item in self.on_card.software.items() if item[0] != "python")
+        return ", ".join([str(self.on_card.chip), *(f"{name} {version}" for name, version in software)])
+
+    def _roofline(self, case: CaseMeasurement) -> Roofline:
+        name = self.on_card.chip if self.on_card else None
+        try:
+            return roofline(case.work, chips.chip(name or ""))
+        except TabError:
+            raise NoRoofline(f"config/chips.yaml does not list {name}") from None
+
+    def _scored(self, case: CaseMeasurement) -> CaseScore | None:
+        if case.best is None or case.best.timing is None:
+            return None
+        timing = case.best.timing
+        score = CaseScore(case=case.case, configs=case.best.configs, **timing.model_dump(exclude={"calls"}))
+        try:
+            roof = self._roofline(case)
+        except NoRoofline:
+            return score
+        score.roofline, score.t_ref_us = roof, roof.t_ref_us
+        score.efficiency = roof.t_ref_us / timing.median_us
+        return score

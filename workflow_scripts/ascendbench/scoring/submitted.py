@@ -1,0 +1,75 @@
+"""The schema of `submitted.json`: what came with a submission, so that a report needs only `results/`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from ascendbench.errors import TabError
+from ascendbench.files import digest, file_digest
+from ascendbench.manifest import MANIFEST, SolutionManifest
+from ascendbench.models import Model, load_json
+from ascendbench.profiling.measurement import Measurement
+from ascendbench.scoring.claims import PROFILE, claimed_score
+from ascendbench.scoring.samples import Sample
+from ascendbench.scoring.score import Score
+from ascendbench.scoring.totals import score
+from ascendbench.settings import Settings
+from ascendbench.submissions.configured import Submission
+from ascendbench.textfiles import read_text
+
+
+class Submitted(Model):
+    schema_version: Literal[1] = 1
+    # Both by `<task_id>` or `<task_id>/<sample>`.
+    sources: dict[str, str] = {}
+    manifests: dict[str, SolutionManifest] = {}
+    # The submitter's own figures. They were not made here, and never enter `score.json`.
+    self_reported: Score | None = None
+    # Why a file was left out. A bad claim must not cost a submission its grade.
+    problems: list[str] = []
+
+
+def submitted(submission: Submission, samples: Mapping[str, Sample], settings: Settings) -> Submitted:
+    result, claims = Submitted(), {}
+
+    def note(error: TabError, path: Path, shown: str) -> None:
+        # A report is published, and the grader's folders are nobody's business.
+        result.problems.append(str(error).replace(str(path), shown))
+
+    for port, sample in samples.items():
+        solution = submission.ports[port].path
+        for path in filter(Path.is_file, map(solution.with_name, (solution.name, MANIFEST, PROFILE))):
+            try:
+                if path.name == MANIFEST:
+                    result.manifests[port] = SolutionManifest.load(path)
+                elif path.name == PROFILE:
+                    claims[port] = replace(sample, measurement=_claimed_measurement(path, solution, sample))
+                else:
+                    result.sources[port] = read_text(path)
+            except TabError as error:
+                note(error, path, f"{port}/{path.name}")
+    path = claimed_score(submission)
+    theirs = [claims.get(port, replace(own, measurement=None)) for port, own in samples.items()]
+    try:
+        if path.is_file() or claims:
+            claim = load_json(Score, path) if path.is_file() else score(submission.name, theirs, settings)
+            # Python reads NaN and half characters from JSON, but cannot write them back.
+            json.dumps(claim.model_dump(), allow_nan=False, ensure_ascii=False).encode()
+            result.self_reported = claim
+    except TabError as error:
+        note(error, path, path.name)
+    except (ValueError, ArithmeticError):
+        result.problems.append("The self-reported figures hold a number or a text that cannot be.")
+    return result
+
+
+def _claimed_measurement(path: Path, solution: Path, sample: Sample) -> Measurement:
+    measurement = load_json(Measurement, path)
+    hashes = (file_digest(solution), digest(read_text(solution)))
+    if measurement.task_id != sample.verdict.task_id or measurement.solution_sha256 not in hashes:
+        raise TabError(f"{path} was measured for another task, or another version of {solution.name}.")
+    return measurement

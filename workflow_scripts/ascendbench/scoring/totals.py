@@ -1,0 +1,104 @@
+"""A submission's score over the whole catalogue."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from ascendbench.corpus.listing import Entry, entries
+from ascendbench.provenance import sources
+from ascendbench.scoring.samples import Sample, geometric_mean
+from ascendbench.scoring.score import FASTP, Basis, Score, TaskScore
+from ascendbench.settings import Settings
+
+FLOOR, CAP = 0.01, 5.0
+
+
+def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
+    basis = Basis(
+        corpus=sources.corpus_digest(),
+        tolerances=sources.config_digest("tolerances.yaml"),
+        toolchain=sources.config_digest("toolchain.yaml", "chips.yaml"),
+        soc=settings.soc,
+        secret=settings.secret_id(),
+        hidden_cases=settings.hidden_cases,
+    )
+    return total(submission, samples, basis, entries())
+
+
+def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: Sequence[Entry]) -> Score:
+    tasks = [_task(entry, [s for s in samples if s.verdict.task_id == entry.task_id]) for entry in catalogue]
+    outcomes = Counter(task.outcome for task in tasks)
+    fewest = min((task.samples for task in tasks if task.samples), default=1)
+    result = Score(
+        submission=submission,
+        basis=basis.model_copy(update={"timed_on": sorted({s.timed_on for s in samples if s.timed_on})}),
+        total_tasks=len(tasks),
+        passed=outcomes["passed"],
+        rejected=outcomes["rejected"],
+        inconclusive=outcomes["inconclusive"],
+        missing=outcomes["missing"],
+        correctness_coverage=outcomes["passed"] / len(tasks),
+        coverage_by_level=_coverage_by("level", tasks),
+        coverage_by_category=_coverage_by("category", tasks),
+        pass_at_k={
+            str(k): sum(_pass_at(k, task) for task in tasks) / len(tasks) for k in range(1, fewest + 1)
+        },
+        measured=sum(bool(task.cases) for task in tasks),
+        tasks=tasks,
+    )
+    if any(task.s_t is not None for task in tasks):
+        _add_performance(result, samples)
+    else:
+        result.performance_note = _why_no_performance(samples)
+    return result
+
+
+def _task(entry: Entry, samples: list[Sample]) -> TaskScore:
+    task = TaskScore(task_id=entry.task_id, level=entry.level, category=entry.category, outcome="missing")
+    if best := max(samples, key=_merit, default=None):
+        task.samples, task.samples_passed = len(samples), sum(s.outcome == "passed" for s in samples)
+        task.outcome, task.sample, task.reason = best.outcome, best.name, best.reason
+        task.s_t, task.flags, task.cases = best.s_t, best.flags, best.cases
+    return task
+
+
+def _merit(sample: Sample) -> tuple[int, float, float]:
+    """One sample stands for the task in all its cases. Without a roofline, the lower latency wins."""
+    speed = 1 / geometric_mean([case.median_us for case in sample.cases]) if sample.cases else 0.0
+    return ("rejected", "inconclusive", "passed").index(sample.outcome), sample.s_t or 0.0, speed
+
+
+def _add_performance(result: Score, samples: Sequence[Sample]) -> None:
+    for task in result.tasks:
+        if task.outcome in ("rejected", "missing"):
+            task.s_t = 0.0
+    counted = [task.s_t or 0.0 for task in result.tasks]
+    for name, threshold in FASTP.items():
+        setattr(result, name, sum(s_t >= threshold for s_t in counted) / len(counted))
+    result.capped_geomean_native = geometric_mean([min(max(s_t, FLOOR), CAP) for s_t in counted])
+    if waiting := sum(sample.outcome != "rejected" and sample.s_t is None for sample in samples):
+        result.partial = True
+        ports = "1 port has" if waiting == 1 else f"{waiting} ports have"
+        result.performance_note = f"Partial: {ports} no efficiency yet, which counts as 0."
+
+
+def _why_no_performance(samples: Sequence[Sample]) -> str:
+    if timed := next((sample for sample in samples if sample.cases), None):
+        return timed.reason
+    proxies = any(sample.measurement and sample.measurement.proxy for sample in samples)
+    return "Nothing was timed on a card." + " GPU times are a proxy, and are never scored." * proxies
+
+
+def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
+    totals = Counter(str(getattr(task, field)) for task in tasks)
+    passed = Counter(str(getattr(task, field)) for task in tasks if task.outcome == "passed")
+    return {group: passed[group] / count for group, count in sorted(totals.items())}
+
+
+def _pass_at(k: int, task: TaskScore) -> float:
+    """The unbiased estimate: one minus the chance that k samples drawn without replacement all fail."""
+    if not task.samples:
+        return 0.0
+    return 1 - math.comb(task.samples - task.samples_passed, k) / math.comb(task.samples, k)
