@@ -19,6 +19,8 @@ limits:
   record_seconds: 120
   # For its kernels on the CPU, in each case and configuration.
   replay_seconds: 30
+  # For compiling and replaying all of its kernels, cases and configurations together.
+  check_seconds: 1200
   memory_mib: 4096
 
 # Files to use instead of downloads, by project: vllm, sglang, triton-ascend, ascendnpu-ir, ...
@@ -27,3 +29,30 @@ local_files: {}
 audit:
   mutants: 10
   seed: 0
+
+# The check and timing on a card. See docs/cluster.md.
+device:
+  # `gpu` gives proxy timings on an NVIDIA card, which are never scored.
+  backend: npu
+  # The node's Python, with its own torch and Triton, as a command or an absolute path. null means this one.
+  python: null
+  # A bash script to source on the node first, such as CANN's set_env.sh.
+  environment: null
+  warmup_calls: 5
+  timed_calls: 30
+  # How many of the timed calls are held to the oracle. The secret picks them.
+  checked_calls: 3
+  # Run `msprof op` on each case's best configuration, to name its kernels' bottlenecks.
+  kernel_details: true
+  # For one compile or one call. A port that takes longer is rejected.
+  call_seconds: 300
+  # For all of a port's work. A job that takes longer has failed, and the port stays unmeasured.
+  job_minutes: 60
+  # What a device job asks of Slurm. Its cores draw the inputs and compute the oracle.
+  cores: 8
+  memory_mib: 32768
+  partition: null
+  # null means one card: npu:1 or gpu:1.
+  gres: null
+  # How often a failed device job is tried again.
+  retries: 1

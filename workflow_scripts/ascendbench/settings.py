@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator
 
@@ -23,12 +23,30 @@ DEFAULT_SECRET = "public"
 class GradeLimits(Model):
     record_seconds: PositiveFloat
     replay_seconds: PositiveFloat
+    check_seconds: PositiveFloat
     memory_mib: PositiveInt
 
 
 class AuditSettings(Model):
     mutants: PositiveInt
     seed: str
+
+
+class DeviceSettings(Model):
+    backend: Literal["npu", "gpu"]
+    python: str | None
+    environment: Path | None
+    warmup_calls: PositiveInt
+    timed_calls: PositiveInt
+    checked_calls: PositiveInt
+    kernel_details: bool
+    call_seconds: PositiveFloat
+    job_minutes: PositiveInt
+    cores: PositiveInt
+    memory_mib: PositiveInt
+    partition: str | None
+    gres: str | None
+    retries: NonNegativeInt
 
 
 class Settings(Model):
@@ -41,6 +59,7 @@ class Settings(Model):
     limits: GradeLimits
     local_files: dict[str, Path]
     audit: AuditSettings
+    device: DeviceSettings
 
     @field_validator("solutions", mode="before")
     @classmethod
@@ -81,6 +100,9 @@ class Settings(Model):
             "solutions": self.solutions and [path.absolute() for path in self.solutions],
             "secret_file": self.secret_file and self.secret_file.absolute(),
             "local_files": {name: path.absolute() for name, path in self.local_files.items()},
+            "device": self.device.model_copy(
+                update={"environment": self.device.environment and self.device.environment.absolute()}
+            ),
         }
         return self.model_copy(update=absolute)
 
