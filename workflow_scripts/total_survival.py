@@ -4,8 +4,9 @@ from ascendbench.files import write_atomic, write_json
 from ascendbench.grading.verdict import Verdict
 from ascendbench.models import load_json
 from ascendbench.provenance.job import Job, run
-from ascendbench.scoring.score import score
+from ascendbench.scoring.samples import Sample
 from ascendbench.scoring.tables import to_csv
+from ascendbench.scoring.totals import score
 from ascendbench.submissions.configured import UPSTREAM
 from ascendbench.survival.results import Survival, TaskSurvival
 
@@ -14,7 +15,8 @@ def build(job: Job) -> None:
     survival = Survival.of(
         job.settings.soc, [load_json(TaskSurvival, path) for path in job.input_lists["obstacles"]]
     )
-    result = score(UPSTREAM, [load_json(Verdict, path) for path in job.input_lists["verdicts"]], job.settings)
+    samples = [Sample(load_json(Verdict, path)) for path in job.input_lists["verdicts"]]
+    result = score(UPSTREAM, samples, job.settings)
     write_json(job.outputs["survival"], survival.model_dump())
     write_json(job.outputs["score"], result.model_dump())
     write_atomic(job.outputs["table"], to_csv(result))
