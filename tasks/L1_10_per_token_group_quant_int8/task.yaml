@@ -29,6 +29,8 @@ notes:
   - Upstream truncates where a quantiser usually rounds to nearest. A port must truncate too.
   - A group's largest value gives 127 or 126, by the last bit of the quotient. The tolerance has room for both.
   - On CUDA upstream's launcher prefers a native kernel. The task is its Triton branch.
+metamorphic:
+  - {permute: {x: 0, x_q: 0, x_s: 0}}
 work:
   vector_flops: 4 * x.numel()
   bytes_read: nbytes(x)

@@ -19,6 +19,9 @@ inputs:
   eps: float, added to the mean square
 outputs:
   output: {about: the normalised rows, shape: input.shape, dtype: input.dtype, tolerance: elementwise}
+metamorphic:
+  - {permute: {input: 0, output: 0}}
+  - {scale: [weight, output]}
 work:
   vector_flops: 4 * input.numel()
   bytes_read: nbytes(input, weight)

@@ -20,6 +20,8 @@ outputs:
   full_logits: {about: the capped logits, tolerance: elementwise}
 notes:
   - Serving converts the logits to fp32 first. The gap between rows belongs to the caller and keeps its values.
+metamorphic:
+  - {permute: {full_logits: 1}}
 work:
   vector_flops: 3 * full_logits.numel()
   bytes_read: nbytes(full_logits)

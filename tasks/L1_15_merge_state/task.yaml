@@ -25,6 +25,9 @@ preconditions:
   - At least one of each pair of log-sum-exps is finite, and the values are finite even where a part has no keys.
 notes:
   - Upstream can also fill buffers that the caller gives. A port allocates both outputs.
+metamorphic:
+  - {permute: {prefix_output: 0, prefix_lse: 0, suffix_output: 0, suffix_lse: 0, output: 0, output_lse: 0}}
+  - {scale: [prefix_output, suffix_output, output]}
 work:
   vector_flops: 3 * output.numel()
   bytes_read: nbytes(prefix_output, prefix_lse, suffix_output, suffix_lse)

@@ -28,6 +28,8 @@ preconditions:
   - "`block_size` divides `hidden`."
 notes:
   - With `scale_fmt`, a group is not compared if log2(s) lies within 1e-4 of an integer before it is rounded up.
+metamorphic:
+  - {permute: {x: 0, y: 0, s: 0}}
 work:
   vector_flops: 4 * x.numel()
   bytes_read: nbytes(x)

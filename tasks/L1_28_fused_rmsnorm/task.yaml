@@ -21,6 +21,9 @@ outputs:
   output: {about: the normalised rows, shape: x.shape, dtype: x.dtype, tolerance: elementwise}
 notes:
   - Upstream's options `inplace`, which serving never sets, and `autotune`, which it ignores, are left out.
+metamorphic:
+  - {permute: {x: 0, output: 0}}
+  - {scale: [weight, output]}
 work:
   vector_flops: 4 * x.numel()
   bytes_read: nbytes(x, weight)

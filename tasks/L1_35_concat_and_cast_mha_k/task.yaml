@@ -29,6 +29,8 @@ preconditions:
   - "`heads`, `nope_dim` and `rope_dim` are powers of two."
 notes:
   - Upstream takes the output buffer as its argument `k`. A port allocates it, in `k_dtype`.
+metamorphic:
+  - {permute: {k_nope: 0, k_rope: 0, output: 0}}
 work:
   bytes_read: nbytes(k_nope, k_rope)
   bytes_written: nbytes(output)

@@ -23,6 +23,8 @@ outputs:
 notes:
   - Upstream rounds the activated gate to the input's dtype before it multiplies. A port need not.
   - Upstream's quantised variant is not implemented there, and is no part of the task.
+metamorphic:
+  - {permute: {hidden_states: 0, output: 0}}
 work:
   vector_flops: 5 * output.numel()
   bytes_read: nbytes(hidden_states)

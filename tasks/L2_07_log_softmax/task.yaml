@@ -21,6 +21,8 @@ preconditions:
   - Every row has a finite value.
 notes:
   - Upstream's argument `dim` can only name the last axis, and is left out.
+metamorphic:
+  - {permute: {input: -1, output: -1}}
 work:
   vector_flops: 5 * input.numel()
   bytes_read: nbytes(input)

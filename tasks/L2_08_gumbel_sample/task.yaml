@@ -52,6 +52,8 @@ notes:
     Cast `pos` to int32 before `tl.randint`. Given an int64 counter, Triton 3.2 switches to the 64-bit Philox,
     which is another stream.
   - Upstream's kernel finds the best token of each block, and its launcher picks among those with argmax and gather.
+metamorphic:
+  - {permute: {logits: 0, idx_mapping: 0, pos: 0, output: 0}}
 work:
   vector_flops: 4 * vocab * (temperature[idx_mapping] != 0).sum()
   bytes_read: nbytes(logits, idx_mapping) + 4 * batch + 16 * (temperature[idx_mapping] != 0).sum()

@@ -30,6 +30,8 @@ outputs:
 notes:
   - Upstream multiplies the codes of one block of `k` at a time, and scales that partial product.
   - Upstream's tables of tile sizes tuned for particular GPUs are left out.
+metamorphic:
+  - {scale: [As, output]}
 work:
   cube_flops: 2 * output.numel() * k
   cube_dtype: int8

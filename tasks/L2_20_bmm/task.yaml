@@ -25,6 +25,9 @@ notes:
   - Upstream multiplies fp32 operands as tf32, with ten bits of mantissa, and the limit allows for that.
   - Upstream sums in an order that does not depend on the batch. The task checks the values alone.
   - The `out` argument and the 64-bit offsets for tensors of over 2^31 elements are left out.
+metamorphic:
+  - {permute: {a: 0, b: 0, output: 0}}
+  - {scale: [b, output]}
 work:
   cube_flops: 2 * batch * m * n * k
   cube_dtype: a.dtype

@@ -27,6 +27,9 @@ notes:
   - >-
     Upstream's `autotune` option is left out. Serving does not set it, and it may choose a block narrower than
     the row, which leaves the rest of the row out.
+metamorphic:
+  - {permute: {x: 0, residual: 0, output: 0, mid: 0}}
+  - {scale: [weight2, output]}
 work:
   vector_flops: 9 * x.numel()
   bytes_read: nbytes(x, residual, weight1, weight2)

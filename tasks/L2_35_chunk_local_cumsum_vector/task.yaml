@@ -28,6 +28,8 @@ preconditions:
   - "`head_first` comes without `cu_seqlens`: with both, upstream's offsets do not fit the stated layout."
 notes:
   - Upstream multiplies by a triangle of ones in full fp32, so the work's one addition an element counts for the cube.
+metamorphic:
+  - {scale: [g, output]}
 work:
   cube_flops: g.numel()
   cube_dtype: float32

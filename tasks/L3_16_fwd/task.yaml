@@ -31,6 +31,8 @@ preconditions:
 notes:
   - Upstream takes the output buffer as its argument `o`. A port allocates it.
   - Upstream rounds the probabilities to the dtype of `v` before the second product.
+metamorphic:
+  - {scale: [v, output]}
 work:
   cube_flops: 4 * heads * head_dim * attended_pairs(b_seq_len, b_seq_len, is_causal)
   cube_dtype: q.dtype

@@ -10,6 +10,8 @@ from ascendbench import paths
 from ascendbench.models import Model, load_yaml
 
 FinishingOp = Literal["argmax", "gather", "sum"]
+# A power of two scales exactly in every float format.
+METAMORPHIC_FACTOR = -4
 
 
 class UpstreamPin(Model):
@@ -76,6 +78,30 @@ class Span(Model):
         return self
 
 
+class Relation(Model):
+    """A metamorphic relation: changing the named inputs in one way changes the named outputs in that way."""
+
+    # The axis of each whose order is reversed.
+    permute: dict[str, int] = {}
+    # Each is multiplied by METAMORPHIC_FACTOR.
+    scale: list[str] = []
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.permute, *self.scale]
+
+    def __str__(self) -> str:
+        if self.scale:
+            return f"{', '.join(f'`{key}`' for key in self.scale)} multiplied by {METAMORPHIC_FACTOR}"
+        return f"{', '.join(f'`{key}` (axis {axis})' for key, axis in self.permute.items())} in reverse order"
+
+    @model_validator(mode="after")
+    def _one_change(self) -> Relation:
+        if bool(self.permute) == bool(self.scale):
+            raise ValueError("a relation has either `permute` or `scale`")
+        return self
+
+
 class Exemption(Model):
     """Why a task is not `verified`."""
 
@@ -94,6 +120,8 @@ class TaskSpec(Model):
     host_readable: list[str] = []
     data_movement: bool = False
     finishing_ops: list[FinishingOp] = []
+    # Checked on the first case.
+    metamorphic: list[Relation] = []
     preconditions: list[str] = []
     notes: list[str] = []
     work: Work
@@ -124,6 +152,13 @@ class TaskSpec(Model):
             f"output {key!r} needs a shape and a dtype"
             for key, output in self.outputs.items()
             if None in (output.shape, output.dtype) and key not in self.inputs
+        ]
+        changeable = {*self.inputs, *self.outputs} - set(self.host_readable)
+        problems += [
+            f"metamorphic names {key!r}, which is no output and no input hidden from the host"
+            for relation in self.metamorphic
+            for key in relation.keys
+            if key not in changeable
         ]
         if problems:
             raise ValueError("; ".join(problems))

@@ -10,6 +10,7 @@ import torch
 
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, tensors_of
 from ascendbench.corpus.judge import judge
+from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.status import CaseStatus, TaskStatus
 from ascendbench.corpus.task import Task
@@ -63,6 +64,9 @@ def verify_case(
     if not _ran(task, kernel, device):
         status.problems.append(f"{task.spec.upstream.kernel} did not run; {status.kernels} did.")
 
+    if case == task.spec.cases[0]:
+        status.problems += _metamorphic_problems(task, kernel, inputs, expected)
+
     work = work_of(task, case, inputs)
     read, written = footprint.bytes_read, footprint.bytes_written
     if abs(work.bytes - read - written) > BYTES_AGREE_WITHIN * (read + written):
@@ -76,6 +80,21 @@ def verify_case(
         claimed = f"{work.cube_flops} cube and {work.vector_flops} vector FLOPs"
         status.problems.append(f"the formulas claim {claimed}, but upstream performs {cube} and {vector}.")
     return status
+
+
+def _metamorphic_problems(task: Task, kernel: ModuleType, inputs: Inputs, expected: Outputs) -> list[str]:
+    problems = []
+    for relation in task.spec.metamorphic:
+        changed = changed_inputs(relation, inputs)
+        try:
+            run = run_upstream(task, kernel, changed, Observed(Options(seconds=LAUNCH_SECONDS)))
+            findings = judge(
+                task, changed, run.inputs, run.outputs, changed_outputs(relation, expected)
+            ).findings
+        except FindingError as error:
+            findings = [error.finding]
+        problems += [f"with {relation}: {finding}" for finding in findings]
+    return problems
 
 
 def _ran(task: Task, kernel: ModuleType, device: Observed) -> bool:

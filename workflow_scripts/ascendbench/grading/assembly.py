@@ -91,7 +91,7 @@ def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
 def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
     verdict.inconclusive, verdict.correctness_status = True, "error"
     kind = "unsupported" if isinstance(fault, UnsupportedOp) else "harness_fault"
-    verdict.findings.append(Finding(kind=kind, severity="warning", message=str(fault)))
+    verdict.findings.append(Finding(kind=kind, severity="warning", message=printable(str(fault))))
 
 
 def concluded(verdict: Verdict) -> Verdict:
@@ -108,8 +108,8 @@ def concluded(verdict: Verdict) -> Verdict:
 def in_case(finding: Finding, case: Case) -> Finding:
     """A candidate can word a finding itself, so this also makes the text short and safe for a terminal."""
     fields = {"message": f"case {case.id}: {finding.message}", "kind": finding.kind, "file": finding.file}
-    return finding.model_copy(update={key: text and _printable(text) for key, text in fields.items()})
+    return finding.model_copy(update={key: text and printable(text) for key, text in fields.items()})
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text[:_MAX_MESSAGE])

@@ -5,30 +5,26 @@ from __future__ import annotations
 import functools
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 
-from ascendbench.ascend.launch_rules import access_findings
-from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.inputs import Inputs, Outputs, split
 from ascendbench.corpus.judge import contract_problems, judge
-from ascendbench.corpus.spec import Case
+from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
+from ascendbench.corpus.spec import Case, Relation
 from ascendbench.corpus.task import Task
-from ascendbench.executor.launch import Options
 from ascendbench.findings import Finding, FindingError
-from ascendbench.grading.device_check import call_of
 from ascendbench.grading.recording import describe
-from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.grading.replaying import Remains, Replayer
+from ascendbench.integrity.process_isolation import call_forked
 from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace, Launch
-from ascendbench.trace.replay import replay
-from ascendbench.trace.views import tensor_of
+from ascendbench.trace.model import CaseTrace
+from ascendbench.trace.rules import HostRules, may_come_from_kernels
 
-# A kernel watches the clock itself and names its line. The fork's limit is for whatever does not.
-_GRACE_SECONDS = 10
+# Replays are judged together, to run the oracle once, until their outputs take this much.
+_WAITING_BYTES = 256 << 20
 
 
 @dataclass
@@ -42,24 +38,46 @@ class CaseOutcome:
         return [finding for finding in self.findings if finding.severity == "error"]
 
 
-@dataclass
-class _Remains:
-    """What a replay leaves: the outputs' buffers, and the inputs' that changed."""
+@dataclass(frozen=True)
+class _Trial:
+    """One replay of a case: with one autotune configuration, and with its data changed or as drawn."""
 
-    buffers: dict[int, np.ndarray]
-    from_kernels: set[int]
-    warnings: list[Finding]
+    placed: Placed
+    variant: int
+    relation: Relation | None = None
 
 
 def host_problems(task: Task, case: Case, trace: CaseTrace) -> list[Finding]:
-    """What can be told without running a kernel, and so for performance cases too."""
+    """What can be told without looking at a kernel."""
     if trace.failure:
         return [trace.failure.model_copy(update={"severity": "error"})]
+    layout, promised = describe(task, case)
     outputs = {
         key: torch.empty(view.shape, dtype=DTYPES[view.dtype], device="meta")
         for key, view in trace.outputs.items()
     }
-    return contract_problems(describe(task, case)[1], outputs)
+    aliased = [
+        Finding(kind="contract", message=f"{key} is a view of an input, but it must be a new tensor.")
+        for key, view in trace.outputs.items()
+        if key not in task.spec.inputs and view.buffer < len(layout.buffers)
+    ]
+    return contract_problems(promised, outputs) + aliased
+
+
+def check_unreplayed(task: Task, case: Case, recording: Recording, trace: CaseTrace) -> list[Finding]:
+    """A performance case's values need a device. The contract and the rules for the host do not."""
+    if problems := host_problems(task, case, trace):
+        return problems
+    layout = describe(task, case)[0]
+    rules = HostRules(task.spec, set(range(len(layout.buffers))) - layout.readable.keys())
+    try:
+        stored = may_come_from_kernels(recording.trace, trace, rules)
+    except FindingError as error:
+        return [error.finding]
+    # Only the oracle could tell which outputs have nothing to do, but a case that is timed has some work.
+    if stored.isdisjoint(view.buffer for view in trace.outputs.values()):
+        return [_not_from_kernel(" or ".join(trace.outputs))]
+    return []
 
 
 def check_case(
@@ -73,99 +91,62 @@ def check_case(
         outcome.findings.append(Finding(kind="memory", message=message))
     if outcome.findings:
         return outcome
-    inputs = task.build(case, seed)
-    placed, options = (
-        Placed.of(inputs, task.spec.host_readable),
-        Options(seconds=limits.replay_seconds, watch_races=True),
-    )
-    replays = []
-    for variant in range(trace.variants):
-        outcome.configurations += 1
+    inputs, replayer = task.build(case, seed), Replayer(task.spec, recording, trace, limits)
+    placed = Placed.of(inputs, task.spec.host_readable)
+    trials = [_Trial(placed, variant) for variant in range(trace.variants)]
+    for relation in task.spec.metamorphic if case == task.spec.cases[0] else []:
+        trials.append(
+            _Trial(Placed.of(changed_inputs(relation, inputs), task.spec.host_readable), 0, relation)
+        )
+
+    waiting: list[tuple[_Trial, Remains]] = []
+    for trial in trials:
+        outcome.configurations += trial.relation is None
         try:
-            replays.append(_replay_apart(task, recording, trace, placed, variant, options))
+            waiting.append((trial, replayer.remains(trial.placed, trial.variant)))
         except FindingError as error:
-            outcome.findings.append(_in_configuration(error.finding, trace, variant))
+            outcome.findings.append(_in_trial(error.finding, trace, trial))
             return outcome
-    # Only now do the expected values exist, so no replay can have inherited them.
-    expected = task.expected(inputs)
-    for variant, remains in enumerate(replays):
-        findings = _judged(task, trace, placed, remains, expected, outcome)
-        outcome.findings += [_in_configuration(finding, trace, variant) for finding in findings]
-        if outcome.errors:
-            return outcome
-    outcome.findings += _masked_lanes(task, recording, trace, placed, options)
+        if trial is trials[-1] or sum(remains.nbytes for _, remains in waiting) > _WAITING_BYTES:
+            # The expected values exist in this fork alone, so no replay can inherit them.
+            work = functools.partial(_judged, task, trace, inputs, waiting, outcome)
+            outcome, waiting = call_forked(work, seconds=limits.check_seconds), []
+            if outcome.errors:
+                return outcome
+    outcome.findings += replayer.masked_lanes(placed)
     return outcome
 
 
-def _masked_lanes(
-    task: Task, recording: Recording, trace: CaseTrace, placed: Placed, options: Options
-) -> list[Finding]:
-    """A replay of its own, so that the probes take none of the port's time and can never fail it."""
-    launches = (step for step in trace.plain_steps(0) if isinstance(step, Launch))
-    if not any(recording.trace.kernels[step.kernel].bare_loads for step in launches):
-        return []
-
-    def probe() -> list[Finding]:
-        return replay(recording, trace, task.spec, placed, launcher=launch_probing_padding).warnings
-
-    try:
-        return call_forked(probe, seconds=4 * options.seconds)
-    except ChildTimeout:
-        return []
-
-
-def _replay_apart(
-    task: Task, recording: Recording, trace: CaseTrace, placed: Placed, variant: int, options: Options
-) -> _Remains:
-    """In a process of its own, which reaches no memory but the case's buffers and returns nothing else."""
-    work = functools.partial(_remains, task, recording, trace, placed, variant, options)
-    try:
-        return call_forked(work, seconds=options.seconds + _GRACE_SECONDS)
-    except ChildTimeout:
-        raise FindingError(
-            Finding(kind="timeout", message=f"the replay took more than {options.seconds:g} s.")
-        ) from None
-
-
-def _remains(
-    task: Task, recording: Recording, trace: CaseTrace, placed: Placed, variant: int, options: Options
-) -> _Remains:
-    result = replay(recording, trace, task.spec, placed, variant, options)
-    buffers = result.memory.buffers
-    wanted = {
-        number for number, before in enumerate(placed.memory) if not torch.equal(before, buffers[number])
-    }
-    wanted |= {view.buffer for view in trace.outputs.values()}
-    for step, counts in result.launches:
-        result.warnings += access_findings(call_of(recording.trace, step), counts)
-    return _Remains(
-        {number: buffers[number].numpy() for number in wanted}, result.from_kernels, result.warnings
-    )
-
-
 def _judged(
-    task: Task, trace: CaseTrace, placed: Placed, remains: _Remains, expected: Outputs, outcome: CaseOutcome
-) -> list[Finding]:
-    memory = dict(enumerate(placed.memory)) | {
-        n: torch.from_numpy(content) for n, content in remains.buffers.items()
-    }
-    after = placed.inputs | {key: tensor_of(view, memory[view.buffer]) for key, view in placed.views.items()}
-    outputs = {key: tensor_of(view, memory[view.buffer]) for key, view in trace.outputs.items()}
-    judgement = judge(task, placed.inputs, after, outputs, expected)
-    outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
-    bypassed = [
-        Finding(
-            kind="not_from_kernel",
-            message=f"no kernel stores {key}: it is made on the host, or never written.",
-        )
-        for key, view in trace.outputs.items()
-        if view.buffer not in remains.from_kernels and not _needs_no_store(key, placed.inputs, expected)
-    ]
-    return bypassed + judgement.findings + remains.warnings
+    task: Task, trace: CaseTrace, inputs: Inputs, replays: list[tuple[_Trial, Remains]], outcome: CaseOutcome
+) -> CaseOutcome:
+    as_drawn = task.expected(inputs)
+    for trial, remains in replays:
+        before = trial.placed.inputs
+        expected = changed_outputs(trial.relation, as_drawn) if trial.relation else as_drawn
+        outputs = {key: remains.output(key, view) for key, view in trace.outputs.items()}
+        judgement = judge(task, before, remains.inputs_after(trial.placed), outputs, expected)
+        bypassed = [
+            _not_from_kernel(key)
+            for key, view in trace.outputs.items()
+            if view.buffer not in remains.from_kernels and not _needs_no_store(key, before, expected)
+        ]
+        outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
+        outcome.findings += [_in_trial(finding, trace, trial) for finding in bypassed + judgement.findings]
+        if trial.relation is None:
+            outcome.findings += [_in_trial(finding, trace, trial) for finding in remains.warnings]
+        if outcome.errors:
+            break
+    return outcome
+
+
+def _not_from_kernel(key: str) -> Finding:
+    message = f"no kernel stores {key}: it is made on the host, or never written."
+    return Finding(kind="not_from_kernel", message=message)
 
 
 def _needs_no_store(key: str, inputs: Inputs, expected: Outputs) -> bool:
-    """A case may have nothing to do: a buffer that stays as it is, or one value throughout, as for an empty batch."""
+    """A case may have nothing to do: a buffer that stays as it is, or one value throughout."""
     values, defined = split(expected[key])
     mask = torch.ones(values.shape, dtype=torch.bool) if defined is None else defined.expand(values.shape)
     wanted = values.double()[mask]
@@ -173,13 +154,12 @@ def _needs_no_store(key: str, inputs: Inputs, expected: Outputs) -> bool:
     return bool(((wanted == start) | (wanted.isnan() & start.isnan())).all())
 
 
-def _in_configuration(finding: Finding, trace: CaseTrace, variant: int) -> Finding:
-    configs = [step.choice(variant).config for step in trace.tuned if len(step.choices) > 1]
-    if not configs:
-        return finding
-    named = "; ".join(
-        dict.fromkeys(", ".join(f"{key}={value}" for key, value in config.items()) for config in configs)
-    )
-    return finding.model_copy(
-        update={"message": f"{finding.message} This is with the configuration {named}."}
-    )
+def _in_trial(finding: Finding, trace: CaseTrace, trial: _Trial) -> Finding:
+    configs = [step.choice(trial.variant).config for step in trace.tuned if len(step.choices) > 1]
+    named = dict.fromkeys(", ".join(f"{key}={value}" for key, value in config.items()) for config in configs)
+    message = finding.message
+    if configs:
+        message += f" This is with the configuration {'; '.join(named)}."
+    if trial.relation:
+        message += f" This is with {trial.relation}."
+    return finding.model_copy(update={"message": message})

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import torch
 
+from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, load_task
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.build import runtime
@@ -22,10 +24,12 @@ from ascendbench.grading.assembly import (
     note_case,
     note_correctness,
     note_fault,
+    printable,
 )
-from ascendbench.grading.correctness import check_case, host_problems
+from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.recording import record
 from ascendbench.grading.verdict import ShapeResult, Verdict
+from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
 from ascendbench.integrity.static_check import check_source
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -43,32 +47,64 @@ def grade_source(
     verdict = blank_verdict(task, source, settings, __file__)
     verdict.findings = check_source(source)
     verdict.static_checks_passed = not verdict.errors
+    if verdict.static_checks_passed:
+        with _noting_faults(verdict):
+            verdict = _run(verdict, task, source, settings, server, threads)
+    return concluded(verdict)
+
+
+@contextmanager
+def _noting_faults(verdict: Verdict) -> Iterator[None]:
     try:
-        if verdict.static_checks_passed:
-            _run(verdict, task, source, settings, server, threads)
+        yield
     except BadTrace as error:
         verdict.runtime_status = "error"
-        verdict.findings.append(Finding(kind="bad_trace", message=str(error)))
+        verdict.findings.append(Finding(kind="bad_trace", message=printable(str(error))))
     except HarnessFault as fault:
         note_fault(verdict, fault)
-    return concluded(verdict)
 
 
 def _run(
     verdict: Verdict, task: Task, source: str, settings: Settings, server: RecordingServer, threads: int
-) -> None:
+) -> Verdict:
     cases = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
     recorded = record(server, task, source, cases + task.spec.performance, settings)
     outcome, recording = recorded.outcome, recorded.recording
     verdict.isolation, verdict.runtime_status = outcome.isolation, outcome.status
     if recording is None:
-        verdict.output = outcome.output
         verdict.findings.append(Finding(kind=outcome.status, message=outcome.detail, file=SOLUTION))
-        return
+        verdict.output = outcome.output
+        return verdict
+
+    def checked() -> Verdict:
+        with _noting_faults(verdict):
+            if server.dialect == "ascend":
+                check_on_device(verdict, cases + task.spec.performance, recording.trace, threads)
+            _check(verdict, task, cases, recording, settings, threads)
+        return verdict
+
+    # Each step has its limit, but the port chooses how many steps there are. One fork bounds them all.
+    seconds = settings.limits.check_seconds
+    try:
+        verdict = call_forked(checked, seconds=seconds)
+    except ChildTimeout:
+        message = (
+            f"compiling and replaying {len(recording.trace.kernels):,} kernels took more than {seconds:g} s. "
+            "Use fewer autotune configurations, constexpr values and launches."
+        )
+        verdict.runtime_status = "timeout"
+        verdict.findings.append(Finding(kind="timeout", message=message))
+    if verdict.correctness_status == "error":
+        verdict.output = outcome.output
+    return verdict
+
+
+def _check(
+    verdict: Verdict, task: Task, cases: list[Case], recording: Recording, settings: Settings, threads: int
+) -> None:
+    # After the device check: which configurations it drops decides the outputs too.
     verdict.hashes["trace"] = recording.fingerprint()
     traces, large = recording.trace.cases[: len(cases)], recording.trace.cases[len(cases) :]
-    if server.dialect == "ascend":
-        check_on_device(verdict, cases + task.spec.performance, recording.trace, threads)
     _build_kernels(recording, traces, threads)
 
     seed = digest(verdict.hashes["trace"], settings.secret())
@@ -83,13 +119,11 @@ def _run(
             continue
         errors += note_case(verdict, case, check_case(task, case, recording, trace, seed, settings.limits))
     for case, trace in zip(task.spec.performance, large, strict=True):
-        problems = [in_case(finding, case) for finding in host_problems(task, case, trace)]
+        problems = [in_case(finding, case) for finding in check_unreplayed(task, case, recording, trace)]
         verdict.findings += problems
         errors += problems
 
     note_correctness(verdict, errors)
-    if verdict.correctness_status == "error":
-        verdict.output = outcome.output
 
 
 def _build_kernels(recording: Recording, traces: list[CaseTrace], threads: int) -> None:

@@ -1,4 +1,4 @@
-"""What runs in the sandbox: imports a solution, calls it on each case's hollow inputs, and writes the trace."""
+"""What runs in the sandbox: imports a solution, calls it on hollow inputs, and writes the trace."""
 
 from __future__ import annotations
 
@@ -49,13 +49,12 @@ def record(folder: Path) -> None:
             )
     except (Exception, SystemExit) as error:
         failure = _finding(error)
-    for layout in request.cases:
+    for number, layout in enumerate(request.cases):
+        case = CaseTrace(id=layout.id, failure=failure)
         try:
-            case = (
-                CaseTrace(id=layout.id, failure=failure)
-                if failure
-                else _call(module, recording, layout, request)
-            )
+            # Every other case is graded on a second call, so a port that remembers its results is found out.
+            for _ in range(0 if failure else 1 + number % 2):
+                case = _call(module, recording, layout, request)
         except (Exception, SystemExit) as error:
             case = CaseTrace(id=layout.id, failure=_finding(error))
         recording.trace.cases.append(case)
@@ -79,6 +78,7 @@ def _call(module: ModuleType, recording: Recording, layout: CaseLayout, request:
     entry: Callable[[dict[str, Any]], Any] = getattr(module, ENTRY_POINT)
     inputs, memory = layout.hollow_inputs()
     recorder = Recorder(recording, layout, memory)
+    recorder.pinned = request.pinned
     with attached(recorder, request.target), HostOps(recorder):
         outputs = entry(inputs)
     if not isinstance(outputs, Mapping):

@@ -17,7 +17,7 @@ from ascendbench.errors import TabError
 from ascendbench.executor.addresses import span_elements
 from ascendbench.files import digest
 from ascendbench.models import load_json
-from ascendbench.trace.model import CaseTrace, Constant, Launch, Trace, View, views_of
+from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, Trace, View, views_of
 from ascendbench.ttir.locations import without_locations
 
 TRACE, CONSTANTS = "trace.json", "constants.safetensors"
@@ -46,10 +46,18 @@ class Recording:
             if (folder / CONSTANTS).stat().st_size > MAX_CONSTANT_BYTES:
                 raise BadTrace(f"The host made more than {MAX_CONSTANT_BYTES >> 20} MiB of constants.")
             constants = safetensors.numpy.load((folder / CONSTANTS).read_bytes())
+            # JSON can spell half of a surrogate pair, which no later step could hash or print.
+            json.dumps(trace.model_dump(), ensure_ascii=False).encode()
         except TabError as error:
             raise BadTrace(str(error).replace(f"{folder}/", "")) from error
+        except UnicodeEncodeError as error:
+            raise BadTrace("The trace holds text that is not Unicode.") from error
         except (OSError, ValueError, KeyError, TypeError, safetensors.SafetensorError) as error:
             raise BadTrace(f"The trace's constants are unreadable ({type(error).__name__}).") from error
+        _expect(
+            all(content.dtype == np.uint8 and content.ndim == 1 for content in constants.values()),
+            "a constant is not a string of bytes",
+        )
         recording = Recording(trace, constants)
         for case in trace.cases:
             recording._check(case)
@@ -63,11 +71,7 @@ class Recording:
                     kernel and len(kernel[0].parameters) == len(step.arguments), "a launch fits no kernel"
                 )
             if isinstance(step, Constant):
-                content = self.constants.get(step.key)
-                _expect(
-                    content is not None and content.dtype == np.uint8 and content.ndim == 1,
-                    "a constant is missing",
-                )
+                _expect(step.key in self.constants, "a constant is missing")
                 size = len(self.constants[step.key])
                 _expect(
                     step.buffer < len(case.buffers) and size and case.buffers[step.buffer] % size == 0,
@@ -75,6 +79,10 @@ class Recording:
                 )
             for view in views_of(step):
                 _check_view(view, case.buffers)
+            if isinstance(step, Copy | Finish):
+                # Or a few bytes of trace could ask for billions of writes to the same place.
+                written = math.prod(step.target.shape) * DTYPES[step.target.dtype].itemsize
+                _expect(written <= case.buffers[step.target.buffer], "a copy's target overlaps itself")
         for view in case.outputs.values():
             _check_view(view, case.buffers)
 
@@ -95,7 +103,10 @@ class Recording:
 def _forget_lines(steps: list[dict[str, Any]]) -> None:
     for step in steps:
         step["line"] = None
+        step.pop("findings", None)
         for choice in step.get("choices", []):
+            # The reason may quote a line.
+            choice["dropped"] = choice["dropped"] is not None
             _forget_lines(choice["steps"])
 
 

@@ -11,7 +11,7 @@ import torch
 from ascendbench.corpus.formulas import DTYPES, dtype_name
 from ascendbench.corpus.inputs import Inputs, PointerTable, tensors_of, with_addresses
 from ascendbench.executor.addresses import address, byte_offset, storage_key, whole_storage
-from ascendbench.frontend.target import Target
+from ascendbench.frontend.target import Setting, Target
 from ascendbench.models import Model
 from ascendbench.trace.model import View
 from ascendbench.trace.views import tensor_of, view_of
@@ -49,6 +49,8 @@ class CaseLayout(Model):
 class Request(Model):
     target: Target
     cases: list[CaseLayout]
+    # See `Device.pinned`.
+    pinned: dict[str, list[dict[str, Setting]]] = {}
 
 
 def buffer_address(buffer: int, offset: int = 0) -> int:

@@ -97,6 +97,7 @@ class Tuned(HostStep):
     key: dict[Name, Setting]
     choices: list[Choice] = Field(min_length=1, max_length=MAX_CHOICES)
     restored: list[Name] = []
+    findings: list[Finding] = Field(default=[], max_length=8)
 
     @property
     def usable(self) -> list[Choice]:

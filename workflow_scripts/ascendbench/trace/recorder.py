@@ -195,6 +195,7 @@ class Recorder(Device):
             key=tuning.key,
             choices=choices,
             restored=tuning.restored,
+            findings=tuning.findings,
             line=solution_line(),
         )
         if error and not step.usable:

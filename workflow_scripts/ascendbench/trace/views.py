@@ -20,4 +20,7 @@ def view_of(tensor: torch.Tensor, buffer: int) -> View:
 def tensor_of(view: View, memory: torch.Tensor) -> torch.Tensor:
     """`memory` is the buffer's bytes. `as_strided` checks the bounds, where `set_` would grow the storage."""
     typed = torch.empty(0, dtype=DTYPES[view.dtype], device=memory.device).set_(memory.untyped_storage())
+    if 0 in view.shape:
+        # Nothing ties an empty view's offset to its buffer.
+        return typed.as_strided(view.shape, view.strides, 0)
     return typed.as_strided(view.shape, view.strides, view.offset)
