@@ -14,7 +14,6 @@ from ascendbench.submissions.configured import open_all
 from ascendbench.textfiles import read_yaml
 
 PYTHON = sys.executable
-TARGETS = set(workflow.dag_settings.targets) if workflow.dag_settings else set()
 
 try:
     SETTINGS = load_settings(overrides=config)
@@ -36,6 +35,11 @@ wildcard_constraints:
     port=r"L\d_\w+(/[^/]+)?",
     submission=r"(?!upstream/)[^/]+",
     archive=r"[^/]+",
+
+
+def targets():
+    """Those on the command line. Snakemake sets them after reading the rules, so ask in an input function."""
+    return set(workflow.dag_settings.targets)
 
 
 def record(rule, name=None):

@@ -2,7 +2,7 @@ def obstacles_of(wildcards):
     """A contract names them once survival has been run, but does not wait minutes for that by itself."""
     path = f"results/submissions/upstream/{wildcards.task}/obstacles.json"
     is_current = Path(record("try_upstream", wildcards.task)).exists()
-    return [path] if is_current or "survival" in TARGETS else []
+    return [path] if is_current or "survival" in targets() else []
 
 
 rule check_oracle:

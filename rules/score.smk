@@ -1,5 +1,6 @@
 import subprocess
 
+from ascendbench.files import digest
 from ascendbench.scoring.evidence import standing
 
 SCORE_FILES = {
@@ -25,7 +26,11 @@ def job_with_standing(rule, records_of):
         inputs = {**dict(input.items()), "standing": found(wildcards)}
         return plain["job"](wildcards, inputs, output, threads)
 
-    return {**plain, "standing": found, "job": job}
+    return {
+        **plain,
+        "job": job,
+        "standing": lambda wildcards: digest(*found(wildcards)),
+    }
 
 
 def port_records(rule, submission):
@@ -43,6 +48,10 @@ def measurements_of(wildcards):
     return port_records("profile_port", wildcards["submission"])
 
 
+def awaited_measurements(wildcards):
+    return measurements_of(wildcards) if "profile" in targets() else []
+
+
 SCORE_JOB = job_with_standing("score_submission", measurements_of)
 
 
@@ -50,7 +59,7 @@ rule score_submission:
     """Score a submission over the whole catalogue."""
     input:
         verdicts=verdicts_of,
-        awaited=measurements_of if "profile" in TARGETS else [],
+        awaited=awaited_measurements,
     output:
         **SCORE_FILES,
     log:
@@ -75,10 +84,10 @@ def score_despite_failures(submission):
 
 
 onsuccess:
-    if TARGETS <= {"all", "profile"}:
+    if targets() <= {"all", "profile"}:
         show_scores(SUBMISSIONS)
 
 
 onerror:
-    if "profile" in TARGETS:
+    if "profile" in targets():
         show_scores([name for name in SUBMISSIONS if score_despite_failures(name)])
