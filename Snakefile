@@ -11,6 +11,7 @@ include: "rules/audit.smk"
 include: "rules/grade.smk"
 include: "rules/score.smk"
 include: "rules/survival.smk"
+include: "rules/report.smk"
 
 
 rule all:
@@ -53,3 +54,9 @@ rule survival:
         contracted(TASKS),
         records("try_upstream", TASKS),
         record("total_survival"),
+
+
+rule report:
+    input:
+        scored(),
+        record("write_report"),

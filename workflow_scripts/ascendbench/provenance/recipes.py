@@ -99,6 +99,14 @@ class Recipes:
     def total_survival(self) -> Recipe:
         return {**self.index_corpus(), "corpus": corpus_digest(), **self._on_chip()}
 
+    def write_report(self) -> Recipe:
+        pages = (paths.PACKAGE / "reporting" / "templates").iterdir()
+        return {
+            "pages": code_digest(*pages),
+            "corpus": corpus_digest(),
+            "tolerances": config_digest("tolerances.yaml"),
+        }
+
     def score_submission(self, submission: str) -> Recipe:
         ports = self.submissions[submission].selected(self.settings.tasks)
         return {

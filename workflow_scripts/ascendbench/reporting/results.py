@@ -1,0 +1,144 @@
+"""Gathers what the report shows from a working folder."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ascendbench.grading.verdict import Verdict
+from ascendbench.manifest import SolutionManifest
+from ascendbench.models import load_json
+from ascendbench.profiling.measurement import Measurement
+from ascendbench.provenance.records import RECORDS, RESULTS, Record
+from ascendbench.scoring.samples import Sample
+from ascendbench.scoring.score import Score, TaskScore
+from ascendbench.scoring.submitted import Submitted
+from ascendbench.submissions.configured import UPSTREAM
+from ascendbench.submissions.layout import SOLUTION
+from ascendbench.survival.results import Survival
+from ascendbench.textfiles import read_text
+from ascendbench.tuning.shortlist import Prefilter
+
+_SUBMISSIONS = RESULTS / "submissions"
+_KERNEL = "kernel.py"
+_MOST_CREDITS = 3
+
+
+@dataclass
+class Port:
+    label: str
+    sample: Sample
+    # Whether the score describes its task by this sample.
+    counted: bool = True
+    file: str = SOLUTION
+    source: str | None = None
+    manifest: SolutionManifest | None = None
+    prefilter: Prefilter | None = None
+
+
+@dataclass
+class Run:
+    name: str
+    score: Score
+    ports: list[Port]
+    submitted: Submitted = field(default_factory=Submitted)
+
+    @property
+    def credits(self) -> list[str]:
+        if self.name == UPSTREAM:
+            return ["the unmodified kernels"]
+        stated = (word for m in self.submitted.manifests.values() for word in (m.submitter, m.mode))
+        return [word for word in dict.fromkeys(stated) if word not in ("anonymous", "unknown")][
+            :_MOST_CREDITS
+        ]
+
+    def task(self, task_id: str) -> TaskScore | None:
+        """None for a task that the catalogue has gained since."""
+        return next((task for task in self.score.tasks if task.task_id == task_id), None)
+
+    def ports_of(self, task_id: str) -> list[Port]:
+        ports = (port for port in self.ports if port.sample.verdict.task_id == task_id)
+        return sorted(ports, key=lambda port: not port.counted)
+
+    def cause(self, task: TaskScore) -> str:
+        """The kind of error that rejected every sample of a task."""
+        if task.outcome != "rejected":
+            return ""
+        errors = self.ports_of(task.task_id)[0].sample.verdict.errors
+        return errors[0].kind if errors else "on the card"
+
+
+@dataclass
+class Results:
+    runs: list[Run] = field(default_factory=list)
+    survival: Survival | None = None
+    # As Markdown, by task, where one has been built.
+    contracts: dict[str, str] = field(default_factory=dict)
+    # Submissions with a score that no longer holds.
+    outdated: list[str] = field(default_factory=list)
+
+    def task_scores(self, task_id: str) -> list[TaskScore | None]:
+        return [run.task(task_id) for run in self.runs]
+
+
+def load_results(standing: Collection[Path]) -> Results:
+    """`standing` lists the records that still hold, and their outputs."""
+    results, standing = Results(), set(standing)
+    for path in sorted(standing):
+        if path.is_relative_to(RECORDS / "score_submission"):
+            results.runs.append(_submission(load_json(Record, path), standing))
+        elif path.name == "contract.md":
+            results.contracts[path.parent.name] = read_text(path)
+    if (path := RESULTS / "survival.json") in standing:
+        survival = load_json(Survival, path)
+        verdicts = [_SUBMISSIONS / UPSTREAM / task.task_id / "verdict.json" for task in survival.tasks]
+        if standing.issuperset(verdicts):
+            results.survival = survival
+            results.runs.append(_upstream(verdicts))
+    scored = {path.parent.name for path in _SUBMISSIONS.glob("*/score.json")}
+    results.outdated = sorted(scored - {run.name for run in results.runs})
+    return results
+
+
+def _submission(record: Record, standing: set[Path]) -> Run:
+    """Its ports come from the files that the score was made of, so the pages cannot disagree with it."""
+    name, used = record.wildcards["submission"], dict.fromkeys(map(Path, record.inputs))
+    folder = _SUBMISSIONS / name
+    score, submitted = (
+        load_json(Score, folder / "score.json"),
+        load_json(Submitted, folder / "submitted.json"),
+    )
+    chosen, ports = {task.task_id: task.sample for task in score.tasks}, []
+    for path in (path for path in used if path.name == "verdict.json"):
+        port = path.parent.relative_to(folder).as_posix()
+        profile, prefilter = path.with_name("profile.json"), path.with_name("prefilter.json")
+        sample = Sample(
+            load_json(Verdict, path),
+            load_json(Measurement, profile) if profile in used else None,
+            port.partition("/")[2] or None,
+        )
+        ports.append(
+            Port(
+                label=" / ".join(filter(None, (name, sample.name))),
+                sample=sample,
+                counted=chosen.get(sample.verdict.task_id) == sample.name,
+                source=submitted.sources.get(port),
+                manifest=submitted.manifests.get(port),
+                prefilter=load_json(Prefilter, prefilter) if prefilter in standing else None,
+            )
+        )
+    return Run(name, score, ports, submitted)
+
+
+def _upstream(verdicts: list[Path]) -> Run:
+    ports = [
+        Port(
+            UPSTREAM,
+            Sample(load_json(Verdict, path)),
+            file=_KERNEL,
+            source=read_text(RESULTS / "tasks" / path.parent.name / _KERNEL),
+        )
+        for path in verdicts
+    ]
+    return Run(UPSTREAM, load_json(Score, _SUBMISSIONS / UPSTREAM / "score.json"), ports)

@@ -1,0 +1,16 @@
+"""Write the report: a static site of every result that still holds."""
+
+from ascendbench.files import write_atomic
+from ascendbench.provenance.job import Job, run
+from ascendbench.reporting.results import load_results
+from ascendbench.reporting.site import pages
+
+
+def build(job: Job) -> None:
+    for name, text in pages(load_results(job.input_lists["standing"])):
+        write_atomic(job.outputs[name], text)
+    print(f"The report is {job.outputs['index.html'].absolute()}")
+
+
+if __name__ == "__main__":
+    run(build)
