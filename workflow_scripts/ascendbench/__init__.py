@@ -1,3 +1,26 @@
-"""Grade ports of production Triton kernels to the Ascend 910B."""
+"""Grade ports of production Triton kernels to the Ascend 910B.
 
+import ascendbench
+
+verdict = ascendbench.grade("L1_12", "my_port/solution.py")
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascendbench.grading.pool import grade
+
+__all__ = ["__version__", "grade"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on use, since every command and job imports this package."""
+    if name == "grade":
+        return importlib.import_module("ascendbench.grading.pool").grade
+    if name in ("tolerance", "manifest", "integrity"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

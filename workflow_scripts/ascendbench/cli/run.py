@@ -17,11 +17,19 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 @_options.backend
 @_options.soc
 @click.option("--out", type=_options.PATH, help="Write the verdict here, as JSON.")
+@click.option("--watch", is_flag=True, help="Grade again each time the file is saved, until Ctrl-C.")
 @_options.config
 def command(
-    task: str, solution: Path, backend: str, soc: str | None, out: Path | None, config_file: Path | None
+    task: str,
+    solution: Path,
+    backend: str,
+    soc: str | None,
+    out: Path | None,
+    watch: bool,
+    config_file: Path | None,
 ) -> None:
     """Grade one port."""
+    from ascendbench.cli._watch import watch_file
     from ascendbench.corpus import catalogue
     from ascendbench.files import write_json
     from ascendbench.grading.backends import usable_backend
@@ -32,6 +40,10 @@ def command(
     require_file(solution)
     if out and out.resolve() == solution.resolve():
         raise click.UsageError("--out names the solution itself, which would be lost.")
+    if watch:
+        if backend != "cpu":
+            raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
+        return watch_file(task_id, solution, settings, out)
     usable_backend(backend)
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
         verdict = grader.grade_file(task_id, solution)

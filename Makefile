@@ -1,0 +1,23 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+# Grade the example ports, building whatever that needs.
+run: .venv/.installed
+	$(BIN)/snakemake --cores all
+
+test: .venv/.installed
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/mypy
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,96 @@
+"""The maintainers' targets and commands, on a task or two."""
+
+import json
+
+import pytest
+import safetensors.numpy
+import yaml
+from project_copy import Project
+
+GATHER, SOFTCAP = "L1_05_gather_block_tables", "L1_13_fused_softcap"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    built = Project(tmp_path_factory.mktemp("targets") / "project")
+    built.snakemake("corpus", "audit", "survival", "--config", "tasks=L1_05,L1_13")
+    return built
+
+
+def read(project, name):
+    return json.loads((project.root / "results" / name).read_text())
+
+
+def test_corpus_writes_statuses_golden_outputs_and_shapes(project):
+    assert [(task["task_id"], task["status"]) for task in read(project, "corpus.json")["tasks"]] == [
+        (GATHER, "verified"),
+        (SOFTCAP, "verified"),
+    ]
+    folder, cases = (
+        project.root / "results/tasks" / GATHER,
+        read(project, f"tasks/{GATHER}/status.json")["cases"],
+    )
+    assert all(case["kernels"] == ["_gather_block_tables_kernel"] for case in cases)
+    golden = safetensors.numpy.load_file(folder / "golden.safetensors")
+    assert set(golden) == {f"{case['id']}/{key}" for case in cases for key in case["golden"]}
+    assert not any(name.startswith("hidden") for name in golden)
+    first = yaml.safe_load((folder / "shapes.yaml").read_text())["correctness"][0]
+    assert first["tensors"]["block_table_ptrs"]["points_to"] == ["block_table_0"]
+    assert "_gather_block_tables_kernel" in read(project, f"tasks/{GATHER}/upstream.json")["kernel_hashes"]
+
+
+def test_audit_totals_its_tasks(project):
+    audit = read(project, "audit.json")
+    results = [result for task in audit["tasks"] for result in task["results"]]
+    assert audit["mutants"] == len(results) == 20 and audit["trivial_passes"] == 0
+    assert audit["killed"] == sum(result["killed_by"] is not None for result in results) >= 18
+
+
+def test_survival_names_the_first_obstacle_in_the_verdict_and_the_contract(project):
+    survival = read(project, "survival.json")
+    assert [task["first_obstacle"] for task in survival["tasks"]] == [None, "front_end"]
+    assert (survival["totals"]["survived"], survival["by_level"]["1"]["by_cause"]["front_end"]) == (1, 1)
+    verdict = read(project, f"submissions/upstream/{SOFTCAP}/verdict.json")
+    assert (
+        verdict["ascend_status"] == "fail"
+        and not verdict["inconclusive"]
+        and not verdict["fallback_detected"]
+    )
+    assert read(project, "submissions/upstream/score.json")["passed"] == 1
+    assert "**front end**" in (project.root / "results/tasks" / SOFTCAP / "contract.md").read_text()
+    assert (
+        "None: the unmodified kernel" in (project.root / "results/tasks" / GATHER / "contract.md").read_text()
+    )
+
+
+def test_an_archive_is_graded_as_a_submission(project):
+    project.tab("package", f"examples/solutions/{GATHER}", "--out", "entry.tar.gz")
+    project.tab("run-suite", "--solutions-root", "entry.tar.gz", "--out", "score.json")
+    score = json.loads((project.root / "score.json").read_text())
+    assert (score["submission"], score["passed"]) == ("entry", 1)
+
+
+def test_a_task_that_disagrees_with_upstream_stops_the_corpus(project):
+    path = project.root / "tasks" / GATHER / "task.yaml"
+    path.write_text(path.read_text().replace("bytes_written: 4 *", "vector_flops: 5\n  bytes_written: 8 *"))
+    done = project.snakemake("corpus", "--config", "tasks=L1_05", check=False)
+    assert done.returncode != 0
+    assert (
+        "but upstream reads" in done.stdout and "5 vector FLOPs, but upstream performs 0 and 0" in done.stdout
+    )
+
+
+def test_new_task_scaffolds_a_kernel_that_has_none(project):
+    place = ["vllm/model_executor/layers/batch_invariant.py", "mean_kernel"]
+    listed = project.tab("new-task", "--list").stdout.splitlines()
+    assert " ".join(place) in listed and f"{place[0]} _rms_norm_kernel" not in listed
+    assert "L1_37_mean" in project.tab("new-task", *place, "--launcher", "mean_dim").stdout
+    assert list(yaml.safe_load((project.root / "tasks/L1_37_mean/task.yaml").read_text())["inputs"])[:2] == [
+        "input",
+        "dim",
+    ]
+    project.tab("validate-tasks", "L1_37")
+    strict = project.tab("validate-tasks", "--strict", "L1_37", check=False)
+    assert strict.returncode == 1 and "still says FILL IN" in strict.stdout and "needs 6" in strict.stdout
+    again = project.tab("new-task", *place, check=False)
+    assert again.returncode == 2 and "is the task L1_37_mean already" in again.stdout

@@ -1,0 +1,48 @@
+"""`tab run --watch`."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from ascendbench.errors import TabError
+from ascendbench.files import write_json
+from ascendbench.grading.display import show
+from ascendbench.grading.pool import grade
+from ascendbench.settings import Settings
+
+_POLL_SECONDS = 0.1
+
+
+def watch_file(task_id: str, solution: Path, settings: Settings, out: Path | None) -> None:
+    """Grade the file whenever its content changes, until Ctrl-C. Polling works on every file system."""
+    graded = seen = None
+    with suppress(KeyboardInterrupt):
+        while True:
+            previous, seen = seen, _content(solution)
+            # Two equal readings mean that the editor has finished saving.
+            if seen is not None and seen == previous and seen != graded:
+                graded = seen
+                _grade_once(task_id, solution, settings, out)
+                click.echo(f"Watching {solution}. Ctrl-C stops.\n")
+            time.sleep(_POLL_SECONDS)
+
+
+def _content(path: Path) -> bytes | None:
+    """Editors save by replacing the file, so it may be gone for a moment."""
+    with suppress(OSError):
+        return path.read_bytes()
+    return None
+
+
+def _grade_once(task_id: str, solution: Path, settings: Settings, out: Path | None) -> None:
+    try:
+        verdict = grade(task_id, solution, config=settings.model_dump(mode="json"))
+        if out:
+            write_json(out, verdict.model_dump())
+        show(verdict)
+    except TabError as error:
+        click.echo(f"error: {error}", err=True)
