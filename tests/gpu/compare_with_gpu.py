@@ -1,11 +1,11 @@
 """Runs corner cases on an NVIDIA GPU, runs the same TTIR on the CPU executor, and prints where they differ.
 
-    PYTHONPATH=workflow_scripts python tests/gpu/compare_with_gpu.py
+    PYTHONPATH=workflow_scripts:tests python tests/gpu/compare_with_gpu.py
 
-It exits with 1 if a case differs by more than its limit. A limit of None marks what TTIR leaves undefined.
+It exits with 1 if a case differs by more than its limit, unless the case is one of KNOWN. A limit of None
+marks what TTIR leaves undefined.
 """
 
-import linecache
 import math
 import sys
 from collections import Counter
@@ -13,6 +13,7 @@ from collections import Counter
 import torch
 import triton
 import triton.language as tl
+from generated_kernels import jit
 from triton.language.extra import libdevice
 
 from ascendbench.executor.addresses import Pointer
@@ -40,6 +41,15 @@ EDGES = [
     1e-40,
     3e9,
 ]
+# Where the GPU is the one that departs from IEEE arithmetic.
+KNOWN = {
+    "x float8_e5m2 to bfloat16": "it turns infinity and NaN into finite numbers",
+    "dot fp8": "its tensor cores keep too few bits of the sum",
+    **{
+        f"libdevice.{call} float32 to float32": "it has no subnormal results"
+        for call in ("erfc(x)", "normcdf(x)", "nextafter(x, y)")
+    },
+}
 outcomes = Counter()
 
 
@@ -73,16 +83,11 @@ def atomics(out, xs, OP: tl.constexpr):
 
 
 def function(expression):
-    """A JIT function of `x` and `y`. Triton reads source through `linecache`."""
-    source, name = f"def f(x, y):\n    return {expression}\n", f"<{expression}>"
-    linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
-    scope = {"tl": tl, "libdevice": libdevice, "__name__": __name__}
-    exec(compile(source, name, "exec"), scope)
-    return triton.jit(scope["f"])
+    return jit(f"def f(x, y):\n    return {expression}", libdevice=libdevice)
 
 
 def compare(name, limit, kernel, programs, tensors, *constants, scale=None):
-    """The first tensor is the output. The limit is in units of its epsilon, relative to each value or `scale`."""
+    """The first tensor is the output. The limit is in its epsilons, relative to each value or to `scale`."""
     on_gpu, on_cpu = [tensor.cuda() for tensor in tensors], [tensor.clone() for tensor in tensors]
     # Fusing a multiply into an add is the GPU compiler's choice, not TTIR's meaning.
     compiled = kernel[(programs,)](*on_gpu, *constants, enable_fp_fusion=False)
@@ -97,7 +102,8 @@ def compare(name, limit, kernel, programs, tensors, *constants, scale=None):
         error = torch.where(gpu == cpu, 0.0, math.inf)
     worst = int(error.argmax())
     outcome = "identical" if not error.any() else "undefined" if limit is None else "within the limit"
-    outcome = "DIFFERENT" if limit is not None and error[worst] > limit else outcome
+    if limit is not None and error[worst] > limit:
+        outcome, name = ("known", f"{name} ({KNOWN[name]})") if name in KNOWN else ("DIFFERENT", name)
     outcomes[outcome] += 1
     if outcome != "identical":
         given = [tensor[worst].item() for tensor in tensors[1:3] if worst < len(tensor)]
@@ -168,8 +174,8 @@ def mathematics():
     x = torch.cat((torch.tensor(EDGES[:11]), torch.randn(4096 - 11) * 4))
     for name in ("exp", "exp2", "log", "log2", "sqrt", "sqrt_rn", "rsqrt", "sin", "cos", "erf", "sigmoid"):
         check(f"tl.{name}(x)", x, limit=16)
-    unary = """tanh tan asin acosh atan expm1 log1p cbrt rcbrt rint round trunc erfc erfinv erfcinv erfcx normcdf
-    normcdfinv sinpi cospi logb tgamma cyl_bessel_i0 cyl_bessel_i1 saturatef sqrt_rd rcp_ru"""
+    unary = """tanh tan asin acosh atan expm1 log1p cbrt rcbrt rint round trunc erfc erfinv erfcinv erfcx
+    normcdf normcdfinv sinpi cospi logb tgamma cyl_bessel_i0 cyl_bessel_i1 saturatef sqrt_rd rcp_ru"""
     for name in unary.split():
         check(f"libdevice.{name}(x)", x, limit=16)
     for name in ("pow", "atan2", "hypot", "fmod", "remainder", "nextafter", "fast_dividef"):
@@ -204,8 +210,7 @@ def tiles():
         compare(f"dot {precision}", 16, product, 1, [a * 0, a, b], precision, scale=8)
     for dtype in FLOATS[:2]:
         compare(f"dot {dtype}", 16, product, 1, [a * 0, a.to(dtype), b.to(dtype)], None, scale=8)
-    # Hopper's fp8 tensor cores keep about 14 bits of their sums.
-    compare("dot fp8", 4096, product, 1, [a * 0, a.to(FP8[0]), b.to(FP8[0])], None, scale=8)
+    compare("dot fp8", 16, product, 1, [a * 0, a.to(FP8[0]), b.to(FP8[0])], None, scale=8)
     small = any_bits(torch.int8)[torch.randperm(1 << 16)]
     compare("dot int8", 0, product, 1, [a.int(), small[:4096], small[4096:8192]], None)
     scales = torch.randint(125, 130, (128,), dtype=torch.uint8)

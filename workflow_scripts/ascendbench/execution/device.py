@@ -14,7 +14,7 @@ from ascendbench.execution.report import Entry, Launch, Settings
 from ascendbench.executor.launch import Grid, Options, Result
 from ascendbench.findings import Finding, FindingError
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.frontend.target import Candidate, Kernel
+from ascendbench.frontend.target import Candidate, Kernel, Tuning
 
 
 class Reporting(Immediate):
@@ -68,6 +68,12 @@ class Reporting(Immediate):
         self.current.vector_flops = result.counts.vector_flops
         for warning in result.warnings:
             self.report(warning)
+
+    def tune(self, tuning: Tuning) -> None:
+        for finding in tuning.findings:
+            # A script may be meant for any release, where a port is graded for the pinned one.
+            self.report(finding.model_copy(update={"severity": "warning"}))
+        super().tune(tuning)
 
     def vet(self, candidate: Candidate) -> None:
         self._is_vetting = True

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from ascendbench.findings import FindingError
 from ascendbench.frontend.jit import setting
 from ascendbench.frontend.patching import patched
 from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
@@ -17,18 +18,10 @@ Pruned = dict[tuple[Any, Any], list[Any]]
 
 @contextmanager
 def tuning_on(device: Device) -> Iterator[None]:
-    import triton.backends
     from triton.runtime.autotuner import Autotuner
 
-    tuners = [Autotuner]
-    if "ascend" in triton.backends.backends:
-        from triton.runtime.autotiling_tuner import AutoTilingTuner
-
-        tuners.append(AutoTilingTuner)
     pruned: Pruned = {}
-    with ExitStack() as stack:
-        for tuner in tuners:
-            stack.enter_context(patched(tuner, run=functools.partialmethod(_run, device, pruned, tuner.run)))
+    with patched(Autotuner, run=functools.partialmethod(_run, device, pruned, Autotuner.run)):
         yield
 
 
@@ -40,7 +33,7 @@ def _configs(
     tuner: Any, pruned: Pruned, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[list[Any], Any]:
     """The launch's configurations, and its key if it is new, which is when a device would tune."""
-    if len(tuner.configs) == 1 and type(tuner).__name__ != "AutoTilingTuner":
+    if len(tuner.configs) == 1:
         return tuner.configs, None
     prune, keys = tuner.prune_configs, []
 
@@ -88,7 +81,12 @@ def _run(
             config.pre_hook({**named, **config.all_kwargs()})
         launched.append(tuner.fn.run(*args, **kwargs, **config.all_kwargs()))
 
+    name, generator = tuner.base_fn.__name__, getattr(tuner, "generator", None)
+    if generator:
+        tuner.configs = _generated(tuner, device, named)
     configs, new_key = _configs(tuner, pruned, real_run, args, kwargs)
+    if name in device.pinned:
+        configs = _narrowed(configs, device.pinned[name], compile_)
     # As on a device, `reset_to_zero` acts only on the launch that tunes.
     if new_key is not None:
         tuner.pre_hook({**named, **configs[0].all_kwargs()}, reset_only=True)
@@ -96,15 +94,42 @@ def _run(
         Candidate(_described(config), functools.partial(compile_, config), functools.partial(run, config))
         for config in configs
     ]
-    names = tuner.keys.values() if isinstance(tuner.keys, dict) else tuner.keys
     key = {
-        name: setting(named[name]) for name in names if name in named and not hasattr(named[name], "shape")
+        item: setting(named[item])
+        for item in tuner.keys
+        if item in named and not hasattr(named[item], "shape")
     }
     # A hook of the author's own may put any argument back.
     has_hook = getattr(tuner, "user_defined_pre_hook", False) or all(config.pre_hook for config in configs)
     restored = list(tuner.arg_names) if has_hook else [*tuner.reset_to_zero, *tuner.restore_value]
-    device.tune(Tuning(tuner.base_fn.__name__, key, candidates, restored))
+    device.tune(Tuning(name, key, candidates, restored, generator.findings(tuner) if generator else []))
     return launched[-1] if launched else None
+
+
+def _generated(tuner: Any, device: Device, named: dict[str, Any]) -> list[Any]:
+    """Sizes decide what is generated, so a pinned configuration may come from a launch of another size."""
+    import triton
+
+    try:
+        configs = tuner.generator.configs(tuner, named)
+    except FindingError as error:
+        device.refused(error.finding, droppable=False)
+        raise
+    known = list(map(_described, configs))
+    pinned = device.pinned.get(tuner.base_fn.__name__, [])
+    return configs + [triton.Config(dict(config)) for config in pinned if config not in known]
+
+
+def _narrowed(
+    configs: list[Any], pinned: list[dict[str, Any]], compile_: Callable[[Any], Kernel]
+) -> list[Any]:
+    """Where none of the pinned ones is usable, another joins them so that the host can go on."""
+    chosen = [config for config in configs if _described(config) in pinned]
+    for config in chosen + configs:
+        with suppress(Dropped):
+            compile_(config)
+            return chosen if config in chosen else [*chosen, config]
+    return configs
 
 
 def _described(config: Any) -> dict[str, Any]:

@@ -22,6 +22,8 @@ class Driver:
     def get_current_target(self) -> Any:
         from triton.backends.compiler import GPUTarget
 
+        if self._target.proxy_capability:
+            return GPUTarget("cuda", self._target.proxy_capability, 32)
         if self._target.dialect == "ascend":
             return GPUTarget("npu", self._target.soc, 0)
         return GPUTarget("cuda", 10 * GPU_CAPABILITY[0] + GPU_CAPABILITY[1], 32)

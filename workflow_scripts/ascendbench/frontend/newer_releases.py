@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from ascendbench.frontend.accelerator import module
+from ascendbench.frontend.generation import with_generation
 
-_ON_LANGUAGE = """cast compile_hint extract_slice flip get_element index_select insert_slice multibuffer parallel
-sort sync_block_all sync_block_set sync_block_wait"""
+_ON_LANGUAGE = """cast compile_hint extract_slice flip get_element index_select insert_slice multibuffer
+parallel sort sync_block_all sync_block_set sync_block_wait"""
 _ON_LIBDEVICE = "gather_out_to_ub index_put index_select_simd"
 _ON_MATH = "atan2 finitef isfinited rint"
 # Ports import these beside the ones that they need, so they fail only when a kernel uses them.
 _LATER_EXTENSIONS = """copy copy_from_ub_to_l1 custom fixpipe int64 register_custom_op scatter_ub_to_out scope
 sub_vec_id sub_vec_num"""
-_TILING_HINTS = {"split_params": "split_params", "tiling_params": "tiling_params", "low_dim_axes": "low_dims"}
 
 
 def _beyond(name: str) -> str:
@@ -67,31 +66,8 @@ def install() -> None:
     _package(f"{cann}.libdevice", public(libdevice) | pick(tl.math, _ON_MATH), list(public(portable)))
     # A kernel may use a class by its bare name only if the class seems to be the language's own.
     tl.parallel.__module__ = f"{cann}.extension"
-    triton.autotune = triton.runtime.autotune = _with_tiling_hints(triton.autotune)
+    triton.autotune = with_generation(triton.autotune)
+    triton.runtime.autotune = triton.runtime.autotuner.autotune = triton.autotune
     _child("triton.backends.ascend.runtime", autotune=triton.autotune)
     _child("triton.backends.ascend.testing", __getattr__=functools.partial(getattr, triton.testing))
     _child("triton.tools.get_ascend_devices", is_compile_on_910_95=False)
-
-
-def _with_tiling_hints(autotune: Callable[..., Any]) -> Callable[..., Any]:
-    """Later releases name the axes in `key` and the parameters in `hints`. 3.2.0 finds both for itself."""
-
-    @functools.wraps(autotune)
-    def tuned(configs: Any, key: Any, hints: dict[str, Any] | None = None, *args: Any, **kwargs: Any) -> Any:
-        if early := sorted(kwargs.keys() & _TILING_HINTS.values()):
-            advice = 'Pass hints={"enable_ascend_autotune": True} and a list as `key`.'
-            raise TypeError(f"{_beyond(f'autotune({early[0]}=...)')} {advice}")
-        if not (hints and (hints.keys() & _TILING_HINTS or hints.get("auto_gen_config"))):
-            return autotune(configs, key, hints, *args, **kwargs)
-
-        def decorate(function: Any) -> Any:
-            tuner = autotune(configs, key, {"enable_ascend_autotune": True}, *args, **kwargs)(function)
-            if isinstance(key, dict):
-                tuner.keys = dict(key)
-            for hint, attribute in _TILING_HINTS.items():
-                setattr(tuner, attribute, hints.get(hint))
-            return tuner
-
-        return decorate
-
-    return tuned

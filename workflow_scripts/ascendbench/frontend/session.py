@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ascendbench.errors import HarnessFault
-from ascendbench.frontend import autotuning, jit, newer_releases, torch_devices
+from ascendbench.frontend import autotuning, jit, newer_releases, proxy, torch_devices
 from ascendbench.frontend.target import Device, Dialect, Target
 
 
@@ -33,5 +33,6 @@ def attached(device: Device, target: Target) -> Iterator[None]:
         torch_devices.mapped_to_cpu(device, target),
         jit.launching_on(device, target),
         autotuning.tuning_on(device),
+        proxy.launching_as_on_npu() if target.proxy_capability else nullcontext(),
     ):
         yield

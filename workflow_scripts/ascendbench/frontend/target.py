@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -24,6 +24,8 @@ class Target:
     soc: str = ""
     cube_cores: int = 0
     vector_cores: int = 0
+    # A GPU's compute capability, such as 90, where host code sees the NPU but kernels compile for that GPU.
+    proxy_capability: int | None = None
 
     @property
     def device_type(self) -> str:
@@ -66,6 +68,8 @@ class Tuning:
     candidates: list[Candidate]
     # The arguments that the autotuner zeroes or restores between its trial runs.
     restored: list[str] = field(default_factory=list)
+    # About the way that the autotuner is declared.
+    findings: list[Finding] = field(default_factory=list)
 
 
 class Dropped(Exception):
@@ -74,6 +78,9 @@ class Dropped(Exception):
 
 class Device(ABC):
     """Takes the place of a card: it either runs launches at once or records them."""
+
+    # By kernel, the only autotune configurations that this device wants to be offered.
+    pinned: Mapping[str, list[dict[str, Setting]]] = {}
 
     @abstractmethod
     def launch(

@@ -84,6 +84,13 @@ INLINE f32 round_to_odd(f64 x) {
     return f32_of_bits(bits | (f32_of_bits(bits) != x));
 }
 
+/* For narrow floats, whose product is exact in f64. What the sum loses may still break a tie. */
+INLINE f32 fma_to_odd(f64 a, f64 b, f64 c) {
+    f64 sum = a * b + c, share = sum - a * b, lost = (a * b - (sum - share)) + (c - share);
+    u64 bits = bits_of_f64(sum);
+    return round_to_odd(lost > 0 || lost < 0 ? f64_of_bits(bits - ((lost < 0) != (sum < 0)) | 1) : sum);
+}
+
 /* e**r * 2**n for |r| <= ln(2) / 2, within about one unit in the last place. */
 INLINE f32 scaled_exp(f32 r, i32 n) {
     f32 tail = 1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r * (1 / 5040.f)))));

@@ -39,12 +39,13 @@ def _integer_to_float(target: Type, number: str) -> str:
 
 
 def float_to_integer(target: Type, number: str, is_signed: bool) -> str:
-    """Saturates, and sends NaN to zero."""
+    """Saturates. As on an H100, NaN gives zero, or the lowest number if there are 64 bits."""
     low, past = (-(1 << target.bits - 1), 1 << target.bits - 1) if is_signed else (0, 1 << target.bits)
     stored = c_type(target)
     exact = f"({'i' if is_signed else 'u'}{max(32, target.bits)})"
+    nan = f"({stored})((u64)({number} != {number}) << 63)" if target.bits == 64 else "0"
     inside = f"({number} > {low}.f) & ({number} < {past}.f)"
-    outside = f"{number} > 0 ? ({stored}){past - 1}ull : {number} < 0 ? ({stored})-{-low}ull : 0"
+    outside = f"{number} > 0 ? ({stored}){past - 1}ull : {number} < 0 ? ({stored})-{-low}ull : {nan}"
     return f"({inside} ? ({stored}){exact}{number} : {outside})"
 
 

@@ -6,7 +6,15 @@ import struct
 
 from ascendbench.executor.code import Tile, Unsupported, c_type, require
 from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
-from ascendbench.executor.ops.scalars import FLOAT_COST, SLOW_COST, expand, from_bits, mapped, narrowed
+from ascendbench.executor.ops.scalars import (
+    FLOAT_COST,
+    SLOW_COST,
+    expand,
+    from_bits,
+    is_narrow,
+    mapped,
+    narrowed,
+)
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
@@ -32,11 +40,11 @@ _FAST = {
 }
 _LIBM = ("log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh", "atan", "erf", "sqrt", "floor", "ceil")
 _SLOW = {
-    # Lanes that are masked off often divide by zero, and a device does not trap on that.
+    # Lanes that are masked off often divide by zero, and a device gives all ones for that.
     "arith.divsi": "{1} == 0 ? -1 : {1} == -1 ? -{0} : {0} / {1}",
-    "arith.remsi": "{1} == 0 ? {0} : {1} == -1 ? 0 : {0} % {1}",
+    "arith.remsi": "{1} == 0 ? -1 : {1} == -1 ? 0 : {0} % {1}",
     "arith.divui": "{u1} == 0 ? -1 : {u0} / {u1}",
-    "arith.remui": "{u1} == 0 ? {u0} : {u0} % {u1}",
+    "arith.remui": "{u1} == 0 ? -1 : {u0} % {u1}",
     "tt.mulhiui": "{bits} == 64 ? (u128){u0} * {u1} >> 64 : (u64){u0} * {u1} >> {bits} % 64",
     **dict.fromkeys(("arith.divf", "tt.precise_divf"), "{0} / {1}"),
     **dict.fromkeys(("arith.remf", "tt.mod"), "__builtin_fmod{f}({0}, {1})"),
@@ -88,7 +96,8 @@ def arithmetic(low: Lowering, op: Op) -> None:
     require(all(operand.type == op.result.type for operand in op.operands))
     require(op.result.type.is_integer if op.name.endswith("i") else op.result.type.is_float)
     cost = SLOW_COST if op.name in _SLOW else FLOAT_COST if op.result.type.is_float else 1
-    apply(low, op, ARITHMETIC[op.name], cost)
+    is_narrow_fma = op.name == "math.fma" and is_narrow(op.result.type)
+    apply(low, op, "fma_to_odd({0}, {1}, {2})" if is_narrow_fma else ARITHMETIC[op.name], cost)
 
 
 @lowers(*_PREDICATES)

@@ -13,8 +13,7 @@ from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
 _UNARY = """acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp10 expm1 fabs floor ilogb j0 j1
-lgamma llrint llround log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc
-y0 y1"""
+lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc y0 y1"""
 _BINARY = "atan2 copysign fdim fmax fmin fmod hypot ldexp nextafter pow remainder scalbn"
 _PI = "3.14159265358979323846"
 # In the order of `tab_rounding`.
@@ -98,6 +97,10 @@ _FUNCTIONS = {
         for source in ("float", "double")
         for name, (element, is_signed) in _INTEGERS.items()
         for mode, function in _ROUNDINGS.items()
+    },
+    **{
+        f"ll{name}": float_to_integer(Type("i64"), f"__builtin_{name}{{f}}({{0}})", True)
+        for name in ("rint", "round")
     },
     "double2hiint": "bits_of_f64({0}) >> 32",
     "fdivide": "{0} / {1}",
