@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
+
+if TYPE_CHECKING:
+    from ascendbench.grading.session import Grader
+    from ascendbench.grading.verdict import Verdict
 
 
 @click.command()
@@ -44,10 +49,23 @@ def command(
         if backend != "cpu":
             raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
         return watch_file(task_id, solution, settings, out)
-    usable_backend(backend)
+    backend = usable_backend(backend, settings.device)
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
         verdict = grader.grade_file(task_id, solution)
+        if backend != "cpu" and verdict.passed:
+            verdict = _on_device(grader, solution, verdict, backend)
     show(verdict)
     if out:
         write_json(out, verdict.model_dump())
     sys.exit(INCONCLUSIVE if verdict.inconclusive else PASSED if verdict.passed else REJECTED)
+
+
+def _on_device(grader: Grader, solution: Path, verdict: Verdict, backend: str) -> Verdict:
+    from ascendbench.grading.backends import on_backend, with_measurement
+    from ascendbench.profiling.node import measure
+    from ascendbench.tuning.prefilter import prefilter_file
+
+    shortlist = prefilter_file(grader, verdict.task_id, solution)
+    settings = on_backend(grader.settings, backend)
+    threads = min(grader.threads, settings.device.cores)
+    return with_measurement(verdict, measure(solution, verdict, shortlist, settings, threads))

@@ -34,7 +34,7 @@ def command(
     """Grade and score a submission through the workflow, which redoes only what has changed."""
     from ascendbench.cli._workflow import run_workflow
     from ascendbench.files import write_atomic
-    from ascendbench.grading.backends import usable_backend
+    from ascendbench.grading.backends import on_backend, usable_backend
     from ascendbench.models import load_json
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
@@ -44,12 +44,28 @@ def command(
 
     settings = _options.settings_of(config_file, solutions=solutions_root, tasks=tasks, soc=soc)
     submission, workdir = Submission.open(solutions_root), workdir or default_workdir()
-    usable_backend(backend)
-    run_workflow("all", settings, workdir, cores)
+    backend = usable_backend(backend, settings.device)
+    if backend == "cpu":
+        run_workflow("all", settings, workdir, cores)
+    else:
+        run_workflow("profile", on_backend(settings, backend), workdir, cores)
     path = workdir / RESULTS / "submissions" / submission.name / "score.json"
     score = load_json(Score, path)
     tables.show(score)
     click.echo(f"The verdicts and the score are in {path.parent}.")
     if out:
         write_atomic(out, path.read_bytes())
-    sys.exit(REJECTED if score.rejected else INCONCLUSIVE if score.inconclusive else PASSED)
+    ports = submission.selected(settings.tasks) if backend != "cpu" else ()
+    statuses = [_show_measurement(path.parent / port / "profile.json") for port in ports]
+    inconclusive = score.inconclusive or (backend == "npu" and "failed" in statuses)
+    sys.exit(REJECTED if score.rejected else INCONCLUSIVE if inconclusive else PASSED)
+
+
+def _show_measurement(path: Path) -> str:
+    from ascendbench.models import load_json
+    from ascendbench.profiling.display import lines_of
+    from ascendbench.profiling.measurement import Measurement
+
+    measurement = load_json(Measurement, path)
+    click.echo("\n".join([f"\n{measurement.task_id}", *lines_of(measurement)]))
+    return measurement.status

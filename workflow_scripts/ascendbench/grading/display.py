@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ascendbench.grading.verdict import Verdict
+from ascendbench.profiling.display import lines_of
 
 OUTCOME_STYLES = {"passed": "green", "rejected": "red", "inconclusive": "yellow"}
 
@@ -16,6 +17,8 @@ def show(verdict: Verdict) -> None:
         mark = Text("ok  ", "green") if result.correctness_passed else Text("FAIL", "red")
         tried = f" ({result.configurations} configurations)" if result.configurations > 1 else ""
         console.print(Text.assemble("  ", mark, f"  {result.shape_id}{tried}"))
+    if verdict.profile:
+        console.print("\n".join(lines_of(verdict.profile)))
     if verdict.output:
         console.print("What the host code printed last:", style="bold")
         console.print("\n".join(verdict.output.splitlines()[-20:]))

@@ -13,7 +13,7 @@ from ascendbench.ascend.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
-from ascendbench.frontend.target import Target
+from ascendbench.frontend.target import Setting, Target
 from ascendbench.integrity.process_isolation import Outcome
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -43,12 +43,19 @@ def describe(task: Task, case: Case) -> tuple[CaseLayout, dict[str, torch.Tensor
 
 
 def record(
-    server: RecordingServer, task: Task, source: str, cases: list[Case], settings: Settings
+    server: RecordingServer,
+    task: Task,
+    source: str,
+    cases: list[Case],
+    settings: Settings,
+    pinned: dict[str, list[dict[str, Setting]]] | None = None,
+    proxy_capability: int | None = None,
 ) -> Recorded:
     """Raises BadTrace for a trace that is not a recording of these cases."""
     soc = chip(settings.soc)
-    target = Target(server.dialect, soc.name, soc.cube_cores, soc.vector_cores)
-    request = Request(target=target, cases=[describe(task, case)[0] for case in cases])
+    dialect = "ascend" if proxy_capability else server.dialect
+    target = Target(dialect, soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
+    request = Request(target=target, cases=[describe(task, case)[0] for case in cases], pinned=pinned or {})
     try:
         with tempfile.TemporaryDirectory(prefix="tab-") as name:
             folder = Path(name)

@@ -8,6 +8,7 @@ from ascendbench.ascend.compiler import BufferUse
 from ascendbench.findings import Finding
 from ascendbench.frontend.target import Setting
 from ascendbench.models import Model
+from ascendbench.profiling.measurement import Measurement
 
 Backend = Literal["cpu", "gpu", "npu"]
 
@@ -68,6 +69,8 @@ class Verdict(Model):
     shape_results: list[ShapeResult] = []
     kernels: list[KernelResult] = []
     dropped_configurations: list[DroppedConfiguration] = []
+    # From `tab run` with a device. The workflow keeps it apart, as profile.json.
+    profile: Measurement | None = None
     findings: list[Finding] = []
     not_checked: list[str] = []
     isolation: Literal["full", "partial", "none"] | None = None

@@ -1,4 +1,4 @@
-"""The schema of `profile.json`, which the rule `profile_port` writes: a port's check and timing on a device."""
+"""The schema of `profile.json`, a port's check and timing on a device. The rule `profile_port` writes it."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ascendbench.tuning.shortlist import Config
 
 DeviceBackend = Literal["npu", "gpu"]
 # `high_variance`: the spread is large. `drifting_time`: the last calls' median is far from the first calls'.
-# `drifting_outputs`: the first call was correct, and a later one was not.
+# `drifting_outputs`: of the timed calls that were checked, some were correct and some were not.
 Flag = Literal["high_variance", "drifting_time", "drifting_outputs"]
 # `measured`: every case is correct on the device, and each performance case has a timed configuration.
 # `rejected`: on the device the port is wrong, falls back, does not compile or does not finish.
@@ -52,7 +52,9 @@ class ConfigurationResult(Model):
     reason: str = ""
     timing: Timing | None = None
     flags: list[Flag] = []
+    # For a case's best configuration, on an NPU: the kernels, or why `msprof op` gave none.
     kernels: list[KernelDetail] = []
+    kernels_failure: str = ""
 
     @property
     def counts(self) -> bool:

@@ -17,6 +17,8 @@ _COMPANIONS = {
     "executor/build.py": "executor/native/*",
     "corpus/contract.py": "corpus/templates/*",
     "corpus/vendoring/slicer.py": "corpus/vendoring/*.py",
+    "profiling/node.py": "profiling/runner.py",
+    "profiling/workers.py": "profiling/worker.py",
     "trace/client.py": "trace/server.py",
 }
 
