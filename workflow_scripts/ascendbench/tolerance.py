@@ -50,7 +50,8 @@ def compare(
     if rule.off_by_one_share:
         error, limit = (_steps(actual) - _steps(expected.to(actual.dtype))).abs().double(), torch.tensor(1.0)
     elif rule.exact or not actual.is_floating_point():
-        error, limit = (got - rounded).abs().double(), torch.tensor(0.0)
+        # Not the difference, which can wrap around in int64.
+        error, limit = (~same).double(), torch.tensor(0.0)
     else:
         error = (got - want).abs()
         limit = _limit(

@@ -1,0 +1,20 @@
+import pytest
+from ports import EXAMPLES
+
+from ascendbench.manifest import MANIFEST, SolutionManifest
+
+FOLDERS = sorted(EXAMPLES.iterdir())
+
+
+def test_there_are_six():
+    assert [folder.name[:5] for folder in FOLDERS] == ["L1_05", "L1_12", "L1_18", "L2_04", "L2_20", "L3_16"]
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_worked_port_passes_its_whole_task_without_a_warning(grader, folder):
+    assert SolutionManifest.load(folder / MANIFEST).task_id == folder.name
+    verdict = grader.grade_file(folder.name, folder / "solution.py")
+    assert verdict.findings == []
+    assert (verdict.passed, verdict.ascend_status, verdict.coverage) == (True, "ok", 1)
+    assert verdict.dropped_configurations == []
+    assert verdict.shape_results[-1].shape_id.startswith("hidden")

@@ -1,0 +1,62 @@
+"""Grades variations of ports on a few of a task's cases, which is what keeps these tests quick."""
+
+import dataclasses
+import functools
+from pathlib import Path
+from unittest import mock
+
+from ascendbench.corpus import catalogue
+from ascendbench.corpus.task import load_task
+from ascendbench.grading import grader as grading
+from ascendbench.settings import load_settings
+
+EXAMPLES = Path(__file__).parents[1] / "examples" / "solutions"
+
+
+def example(task, *edits):
+    """The worked port, with each (old, new) edit made."""
+    source = (EXAMPLES / catalogue.resolve(task) / "solution.py").read_text()
+    for old, new in edits:
+        assert old in source, old
+        source = source.replace(old, new)
+    return source
+
+
+def line_of(source, text):
+    return source[: source.index(text)].count("\n") + 1
+
+
+@functools.cache
+def narrowed(name, ids):
+    task = load_task(name)
+    spec = task.spec
+    by_id = {case.id: case for case in spec.cases}
+    kept = {
+        "cases": [by_id[case] for case in ids if case in by_id],
+        "performance": [case for case in spec.performance if case.id in ids],
+        "metamorphic": spec.metamorphic if ids[0] == spec.cases[0].id else [],
+    }
+    assert len(kept["cases"]) + len(kept["performance"]) == len(ids)
+    return dataclasses.replace(task, spec=spec.model_copy(update=kept))
+
+
+def grade(grader, task, source, cases, *, static_check=True, **settings):
+    """`cases` is ids with spaces between them. There are no hidden cases unless the settings ask."""
+    check = grading.check_source if static_check else lambda source: []
+    with mock.patch.multiple(
+        grading, load_task=lambda name: narrowed(name, tuple(cases.split())), check_source=check
+    ):
+        chosen = load_settings(overrides={"hidden_cases": 0, **settings})
+        return grading.grade_source(catalogue.resolve(task), source, chosen, grader.server)
+
+
+def rejection(verdict, kind, words=""):
+    """The error of this kind that says these words, for a verdict that must be a rejection."""
+    assert verdict.outcome == "rejected", verdict.findings
+    matching = [error for error in verdict.errors if error.kind == kind and words in error.message]
+    assert matching, verdict.errors
+    return matching[0]
+
+
+def assert_passes(verdict):
+    assert (verdict.outcome, verdict.errors) == ("passed", []), verdict.findings
