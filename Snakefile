@@ -9,6 +9,7 @@ include: "rules/vendor.smk"
 include: "rules/oracle.smk"
 include: "rules/audit.smk"
 include: "rules/grade.smk"
+include: "rules/prefilter.smk"
 include: "rules/score.smk"
 include: "rules/survival.smk"
 include: "rules/report.smk"
@@ -46,6 +47,11 @@ rule audit:
         checked(TASKS),
         records("audit_task", TASKS),
         record("total_audit"),
+
+
+rule prefilter:
+    input:
+        prefiltered(),
 
 
 rule survival:

@@ -26,6 +26,16 @@ limits:
 # Files to use instead of downloads, by project: vllm, sglang, triton-ascend, ascendnpu-ir, ...
 local_files: {}
 
+tuning:
+  # How many configurations to shortlist for each performance case. One slower control joins them.
+  top: 5
+  # builtin, triton-ascend, or auto: triton-ascend's own model if the installation below has it.
+  cost_model: auto
+  # The folder that holds the `triton` package of triton-ascend 3.2.2 or later. null means the pinned one.
+  triton_ascend: null
+  # A file from `tab l0 fit`, whose constants then price tl.dot.
+  l0_constants: null
+
 audit:
   mutants: 10
   seed: 0

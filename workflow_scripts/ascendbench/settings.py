@@ -13,7 +13,7 @@ from ascendbench import paths
 from ascendbench.ascend.chips import chip
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
-from ascendbench.files import digest
+from ascendbench.files import digest, file_digest
 from ascendbench.models import Model, validate
 from ascendbench.textfiles import read_text, read_yaml
 
@@ -48,6 +48,34 @@ class DeviceSettings(Model):
     gres: str | None
     retries: NonNegativeInt
 
+    def environment_digest(self) -> str:
+        """A script that only the nodes have is known by its name."""
+        script = self.environment
+        return file_digest(script) if script and script.is_file() else script.name if script else ""
+
+
+class TuningSettings(Model):
+    top: PositiveInt
+    cost_model: Literal["auto", "builtin", "triton-ascend"]
+    triton_ascend: Path | None
+    l0_constants: Path | None
+
+    def anchored(self) -> TuningSettings:
+        named = {"triton_ascend": self.triton_ascend, "l0_constants": self.l0_constants}
+        return self.model_copy(update={key: path and path.absolute() for key, path in named.items()})
+
+    def cost_model_file(self, installation: Path | None = None) -> Path | None:
+        """Where triton-ascend's own cost model would be. `installation` stands in if none is configured."""
+        folder = self.triton_ascend or installation
+        return folder and folder / "triton/backends/ascend/runtime/costmodel_runtime.py"
+
+    def models_id(self) -> str:
+        """Changes with the cost model and with the content of the files named, but not with their paths."""
+        files = (self.l0_constants, self.cost_model_file())
+        return digest(
+            self.cost_model, *(file_digest(path) if path and path.is_file() else str(path) for path in files)
+        )
+
 
 class Settings(Model):
     solutions: list[Path] | None
@@ -59,6 +87,7 @@ class Settings(Model):
     limits: GradeLimits
     local_files: dict[str, Path]
     audit: AuditSettings
+    tuning: TuningSettings
     device: DeviceSettings
 
     @field_validator("solutions", mode="before")
@@ -99,6 +128,7 @@ class Settings(Model):
         absolute = {
             "solutions": self.solutions and [path.absolute() for path in self.solutions],
             "secret_file": self.secret_file and self.secret_file.absolute(),
+            "tuning": self.tuning.anchored(),
             "local_files": {name: path.absolute() for name, path in self.local_files.items()},
             "device": self.device.model_copy(
                 update={"environment": self.device.environment and self.device.environment.absolute()}

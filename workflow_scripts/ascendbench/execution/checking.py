@@ -5,6 +5,7 @@ A launch that breaks a rule still runs where the executor can run it, so that on
 
 from __future__ import annotations
 
+import math
 import traceback
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -32,6 +33,8 @@ from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.findings import Finding, FindingError
 from ascendbench.frontend.target import Candidate, Dropped, Kernel, Tuning, all_blocks_parallel
 from ascendbench.ttir.ir import Location
+from ascendbench.tuning.cost.model import CostModel
+from ascendbench.tuning.cost.work import launch_work
 
 _LIBRARIES = ("torch", "triton", "ascendbench")
 
@@ -41,6 +44,7 @@ class Checking(Reporting):
         super().__init__(settings)
         self.options = replace(self.options, watch_races=True)
         self._chip = chip(settings.target.soc)
+        self._cost_model = CostModel.of(self._chip)
         self._batches = BatchWatch()
         self._fits: dict[Hashable, Fit] = {}
         self._probed: set[Hashable] = set()
@@ -101,6 +105,9 @@ class Checking(Reporting):
                 raise FindingError(fit.errors[0]) from None
             raise
         result.warnings += access_findings(call, result.counts)
+        if min(grid) > 0 and not fit.errors:
+            work = launch_work(kernel, fit, grid, arguments, [(result.counts, math.prod(grid))])
+            self.current.predicted_us = self._cost_model.predict(work).us
         return result
 
     def _report_all(self, findings: Iterable[Finding]) -> None:

@@ -64,7 +64,7 @@ def _run(
     from triton.compiler.errors import CompileTimeAssertionFailure
 
     named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
-    launched = []
+    launched: list[Any] = []
 
     def compile_(config: Any) -> Kernel:
         try:

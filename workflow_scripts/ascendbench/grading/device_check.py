@@ -98,6 +98,7 @@ class DeviceCheck:
             yield from self._batches.see(call)
 
     def _tuned(self, case: CaseTrace, step: Tuned) -> Iterator[Finding]:
+        yield from step.findings
         for choice in step.choices:
             errors = [
                 error for launch in _launches(choice.steps) for error in self._fits[_key(launch)].errors

@@ -107,6 +107,23 @@ class Recipes:
             "tolerances": config_digest("tolerances.yaml"),
         }
 
+    def profile_port(self, submission: str, port: str) -> Recipe:
+        device = self.settings.device
+        scheduling = {"job_minutes", "cores", "memory_mib", "gres", "retries"}
+        return {
+            **self.grade_port(submission, port),
+            # The partition and the environment stand for the node's chip and software.
+            "device": device.model_dump_json(exclude={*scheduling, "environment"}),
+            "environment": device.environment_digest(),
+        }
+
+    def prefilter_port(self, submission: str, port: str) -> Recipe:
+        return {
+            **self.grade_port(submission, port),
+            "top": str(self.settings.tuning.top),
+            "cost_model": digest(self.settings.tuning.models_id(), config_digest("cost.yaml", "l0.yaml")),
+        }
+
     def score_submission(self, submission: str) -> Recipe:
         ports = self.submissions[submission].selected(self.settings.tasks)
         return {

@@ -62,11 +62,7 @@ def replay(
             memory.apply(step, recording.constants)
             continue
         kernel = recording.trace.kernels[step.kernel]
-        arguments: list[Argument] = [
-            Pointer(_name(item, placed) or name, memory.tensor(item)) if isinstance(item, View) else item
-            for name, item in zip(kernel.parameters, step.arguments, strict=True)
-        ]
-        tables = _tables(memory, placed) if uses_addresses(parse(kernel.ttir)) else None
+        arguments, tables = arguments_of(kernel, step, memory, placed)
         try:
             ran = launcher(
                 kernel,
@@ -81,6 +77,17 @@ def replay(
         result.launches.append((step, ran.counts))
         result.warnings += ran.warnings
     return result
+
+
+def arguments_of(
+    kernel: Kernel, step: Launch, memory: Memory, placed: Placed
+) -> tuple[list[Argument], dict[int, Pointer] | None]:
+    """A launch's arguments for the executor, and the targets of any addresses that it holds as data."""
+    arguments: list[Argument] = [
+        Pointer(_name(item, placed) or name, memory.tensor(item)) if isinstance(item, View) else item
+        for name, item in zip(kernel.parameters, step.arguments, strict=True)
+    ]
+    return arguments, _tables(memory, placed) if uses_addresses(parse(kernel.ttir)) else None
 
 
 def _name(view: View, placed: Placed) -> str | None:

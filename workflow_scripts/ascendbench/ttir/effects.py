@@ -91,3 +91,13 @@ def _flows(module: Module, op: Op) -> list[tuple[Value, Value]]:
     else:
         groups += [([result], [operand]) for result in op.results for operand in op.operands]
     return [pair for targets, passed in groups for pair in zip(targets, passed, strict=False)]
+
+
+def ingredients(module: Module, values: list[Value]) -> set[Value]:
+    """These values and all that they are computed from, back to what loads gave but not their addresses."""
+    sources: dict[Value, list[Value]] = {}
+    for op in module.walk():
+        if op.name != "tt.load":
+            for target, source in _flows(module, op):
+                sources.setdefault(target, []).append(source)
+    return _reached(values, sources)

@@ -13,6 +13,16 @@ from ascendbench.models import Model
 
 Config = dict[str, Setting]
 CostModelName = Literal["builtin", "triton-ascend"]
+# Triton's options for a GPU, which triton-ascend accepts and ignores.
+IDLE_OPTIONS = ("num_warps", "num_stages")
+
+
+def effective(config: Config) -> Config:
+    return {name: value for name, value in config.items() if name not in IDLE_OPTIONS}
+
+
+def spelled(config: Config) -> str:
+    return ", ".join(f"{name}={value}" for name, value in config.items())
 
 
 class Entry(Model):
@@ -20,7 +30,7 @@ class Entry(Model):
 
     # The control is predicted to be clearly slower. If a card finds it faster, the ranking is wrong.
     role: Literal["shortlist", "control"] = "shortlist"
-    # One for each autotuned launch of the case, in order, and equal to a `Choice.config` of that `Tuned` step.
+    # One for each autotuned launch of the case, in order, equal to a `Choice.config` of that `Tuned` step.
     # A port that tunes nothing has a single entry, with none.
     configs: list[Config]
     # For all of the case's launches. None where the cost model gave no figure.
@@ -66,8 +76,10 @@ class Prefilter(Model):
     soc: str
     solution_sha256: str
     cost_model: CostModelName = "builtin"
-    # `rejected`: the port has an error, or a case has no usable configuration. `inconclusive`: a fault of ours.
+    # `rejected`: the port has an error, or a case has no usable configuration. `inconclusive`: our fault.
     status: Literal["ok", "rejected", "inconclusive"] = "ok"
     # The task's performance cases.
     cases: list[CaseShortlist] = []
+    # By kernel: `configs=[...]` with the shortlists of all cases, as Python.
+    paste: dict[str, str] = {}
     findings: list[Finding] = []

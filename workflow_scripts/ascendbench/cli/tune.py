@@ -1,0 +1,68 @@
+"""`tab tune`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
+
+
+@click.command()
+@click.argument("task")
+@click.option("--solution", type=_options.PATH, required=True, help="The file that defines npu_triton_impl.")
+@click.option("--top", type=click.IntRange(min=1), help="How many to shortlist in each case.  [default: 5]")
+@click.option("--cost-model", type=click.Choice(["auto", "builtin", "triton-ascend"]), help="[default: auto]")
+@_options.soc
+@click.option("--all", "in_full", is_flag=True, help="List every configuration, ranked or dropped.")
+@click.option("--measured", type=_options.PATH, help="This port's profile.json, to judge the predictions by.")
+@click.option("--out", type=_options.PATH, help="Write the shortlist here, as JSON.")
+@_options.config
+def command(
+    task: str,
+    solution: Path,
+    top: int | None,
+    cost_model: str | None,
+    soc: str | None,
+    in_full: bool,
+    measured: Path | None,
+    out: Path | None,
+    config_file: Path | None,
+) -> None:
+    """Shortlist a port's autotune configurations by predicted time."""
+    from ascendbench.corpus import catalogue
+    from ascendbench.files import write_json
+    from ascendbench.grading.session import Grader, require_file
+    from ascendbench.textfiles import read_text
+    from ascendbench.tuning.display import render
+    from ascendbench.tuning.prefilter import prefilter
+
+    given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
+    task_id, settings = catalogue.resolve(task), _options.settings_of(config_file, soc=soc, tuning=given)
+    require_file(solution)
+    if out and out.resolve() in [path.resolve() for path in (solution, measured, config_file) if path]:
+        raise click.UsageError("--out names a file that this command reads, which would be lost.")
+    source = read_text(solution)
+    verdicts = _agreement(measured, task_id, source) if measured else []
+    with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
+        result = prefilter(grader, task_id, source)
+    click.echo("\n".join([render(result, in_full=in_full), *verdicts]).rstrip())
+    if out:
+        write_json(out, result.model_dump())
+    sys.exit({"ok": PASSED, "rejected": REJECTED, "inconclusive": INCONCLUSIVE}[result.status])
+
+
+def _agreement(path: Path, task_id: str, source: str) -> list[str]:
+    from ascendbench.errors import TabError
+    from ascendbench.files import digest
+    from ascendbench.models import load_json
+    from ascendbench.profiling.measurement import Measurement
+    from ascendbench.tuning.agreement import agreements
+
+    measurement = load_json(Measurement, path)
+    if (measurement.task_id, measurement.solution_sha256) != (task_id, digest(source)):
+        raise TabError(f"{path} measures another port, or another version of this one.")
+    return list(map(str, agreements(measurement))) or [f"{path} has no case with two NPU times to compare."]

@@ -1,0 +1,220 @@
+"""For each performance case: drops the configurations that a device would, and ranks the rest."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
+
+from ascendbench.ascend.chips import chip
+from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.kernel_rules import judge_kernel
+from ascendbench.ascend.launch_rules import grid_findings
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import load_task
+from ascendbench.errors import HarnessFault
+from ascendbench.findings import Finding, FindingError
+from ascendbench.grading.assembly import in_case, printable
+from ascendbench.grading.correctness import check_unreplayed
+from ascendbench.grading.device_check import call_of
+from ascendbench.grading.recording import describe
+from ascendbench.grading.session import Grader
+from ascendbench.trace.layout import Placed
+from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned, views_of
+from ascendbench.tuning import advice
+from ascendbench.tuning.cost import triton_ascend
+from ascendbench.tuning.cost.model import CostModel, Prediction, in_sequence
+from ascendbench.tuning.pricing import CasePricer, Prices, unpriced
+from ascendbench.tuning.recording import recording_of
+from ascendbench.tuning.selection import RankedCase, Ranking
+from ascendbench.tuning.shortlist import Config, Dropped, Ranked, Space, effective, spelled
+
+
+def rank_port(grader: Grader, task_id: str, source: str) -> Ranking:
+    with ThreadPoolExecutor(grader.threads) as pool:
+        return _Ranker(grader, task_id, source, pool).ranking()
+
+
+class _Ranker:
+    def __init__(self, grader: Grader, task_id: str, source: str, pool: Executor) -> None:
+        self._settings, self._task, self._pool = grader.settings, load_task(task_id), pool
+        self._chip = chip(self._settings.soc)
+        self._installation = triton_ascend.installation(self._settings.tuning)
+        self._recording = recording_of(grader, self._task, source, self._task.spec.performance)
+        self._trace = self._recording.trace
+        self._fits: dict[tuple[int, bool], Fit] = {}
+        # Why each choice is out, by its `id`.
+        self._dropped: dict[int, Dropped] = {}
+        self._result = Ranking()
+
+    def ranking(self) -> Ranking:
+        result, runnable = self._result, []
+        for case, trace in zip(self._task.spec.performance, self._trace.cases, strict=True):
+            problems = check_unreplayed(self._task, case, self._recording, trace)
+            problems = problems or self._memory_errors(case, trace) or self._sift(trace)
+            result.findings += [in_case(problem, case) for problem in problems]
+            runnable += [] if problems else [(case, trace)]
+        prices = self._prices(runnable)
+        for case, trace in zip(self._task.spec.performance, self._trace.cases, strict=True):
+            result.cases.append(
+                self._ranked_case(case, trace, prices, any(trace is item for _, item in runnable))
+            )
+        result.findings += advice.findings(self._trace, result.cases)
+        return result
+
+    def _fit(self, step: Launch) -> Fit:
+        return self._fits[step.kernel, step.all_blocks_parallel]
+
+    def _memory_errors(self, case: Case, trace: CaseTrace) -> list[Finding]:
+        inputs, limit = describe(self._task, case)[0].buffers, self._settings.limits.memory_mib
+        if trace.buffers[: len(inputs)] != inputs:
+            return [Finding(kind="bad_trace", message="the trace's inputs are not the case's.")]
+        if (allocated := sum(trace.buffers[len(inputs) :]) >> 20) > limit:
+            return [
+                Finding(
+                    kind="memory",
+                    message=f"the host allocates {allocated:,} MiB, over the limit of {limit:,}.",
+                )
+            ]
+        return []
+
+    def _sift(self, trace: CaseTrace) -> list[Finding]:
+        """Marks what a device would pass over, cheapest tests first. Returns what stops the whole case."""
+        for step in trace.tuned:
+            self._drop_repeats(step)
+            for choice in step.usable:
+                self._drop_for(choice, self._grid_errors(choice.steps))
+        keys = list(
+            {(step.kernel, step.all_blocks_parallel) for step in _usable_launches(trace)} - self._fits.keys()
+        )
+        fits = self._pool.map(lambda key: judge_kernel(self._trace.kernels[key[0]], self._chip, key[1]), keys)
+        self._fits |= zip(keys, fits, strict=True)
+        for step in trace.tuned:
+            for choice in step.usable:
+                self._drop_for(choice, self._fit_errors(choice.steps))
+        problems = [*self._grid_errors(trace.steps), *self._fit_errors(trace.steps)]
+        return problems + [self._none_left(step) for step in trace.tuned if not step.usable]
+
+    def _grid_errors(self, steps: Iterable[object]) -> list[Finding]:
+        findings = (
+            item
+            for step in _launches(steps)
+            for item in grid_findings(call_of(self._trace, step), self._chip)
+        )
+        return [finding for finding in findings if finding.severity == "error"]
+
+    def _fit_errors(self, steps: Iterable[object]) -> list[Finding]:
+        return [error for step in _launches(steps) for error in self._fit(step).errors]
+
+    def _drop_repeats(self, step: Tuned) -> None:
+        first: dict[str, Config] = {}
+        for choice in step.choices:
+            same = first.setdefault(json.dumps(effective(choice.config), sort_keys=True), choice.config)
+            if choice.dropped is not None:
+                self._drop_for(choice, [Finding(kind="compile_error", message=choice.dropped)])
+            elif same is not choice.config:
+                self._drop_for(
+                    choice,
+                    [Finding(kind="duplicate", message=f"on a device it is the same as {spelled(same)}.")],
+                )
+
+    def _drop_for(self, choice: Choice, errors: list[Finding]) -> None:
+        if errors:
+            choice.dropped = printable(str(errors[0]))
+            self._dropped[id(choice)] = Dropped(
+                config=choice.config, kind=errors[0].kind, reason=choice.dropped
+            )
+
+    def _none_left(self, step: Tuned) -> Finding:
+        first = self._dropped[id(step.choices[0])]
+        message = f"no configuration of {step.kernel} is usable. With {spelled(first.config)}: {first.reason}"
+        return Finding(kind=first.kind, message=message)
+
+    def _prices(self, cases: list[tuple[Case, CaseTrace]]) -> Prices:
+        if self._installation and cases:
+            try:
+                return self._triton_ascend_prices(self._installation, [trace for _, trace in cases])
+            except HarnessFault as fault:
+                if self._settings.tuning.cost_model != "auto":
+                    raise
+                self._result.findings.append(unpriced(f"{fault} The built-in cost model ranks instead."))
+        model, prices = CostModel.of(self._chip, self._settings.tuning.l0_constants), Prices()
+        for case, trace in cases:
+            placed = Placed.of(self._task.build(case, None), self._task.spec.host_readable)
+            seconds = self._settings.limits.replay_seconds
+            prices |= CasePricer(self._recording, trace, placed, self._fit, model, seconds).prices(self._pool)
+        return prices
+
+    def _triton_ascend_prices(self, folder: Path, traces: list[CaseTrace]) -> Prices:
+        steps = [step for trace in traces for step in _usable_launches(trace)]
+        predictions = triton_ascend.predict(
+            folder, self._chip, [(self._trace.kernels[step.kernel], step) for step in steps]
+        )
+        names = [self._trace.kernels[step.kernel].name for step in steps]
+        if lost := set(names) - {
+            name for name, prediction in zip(names, predictions, strict=True) if prediction
+        }:
+            raise HarnessFault(f"costmodel_bench gives inf for every launch of {min(lost)}.")
+        self._result.cost_model = "triton-ascend"
+        return {
+            id(step): prediction
+            or unpriced(f"costmodel_bench gives inf for some launches of {name}, which rank last.")
+            for step, name, prediction in zip(steps, names, predictions, strict=True)
+        }
+
+    def _ranked_case(self, case: Case, trace: CaseTrace, prices: Prices, is_runnable: bool) -> RankedCase:
+        def total(steps: Iterable[object]) -> Ranked:
+            """Raises FindingError for a launch that faults."""
+            parts = [prices.get(id(step)) for step in _launches(steps)]
+            for part in parts:
+                if isinstance(part, Finding) and part.severity == "error":
+                    raise FindingError(part)
+                if isinstance(part, Finding):
+                    self._result.findings.append(in_case(part, case))
+            priced = [part for part in parts if isinstance(part, Prediction)]
+            us, bottleneck = in_sequence(priced) if len(priced) == len(parts) else (None, None)
+            return Ranked(config={}, predicted_us=us, bottleneck=bottleneck)
+
+        ranked = RankedCase(case=case.id)
+        for positions in _sharing_a_key(trace):
+            steps = [trace.tuned[position] for position in positions]
+            space = Space(kernel=steps[0].kernel, key=steps[0].key, launches=positions)
+            for choices in zip(*(step.choices for step in steps), strict=True):
+                try:
+                    price = total(item for choice in choices for item in choice.steps)
+                except FindingError as error:
+                    self._drop_for(choices[0], [error.finding])
+                if reasons := [
+                    self._dropped[id(choice)] for choice in choices if id(choice) in self._dropped
+                ]:
+                    space.dropped.append(reasons[0])
+                else:
+                    space.ranked.append(price.model_copy(update={"config": choices[0].config}))
+            space.ranked.sort(key=lambda item: math.inf if item.predicted_us is None else item.predicted_us)
+            ranked.spaces.append(space)
+        try:
+            ranked.untuned = total(trace.steps) if is_runnable else None
+        except FindingError as error:
+            self._result.findings.append(in_case(error.finding, case))
+        return ranked
+
+
+def _launches(steps: Iterable[object]) -> Iterator[Launch]:
+    return (step for step in steps if isinstance(step, Launch))
+
+
+def _usable_launches(trace: CaseTrace) -> Iterator[Launch]:
+    yield from _launches(trace.steps)
+    yield from _launches(item for step in trace.tuned for choice in step.usable for item in choice.steps)
+
+
+def _sharing_a_key(trace: CaseTrace) -> list[list[int]]:
+    """A device tunes once for a key and its dtypes, and all launches with that key get the winner."""
+    groups: dict[str, list[int]] = {}
+    for position, step in enumerate(trace.tuned):
+        dtypes = [view.dtype for item in _launches(step.choice(0).steps) for view in views_of(item)]
+        name = json.dumps([step.kernel, step.key, dtypes, [choice.config for choice in step.choices]])
+        groups.setdefault(name, []).append(position)
+    return list(groups.values())

@@ -1,0 +1,22 @@
+"""Shortlist one port's configurations. A rejected port is a result, and no failure of the job."""
+
+import sys
+
+from ascendbench.files import write_atomic, write_json
+from ascendbench.grading.session import Grader
+from ascendbench.provenance.job import Job, run
+from ascendbench.tuning.display import render
+from ascendbench.tuning.prefilter import prefilter_file
+
+
+def build(job: Job) -> None:
+    with Grader(job.settings, job.threads) as grader:
+        result = prefilter_file(grader, job.wildcards["port"].partition("/")[0], job.inputs["solution"])
+    write_json(job.outputs["shortlist"], result.model_dump())
+    write_atomic(job.outputs["table"], render(result, in_full=True))
+    job.conclusive = result.status != "inconclusive"
+    print(render(result), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    run(build)
