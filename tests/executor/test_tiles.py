@@ -6,7 +6,7 @@ import triton
 import triton.language as tl
 from hypothesis import given
 from hypothesis import strategies as st
-from on_executor import any_bits, assert_computes, normals, seeded
+from on_executor import any_bits, assert_computes, every_value, normals, seeded
 
 SHAPES = [(2, 4, 8), (8, 1, 4)]
 
@@ -41,6 +41,11 @@ def test_gather_sort_and_histogram(x, drawn):
         "tl.histogram(y.reshape(64), 32)": y.ravel().bincount(minlength=32).int(),
     }
     assert_computes(expected, x, y)
+
+
+def test_gather_with_unsigned_bytes():
+    x, y = torch.rand(256), every_value(torch.uint8).flip(0)
+    assert_computes({"tl.gather(x, y, 0)": x.flip(0)}, x, y)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.int32])

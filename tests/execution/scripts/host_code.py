@@ -1,5 +1,6 @@
 """A pytest suite as its author would write it for a card. It knows nothing of `tab exec`."""
 
+import copy
 import subprocess
 import sys
 import threading
@@ -34,6 +35,7 @@ def test_a_move_is_a_copy():
     for tensor in (moved, torch.as_tensor(array, device=CARD), torch.from_numpy(array).to(CARD)):
         double[(1,)](tensor, tensor, 5, 16)
     assert (x.sum(), back.sum(), array.sum(), moved.sum()) == (5, 5, 5, 10)
+    assert (moved.get_device(), copy.deepcopy(x).get_device()) == (0, -1)
     assert moved.to(CARD) is moved and getattr(moved[1:] + 1, f"is_{CARD}")
     assert [t.device.type for t in (x, back, moved, torch.zeros_like(moved))] == ["cpu", "cpu", CARD, CARD]
 

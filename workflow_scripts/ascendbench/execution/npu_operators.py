@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -101,6 +103,8 @@ def install(device: Reporting) -> None:
         return device.watching()(operator)
 
     operators = {name: device.watching()(item) for name, item in globals().items() if name.startswith("npu_")}
+    for name in ("Float", "Half", "BFloat16", "Long", "Int", "Short", "Char", "Byte", "Bool"):
+        setattr(sys.modules["torch.npu"], f"{name}Tensor", partial(_on_card, getattr(torch, f"{name}Tensor")))
     testcase = module("torch_npu.testing.testcase", __getattr__=_test_case)
     vars(sys.modules["torch_npu"]).update(
         operators,
@@ -108,6 +112,10 @@ def install(device: Reporting) -> None:
         contrib=module("torch_npu.contrib", __getattr__=_transfer),
         testing=module("torch_npu.testing", testcase=testcase),
     )
+
+
+def _on_card(make: Callable[..., Tensor], *args: Any) -> Tensor:
+    return make(*args).cpu().to("npu")
 
 
 def _transfer(name: str) -> Any:

@@ -78,10 +78,10 @@ class _Placing(TorchFunctionMode):
             to_host = _names_host(args[1])
             if to_host is not None and not isinstance(args[1], torch.Tensor):
                 args = (args[0], "cpu", *args[2:])
+        given = _tensors((args, kwargs))
         result = func(*args, **kwargs)
         if not (made := _tensors(result)):
             return result
-        given = _tensors((args, kwargs))
         storages = {id(_storage(tensor)) for tensor in given}
         if to_host is None:
             to_host = all(map(is_on_host, given))
@@ -134,14 +134,16 @@ def host_apart_from_card(target: Target) -> Iterator[None]:
     def load_to_host(file: Any, map_location: Any = None, *args: Any, **kwargs: Any) -> Any:
         return load(file, "cpu", *args, **kwargs)
 
-    flags = {
+    members = {
+        "get_device": lambda tensor: 0 if called_by_user() and not is_on_host(tensor) else -1,
+        "record_stream": lambda tensor, stream: None,
         f"is_{card.type}": property(lambda tensor: called_by_user() and not is_on_host(tensor)),
         "is_cpu": property(
             lambda tensor: _BASE.is_cpu.__get__(tensor) and (not called_by_user() or is_on_host(tensor))
         ),
     }
     with (
-        patched(torch.Tensor, device=property(device), **flags, **dict.fromkeys(_CARDS, to_card)),
+        patched(torch.Tensor, device=property(device), **members, **dict.fromkeys(_CARDS, to_card)),
         patched(
             torch.nn.Module,
             to=move_module,
@@ -155,6 +157,7 @@ def host_apart_from_card(target: Target) -> Iterator[None]:
             from_numpy=lambda array: _placed(from_numpy(array), on_host=True),
             load=load_to_host,
         ),
+        patched(torch.cuda, synchronize=lambda device=None: None),
         mode,
     ):
         yield

@@ -143,15 +143,20 @@ def _import_torch_npu() -> ModuleType:
         "torch_npu.npu",
         utils=module("torch_npu.npu.utils"),
         amp=module("torch_npu.npu.amp", autocast=partial(torch.autocast, "npu"), **amp),
+        is_initialized=_answering(True),
         get_amp_supported_dtype=lambda: [torch.float16, torch.bfloat16],
         **dict.fromkeys(("set_compile_mode", "set_option"), _nothing),
         **{name: SimpleNamespace(allow_hf32=False) for name in ("matmul", "conv")},
         config=SimpleNamespace(allow_internal_format=False),
     )
     module(
-        "torch_npu", npu=npu, utils=module("torch_npu.utils"), __version__=torch.__version__.partition("+")[0]
+        "torch_npu",
+        npu=npu,
+        utils=module("torch_npu.utils"),
+        _inductor=module("torch_npu._inductor"),
+        _C=module("torch_npu._C", _npu_getCurrentRawStream=_answering(0)),
+        __version__=torch.__version__.partition("+")[0],
     )
-    sys.modules["torch_npu"]._inductor = module("torch_npu._inductor")  # type: ignore[attr-defined]
     sys.modules.update({"torch.npu": npu, "torch.npu.amp": npu.amp, "torch.npu.utils": npu.utils})
     torch.npu = npu  # type: ignore[attr-defined]
     return npu

@@ -63,7 +63,8 @@ def _region(sections: list[Section], outer: Scope, entry_arguments: list[tuple[s
     by_label = {section.label: section for section in sections}
     blocks: dict[str, Block] = {}
     # Following the branches from the entry meets each definition before its uses.
-    pending, region = [sections[0].label], []
+    pending = [sections[0].label]
+    region: Region = []
     while pending:
         section = by_label.pop(pending.pop(), None)
         if section is None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ascendbench.executor.code import Index, Tile, c_type, flat, require
 from ascendbench.executor.lowering import Lowering, lowers
+from ascendbench.executor.ops.scalars import unsigned
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
@@ -134,7 +135,7 @@ def gather(low: Lowering, op: Op) -> None:
     array = code.array(kind)
     with code.loops(shape) as index:
         # Kernels gather with any index in lanes that they later mask off, so this is a value, not a fault.
-        position = code.read(positions, index)
+        position = unsigned(positions.type, code.read(positions, index))
         with code.braces(f"if ((u64){position} < {source.type.shape[axis]})"):
             code.line(
                 f"{array}[{flat(shape, index)}] = {code.read(source, _replaced(index, axis, position))};"
