@@ -42,7 +42,8 @@ def in_place_updates(module: Module) -> set[tuple[int, int]]:
         reached = _reached(op.operands[:1], pointers)
         return {index for index, value in enumerate(module.entry.parameters) if value in reached}
 
-    updates, stored, held = set(), set(), {}
+    stored: set[int] = set()
+    updates, held = set(), {}
     for op in module.walk():
         if op.name == "tt.load":
             # What the kernel stored itself is scratch, and the same in every run.
