@@ -1,7 +1,10 @@
 import pytest
 from ports import EXAMPLES
 
+from ascendbench.corpus.task import load_task
+from ascendbench.grading.recording import record
 from ascendbench.manifest import MANIFEST, SolutionManifest
+from ascendbench.trace.client import RecordingServer
 
 FOLDERS = sorted(EXAMPLES.iterdir())
 
@@ -18,3 +21,13 @@ def test_a_worked_port_passes_its_whole_task_without_a_warning(grader, folder):
     assert (verdict.passed, verdict.ascend_status, verdict.coverage) == (True, "ok", 1)
     assert verdict.dropped_configurations == []
     assert verdict.shape_results[-1].shape_id.startswith("hidden")
+
+
+def test_the_worked_ports_also_compile_for_a_gpu(grader):
+    """Proxy timings need that, and it holds only while their tiles are powers of two."""
+    with RecordingServer("gpu") as server:
+        for folder in FOLDERS:
+            task, source = load_task(folder.name), (folder / "solution.py").read_text()
+            recorded = record(server, task, source, task.spec.cases[:1], grader.settings, proxy_capability=90)
+            (case,) = recorded.recording.trace.cases
+            assert case.failure is None and case.steps
