@@ -62,7 +62,15 @@ rule survival:
         record("total_survival"),
 
 
+rule profile:
+    input:
+        prefiltered(),
+        profiled(),
+        scored(),
+
+
 rule report:
     input:
+        prefiltered(),
         scored(),
         record("write_report"),

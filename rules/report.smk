@@ -34,7 +34,8 @@ def awaited_survival(wildcards):
 rule write_report:
     """Write the site. It shows survival and measurements where they exist, and waits for them only if asked."""
     input:
-        results=scored(),
+        scores=scored(),
+        shortlists=prefiltered(),
         survival=awaited_survival,
     output:
         **{page: f"results/report/{page}" for page in PAGES},

@@ -37,6 +37,10 @@ def port_records(rule, submission):
     return records(rule, [f"{submission}/{port}" for port in ports_of(submission)])
 
 
+def profiled():
+    return [path for name in SUBMISSIONS for path in port_records("profile_port", name)]
+
+
 def verdicts_of(wildcards):
     folder = f"results/submissions/{wildcards['submission']}"
     return [

@@ -53,9 +53,8 @@ def test_survival_is_shown(visit):
 
 def test_a_finding_stands_under_its_line(visit, markup):
     page = visit(f"tasks/{NORM}.html")
-    page.get_by_role("link", name="solution.py:3").click()
-    assert page.locator(":target").inner_text() == f"x = 1  # {markup}"
-    assert page.locator(":target + .beside").inner_text() == f"out of bounds {markup}"
+    assert page.locator(".faulty:visible").inner_text() == f"x = 1  # {markup}"
+    assert page.locator("[data-n='3'] + .beside:visible").inner_text() == f"error: out of bounds {markup}"
     assert page.get_by_text("solution.py:99: past the end").is_visible()
 
 

@@ -2,8 +2,9 @@ import pytest
 from made_up_results import passed, score_of
 
 from ascendbench.corpus.shapes import CaseWork
+from ascendbench.findings import Finding
 from ascendbench.reporting.leaderboard import boards
-from ascendbench.reporting.listing import listing
+from ascendbench.reporting.listing import excerpt, listing
 from ascendbench.reporting.plot import plots
 from ascendbench.reporting.results import Results, Run
 from ascendbench.reporting.site import pages
@@ -56,6 +57,13 @@ def test_a_listing_keeps_pythons_line_numbers():
     assert ["".join(text for _, text in line.spans) for line in listing(source, "f", [])] == source.split(
         "\n"
     )[:-1]
+
+
+def test_an_excerpt_surrounds_the_findings_in_this_file():
+    places = [("f", 2), ("f", 20), ("other", 10)]
+    findings = [Finding(kind="k", message="m", file=file, line=line) for file, line in places]
+    shown = excerpt(listing("x\n" * 20, "f", findings))
+    assert [line.number for line in shown] == [1, 2, 3, 4, 5, 17, 18, 19, 20]
 
 
 def test_a_report_of_nothing_says_so():

@@ -11,6 +11,7 @@ from pygments.token import Comment, Keyword, Name, Number, String
 from ascendbench.findings import Finding
 
 _CLASSES = {Comment: "c", Keyword: "k", Name.Decorator: "k", String: "s", Number: "n"}
+_CONTEXT = 3
 
 
 @dataclass
@@ -34,3 +35,9 @@ def listing(source: str, name: str, findings: Sequence[Finding]) -> list[Line]:
         if finding.file == name and finding.line and 1 <= finding.line <= len(lines):
             lines[finding.line - 1].findings.append(finding)
     return lines
+
+
+def excerpt(lines: Sequence[Line]) -> list[Line]:
+    """The lines that have a finding, and those around them."""
+    marked = [line.number for line in lines if line.findings]
+    return [line for line in lines if any(abs(line.number - number) <= _CONTEXT for number in marked)]

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascendbench.grading.verdict import Verdict
+from ascendbench.errors import TabError
+from ascendbench.grading.verdict import KernelResult, Verdict
 from ascendbench.manifest import SolutionManifest
 from ascendbench.models import load_json
 from ascendbench.profiling.measurement import Measurement
@@ -35,6 +37,22 @@ class Port:
     source: str | None = None
     manifest: SolutionManifest | None = None
     prefilter: Prefilter | None = None
+
+    @property
+    def kernels(self) -> list[KernelResult]:
+        """Those that the compiler refused, then the others from the fullest down."""
+
+        def order(kernel: KernelResult) -> tuple[bool, float]:
+            shares = (use.used_bytes / use.capacity_bytes for use in kernel.buffers.values())
+            return kernel.compiles, -max(shares, default=0.0)
+
+        return sorted(self.sample.verdict.kernels, key=order)
+
+    @property
+    def buffers(self) -> list[str]:
+        """Those that any kernel uses."""
+        uses = (item for kernel in self.sample.verdict.kernels for item in kernel.buffers.items())
+        return list(dict.fromkeys(name for name, use in uses if use.used_bytes))
 
 
 @dataclass
@@ -87,7 +105,9 @@ def load_results(standing: Collection[Path]) -> Results:
     results, standing = Results(), set(standing)
     for path in sorted(standing):
         if path.is_relative_to(RECORDS / "score_submission"):
-            results.runs.append(_submission(load_json(Record, path), standing))
+            # An earlier release's files may not load. That submission is then named as out of date.
+            with suppress(TabError):
+                results.runs.append(_submission(load_json(Record, path), standing))
         elif path.name == "contract.md":
             results.contracts[path.parent.name] = read_text(path)
     if (path := RESULTS / "survival.json") in standing:

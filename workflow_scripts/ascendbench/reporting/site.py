@@ -15,7 +15,7 @@ from ascendbench.corpus.listing import entries
 from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import load_spec
 from ascendbench.reporting.leaderboard import boards
-from ascendbench.reporting.listing import listing
+from ascendbench.reporting.listing import excerpt, listing
 from ascendbench.reporting.plot import plots
 from ascendbench.reporting.results import Results
 
@@ -64,7 +64,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(version=__version__, listing=listing, plots=plots)
+    environment.globals.update(version=__version__, listing=listing, excerpt=excerpt, plots=plots)
     environment.filters.update(
         figure=lambda value, places=3: _NOTHING if value is None else f"{value:,.{places}f}",
         percent=lambda share: _NOTHING if share is None else f"{share:.1%}",
