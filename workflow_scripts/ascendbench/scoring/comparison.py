@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 
 from ascendbench.errors import TabError
 from ascendbench.models import Model
 from ascendbench.scoring.score import CaseScore, Score, TaskScore
 
+# Worst first. `unknown`: the later run has no answer, through no fault of the port's.
+Kind = Literal["regression", "unknown", "improvement"]
+
 
 class Change(Model):
-    # `unknown`: one run has no answer, through no fault of the port's.
-    kind: Literal["regression", "improvement", "unknown"]
+    kind: Kind
     task_id: str
     case: str | None = None
     before: str
@@ -28,7 +30,7 @@ class Comparison(Model):
     unlike: list[str]
     changes: list[Change]
 
-    def count(self, kind: str) -> int:
+    def count(self, kind: Kind) -> int:
         return sum(change.kind == kind for change in self.changes)
 
 
@@ -41,7 +43,8 @@ def compare(before: Score, after: Score, threshold: float, allow_unlike: bool = 
             f"These runs are unlike: they differ in {', '.join(grading)}. "
             "Grade both again with one setup, or add --allow-unlike to compare outcomes alone."
         )
-    later, changes = {task.task_id: task for task in after.tasks}, []
+    later = {task.task_id: task for task in after.tasks}
+    changes: list[Change] = []
     for old in before.tasks:
         if (new := later.get(old.task_id)) is None:
             continue
@@ -49,14 +52,14 @@ def compare(before: Score, after: Score, threshold: float, allow_unlike: bool = 
             changes += _outcomes(old, new)
         elif not unlike:
             changes += _times(old, new, threshold)
-    changes.sort(key=lambda change: ("regression", "unknown", "improvement").index(change.kind))
+    changes.sort(key=lambda change: get_args(Kind).index(change.kind))
     return Comparison(before=before.submission, after=after.submission, unlike=unlike, changes=changes)
 
 
 def _outcomes(old: TaskScore, new: TaskScore) -> Iterator[Change]:
     outcomes = {old.outcome, new.outcome}
     if "passed" in outcomes:
-        worse = "unknown" if "inconclusive" in outcomes else "regression"
+        worse: Kind = "unknown" if "inconclusive" in outcomes else "regression"
         yield Change(
             kind="improvement" if new.outcome == "passed" else worse,
             task_id=old.task_id,

@@ -10,12 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from ascendbench.grading.display import OUTCOME_STYLES
-from ascendbench.scoring.comparison import Comparison
+from ascendbench.scoring.comparison import Comparison, Kind
 from ascendbench.scoring.score import Score, TaskScore
 from ascendbench.submissions.messages import printable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_CHANGE_STYLES = {"regression": "red", "unknown": "yellow", "improvement": "green"}
+_CHANGE_STYLES: dict[Kind, str] = {"regression": "red", "unknown": "yellow", "improvement": "green"}
 _REASON_CHARACTERS = 240
 
 
