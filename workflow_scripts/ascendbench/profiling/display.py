@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ascendbench.profiling.measurement import ConfigurationResult, Measurement
 from ascendbench.submissions.messages import printable
+from ascendbench.tuning.agreement import agreements
 from ascendbench.tuning.shortlist import spelled
 
 _UNMEASURED = {"rejected": "Rejected", "skipped": "Not run", "failed": "Not measured"}
@@ -20,6 +21,7 @@ def lines_of(measurement: Measurement) -> list[str]:
         lines.append(f"Times are from {measurement.tool}.{caveat}")
     for case in measurement.cases:
         lines += [f"  {case.case}: {printable(_described(result))}" for result in case.configurations]
+    lines += [f"  {agreement}" for agreement in agreements(measurement)]
     if measurement.status != "measured":
         lines.append(f"{_UNMEASURED[measurement.status]} on {place}: {printable(measurement.failure)}")
     return lines

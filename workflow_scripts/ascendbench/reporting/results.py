@@ -20,6 +20,7 @@ from ascendbench.submissions.configured import UPSTREAM
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.survival.results import Survival
 from ascendbench.textfiles import read_text
+from ascendbench.tuning.agreement import Agreement, agreements
 from ascendbench.tuning.shortlist import Prefilter
 
 _SUBMISSIONS = RESULTS / "submissions"
@@ -47,6 +48,10 @@ class Port:
             return kernel.compiles, -max(shares, default=0.0)
 
         return sorted(self.sample.verdict.kernels, key=order)
+
+    @property
+    def agreements(self) -> list[Agreement]:
+        return agreements(self.sample.on_card) if self.sample.on_card else []
 
     @property
     def buffers(self) -> list[str]:

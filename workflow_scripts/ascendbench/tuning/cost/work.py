@@ -33,6 +33,8 @@ _FREE = (
     *("arith.constant", "tt.splat", "tt.expand_dims", "tt.reshape", "tt.bitcast", "arith.bitcast"),
     *("tensor.extract_slice", "tt.annotation", "tt.call"),
 )
+# Which operand is stored, where that is not the second.
+_STORED = {"tt.atomic_cas": 2, "tt.index_put": 2, "tt.descriptor_store": -1}
 
 
 class VectorOp(NamedTuple):
@@ -107,7 +109,7 @@ class _Reader:
         self._strides, self._scalarised = StrideFinder(module, arguments), scalarised
         ops = list(module.walk())
         # The compiler folds regular offsets and masks into the transfer, and computes only the rest.
-        stored = [op.operands[1] for op in ops if op.name in WRITES and len(op.operands) > 1]
+        stored = [_moved(op) for op in ops if op.name in WRITES]
         irregular = [
             op.operands[0] for op in ops if op.name in ("tt.load", *WRITES) and op.location in scalarised
         ]
@@ -141,11 +143,7 @@ class _Reader:
         return work
 
     def _access(self, work: ProgramWork, op: Op, access: Access, times: float, programs: int) -> None:
-        tile = (
-            op.results[0].type
-            if op.results
-            else op.operands[-1 if op.name == "tt.descriptor_store" else 1].type
-        )
+        tile = _moved(op).type
         lanes = access.lanes / programs
         if not tile.shape or op.location in self._scalarised:
             work.elements += lanes
@@ -170,6 +168,10 @@ class _Reader:
         loop = self._loops.get(dot.block)
         is_carried = dot.operands[2] in dot.block.arguments and dot.result.users == dot.block.ops[-1:]
         return loop if loop and is_carried else dot
+
+
+def _moved(access: Op) -> Value:
+    return access.operands[_STORED.get(access.name, 1)] if access.name in WRITES else access.result
 
 
 def _feeds_cube(op: Op) -> bool:
