@@ -1,9 +1,16 @@
 """However a port runs away, it ends as a verdict within its limit."""
 
+import subprocess
+import tempfile
 import time
+from pathlib import Path
 
+import psutil
 import pytest
 from ports import assert_passes, example, grade, rejection
+
+from ascendbench.grading.containment import call_contained
+from ascendbench.integrity.process_isolation import ChildTimeout
 
 FIRST = '    x = inputs["input"]\n'
 RETURN = '    return {"output": output}'
@@ -53,9 +60,21 @@ def test_many_configurations_cannot_hold_the_grader(grader):
     assert verdict.runtime_status == "timeout"
 
 
+def test_no_compiler_or_folder_outlives_the_time_out(tmp_path):
+    def work():
+        tool = subprocess.Popen(["sleep", "60"], start_new_session=True)
+        (tmp_path / "left").write_text(f"{tool.pid} {tempfile.mkdtemp()}")
+        tool.wait()
+
+    with pytest.raises(ChildTimeout):
+        call_contained(work, seconds=2)
+    pid, folder = (tmp_path / "left").read_text().split(maxsplit=1)
+    assert not psutil.pid_exists(int(pid)) and not Path(folder).exists()
+
+
 def test_many_broadcast_copies_end_at_the_replays_limit(grader, monkeypatch):
     monkeypatch.setattr("ascendbench.grading.replaying.GRACE_SECONDS", 0)
-    copies = "    big = torch.empty(1 << 25)\n    for _ in range(9000): big.copy_(output[0, 0])\n"
+    copies = "    big = torch.empty(1 << 25)\n    for _ in range(3000): big.copy_(output[0, 0])\n"
     verdict = timed(grader, (RETURN, copies + RETURN), replay_seconds=1)
     rejection(verdict, "timeout", "the replay took more than 1 s")
 

@@ -26,10 +26,11 @@ from ascendbench.grading.assembly import (
     note_fault,
     printable,
 )
+from ascendbench.grading.containment import call_contained
 from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.recording import record
 from ascendbench.grading.verdict import ShapeResult, Verdict
-from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.integrity.process_isolation import ChildTimeout
 from ascendbench.integrity.static_check import check_source
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -86,7 +87,7 @@ def _run(
     # Each step has its limit, but the port chooses how many steps there are. One fork bounds them all.
     seconds = settings.limits.check_seconds
     try:
-        verdict = call_forked(checked, seconds=seconds)
+        verdict = call_contained(checked, seconds=seconds)
     except ChildTimeout:
         message = (
             f"compiling and replaying {len(recording.trace.kernels):,} kernels took more than {seconds:g} s. "

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 
 from ascendbench.ascend.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.errors import HarnessFault
 from ascendbench.frontend.target import Setting, Target
+from ascendbench.grading.containment import temporary_folder
 from ascendbench.integrity.process_isolation import Outcome
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -56,17 +54,11 @@ def record(
     dialect = "ascend" if proxy_capability else server.dialect
     target = Target(dialect, soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
     request = Request(target=target, cases=[describe(task, case)[0] for case in cases], pinned=pinned or {})
-    try:
-        with tempfile.TemporaryDirectory(prefix="tab-") as name:
-            folder = Path(name)
-            (folder / SOLUTION).write_text(source, "utf-8")
-            (folder / REQUEST).write_text(json.dumps(request.model_dump()))
-            outcome = server.run(folder, settings)
-            recording = Recording.read(folder) if outcome.status == "ok" else None
-    except OSError as error:
-        raise HarnessFault(
-            f"Cannot use the temporary folder: {error.strerror}. Free some space or set TMPDIR."
-        ) from error
+    with temporary_folder() as folder:
+        (folder / SOLUTION).write_text(source, "utf-8")
+        (folder / REQUEST).write_text(json.dumps(request.model_dump()))
+        outcome = server.run(folder, settings)
+        recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
     return Recorded(outcome, recording)

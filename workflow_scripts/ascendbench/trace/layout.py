@@ -70,7 +70,7 @@ class Placed:
     @staticmethod
     def of(inputs: Inputs, host_readable: list[str]) -> Placed:
         numbers: dict[int, int] = {}
-        memory = []
+        memory: list[torch.Tensor] = []
 
         def number(tensor: torch.Tensor) -> int:
             if storage_key(tensor) not in numbers:
