@@ -8,6 +8,16 @@ from typing import Any
 
 from ascendbench.findings import Finding
 
+# For the errors whose own words do not say what to change.
+_ADVICE = {
+    "unexpected type fp8": "The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.",
+    "'NoneType' object has no attribute 'type'": (
+        "A value here is None. Either a GPU libdevice function gave it (use tl.math or extra.ascend.libdevice), "
+        "or a None argument is used in a branch that `CONSTEXPR and value` does not rule out (nest two ifs)."
+    ),
+    "Expected dtype ['int32', 'uint32'] but got uint64": "If this is tl.rand or tl.randint, cast its offsets to int32.",
+}
+
 
 def explain(error: Exception, kernel: Any) -> Finding:
     """Attach a finding to the error, which stays Triton's own for scripts that expect it."""
@@ -27,7 +37,9 @@ def explain(error: Exception, kernel: Any) -> Finding:
     text = getattr(cause, "error_message", None) or f"{type(cause).__name__}: {cause}"
     if type(cause).__name__ == "CompileTimeAssertionFailure":
         text = f"static_assert failed: {cause.error_message}"  # type: ignore[attr-defined]
-    message = f"{kernel.__name__} does not compile: {' '.join(str(text).split())[:600]}"
+    text = " ".join(str(text).split())[:600]
+    advice = "".join(f" {hint}" for sign, hint in _ADVICE.items() if sign in text)
+    message = f"{kernel.__name__} does not compile: {text}{advice}"
     finding = Finding(kind="compile_error", message=message, file=file, line=line)
     error.finding = finding  # type: ignore[attr-defined]
     return finding

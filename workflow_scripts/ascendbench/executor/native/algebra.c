@@ -14,33 +14,43 @@
 #else
 #define VECTOR_BYTES 16
 #endif
+/* Two vectors of sums for each row take half of the registers. */
+#define BLOCK_ROWS (VECTOR_BYTES == 64 ? 8 : 4)
+#define PANEL_DEPTH 128
 
-#define DEFINE_DOT(name, T, multiply_add)                                                                         \
-    /* A block of `rows` x `columns` outputs; constant sizes keep it in registers. */                             \
-    INLINE void block_##name(int rows, int columns, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {     \
-        T sum[4][2 * VECTOR_BYTES / sizeof(T)];                                                                   \
-        for (int i = 0; i < rows; i++)                                                                            \
-            for (int j = 0; j < columns; j++) sum[i][j] = c[i * n + j];                                           \
-        for (i64 p = 0; p < k; p++)                                                                               \
-            _Pragma("GCC unroll 4") for (int i = 0; i < rows; i++)                                                \
-                _Pragma("omp simd") for (int j = 0; j < columns; j++)                                             \
-                    sum[i][j] = multiply_add(a[i * k + p], b[p * n + j], sum[i][j]);                              \
-        for (int i = 0; i < rows; i++)                                                                            \
-            for (int j = 0; j < columns; j++) d[i * n + j] = sum[i][j];                                           \
-    }                                                                                                             \
-    INLINE void strip_##name(int rows, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                  \
-        const int lanes = VECTOR_BYTES / sizeof(T);                                                               \
-        i64 j = 0;                                                                                                \
-        for (; j + 2 * lanes <= n; j += 2 * lanes) block_##name(rows, 2 * lanes, n, k, a, b + j, c + j, d + j);   \
-        for (; j + lanes <= n; j += lanes) block_##name(rows, lanes, n, k, a, b + j, c + j, d + j);               \
-        for (; j < n; j++) block_##name(rows, 1, n, k, a, b + j, c + j, d + j);                                   \
-    }                                                                                                             \
-    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {               \
-        for (; batch--; a += m * k, b += k * n, c += m * n, d += m * n) {                                         \
-            i64 i = 0;                                                                                            \
-            for (; i + 4 <= m; i += 4) strip_##name(4, n, k, a + i * k, b, c + i * n, d + i * n);                 \
-            for (; i < m; i++) strip_##name(1, n, k, a + i * k, b, c + i * n, d + i * n);                         \
-        }                                                                                                         \
+#define DEFINE_DOT(name, T, multiply_add)                                                                            \
+    /* A block of `rows` x `columns` outputs; constant sizes keep it in registers. */                                \
+    INLINE void block_##name(int rows, int columns, i64 n, i64 k, i64 depth, const T *a, const T *panel,             \
+                             const T *c, T *d) {                                                                     \
+        T sum[BLOCK_ROWS][2 * VECTOR_BYTES / sizeof(T)];                                                             \
+        for (int i = 0; i < rows; i++)                                                                               \
+            for (int j = 0; j < columns; j++) sum[i][j] = c[i * n + j];                                              \
+        for (i64 p = 0; p < depth; p++)                                                                              \
+            _Pragma("GCC unroll 8") for (int i = 0; i < rows; i++)                                                   \
+                _Pragma("omp simd") for (int j = 0; j < columns; j++)                                                \
+                    sum[i][j] = multiply_add(a[i * k + p], panel[p * columns + j], sum[i][j]);                       \
+        for (int i = 0; i < rows; i++)                                                                               \
+            for (int j = 0; j < columns; j++) d[i * n + j] = sum[i][j];                                              \
+    }                                                                                                                \
+    /* All rows of some columns. Packed, their part of `b` stays in the first cache, whatever its stride. */         \
+    INLINE void strip_##name(int columns, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {           \
+        _Alignas(64) T panel[PANEL_DEPTH * 2 * VECTOR_BYTES / sizeof(T)];                                            \
+        for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {                                                   \
+            i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;                                      \
+            for (i64 p = 0; p < depth; p++) memcpy(panel + p * columns, b + (done + p) * n, columns * sizeof(T));    \
+            for (; i + BLOCK_ROWS <= m; i += BLOCK_ROWS)                                                             \
+                block_##name(BLOCK_ROWS, columns, n, k, depth, a + i * k + done, panel, c + i * n, d + i * n);       \
+            for (; i < m; i++) block_##name(1, columns, n, k, depth, a + i * k + done, panel, c + i * n, d + i * n); \
+        }                                                                                                            \
+    }                                                                                                                \
+    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                  \
+        const int lanes = VECTOR_BYTES / sizeof(T);                                                                  \
+        for (; batch--; a += m * k, b += k * n, c += m * n, d += m * n) {                                            \
+            i64 j = 0;                                                                                               \
+            for (; j + 2 * lanes <= n; j += 2 * lanes) strip_##name(2 * lanes, m, n, k, a, b + j, c + j, d + j);     \
+            for (; j + lanes <= n; j += lanes) strip_##name(lanes, m, n, k, a, b + j, c + j, d + j);                 \
+            for (; j < n; j++) strip_##name(1, m, n, k, a, b + j, c + j, d + j);                                     \
+        }                                                                                                            \
     }
 
 #define INTEGER_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
@@ -52,10 +62,20 @@ DEFINE_DOT(i32, i32, INTEGER_MULTIPLY_ADD)
     void tab_widen_##name(i64 count, const code *restrict from, f32 *restrict to) { \
         for (i64 i = 0; i < count; i++) to[i] = from_##name(from[i]);               \
     }
-DEFINE_WIDEN(f16, u16)
 DEFINE_WIDEN(bf16, u16)
 DEFINE_WIDEN(f8E4M3FN, u8)
 DEFINE_WIDEN(f8E5M2, u8)
+
+void tab_widen_f16(i64 count, const u16 *restrict from, f32 *restrict to) {
+    i64 i = 0;
+#if defined(__F16C__) && !defined(__clang__)
+    /* The builtin saves including immintrin.h, which alone takes longer to compile than this file. */
+    typedef short Halves __attribute__((vector_size(16), aligned(2)));
+    typedef f32 Floats __attribute__((vector_size(32), aligned(4)));
+    for (; i + 8 <= count; i += 8) *(Floats *)(to + i) = __builtin_ia32_vcvtph2ps256(*(const Halves *)(from + i));
+#endif
+    for (; i < count; i++) to[i] = from_f16(from[i]);
+}
 
 /* Folds the upper half onto the lower until one is left: a tree, as on a device, and as accurate. */
 #define DEFINE_REDUCE(name, combined)                                                                  \

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ascendbench.executor.code import c_type, require
+from ascendbench.executor.code import Tile, c_type, require
 from ascendbench.executor.lowering import Lowering, lowers
 from ascendbench.executor.ops import scalars
 from ascendbench.executor.ops.scalars import (
@@ -100,6 +100,13 @@ def cast(low: Lowering, op: Op) -> None:
     # Only this op makes a pointer from a number, which `ttir.effects` relies on.
     require(op.name == "tt.int_to_ptr" or source.type.pointee or not target.pointee)
     convert(source.type, target, "0")
+    widens_halves = op.name == "arith.extf" and (source.type.element, target.element) == ("f16", "f32")
+    if widens_halves and source.array and source.type.shape == target.shape:
+        # The prebuilt loop has the processor's own conversion, which the compiler does not vectorise.
+        array = low.code.array(target)
+        low.code.line(f"tab_widen_f16({target.size}, {source.array}, {array});")
+        low.define(op, Tile.stored(target, array))
+        return
     is_light = not (source.type.is_float or target.is_float) or source.type.element == "bf16"
     tile = mapped(
         low.code, target, [source], lambda x: convert(source.type, target, x), 1 if is_light else FLOAT_COST
