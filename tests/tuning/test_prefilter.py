@@ -190,6 +190,11 @@ def test_the_pinned_release_has_no_model_of_its_own(tune):
         tune(MIXED, cost_model="triton-ascend")
 
 
+def test_a_missing_constants_file_is_named(tune, tmp_path):
+    with pytest.raises(TabError, match=r"fitted\.yaml"):
+        tune(MIXED, l0_constants=tmp_path / "fitted.yaml")
+
+
 def test_the_command_keeps_the_solution_and_reports_a_rejection(tmp_path):
     solution, out = tmp_path / "solution.py", tmp_path / "out.json"
     solution.write_text("def npu_triton_impl(:")

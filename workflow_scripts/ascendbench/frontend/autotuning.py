@@ -102,7 +102,9 @@ def _run(
     # A hook of the author's own may put any argument back.
     has_hook = getattr(tuner, "user_defined_pre_hook", False) or all(config.pre_hook for config in configs)
     restored = list(tuner.arg_names) if has_hook else [*tuner.reset_to_zero, *tuner.restore_value]
-    device.tune(Tuning(name, key, candidates, restored, generator.findings(tuner) if generator else []))
+    device.tune(
+        Tuning(name, key, candidates, restored, generator.findings(tuner, named) if generator else [])
+    )
     return launched[-1] if launched else None
 
 

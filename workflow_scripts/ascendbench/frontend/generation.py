@@ -49,9 +49,9 @@ class Generator:
     persistent_reduction: bool = False
     dual_reduction: bool = False
 
-    def findings(self, tuner: Any) -> list[Finding]:
+    def findings(self, tuner: Any, named: Mapping[str, Any]) -> list[Finding]:
         """A later release may be what the card has. No release takes the pre-release's spelling."""
-        if self.spelling == "3.2.0":
+        if self.spelling == "3.2.0" or (self.spelling == "later" and not self._open(tuner, named)):
             return []
         finding = self._source(tuner).finding(
             "autotune_spelling", f"{_WILL_NOT_RUN[self.spelling]} {_PINNED_SPELLING}"

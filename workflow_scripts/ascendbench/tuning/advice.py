@@ -91,7 +91,7 @@ def _keys_too_short(trace: Trace, cases: list[RankedCase]) -> Iterator[Finding]:
 
 
 def _seen(trace: Trace, case: str, space: Space, step: Tuned) -> _Seen:
-    choice, dtypes, sizes = step.choice(0), [], Config()
+    choice, dtypes, sizes = step.choice(0), list[str](), Config()
     for launch in choice.steps:
         if isinstance(launch, Launch):
             kernel = trace.kernels[launch.kernel]

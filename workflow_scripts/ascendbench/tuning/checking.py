@@ -56,6 +56,9 @@ class Checker:
                 elif alive and cases is self._cases and (error := self._error(case, recording, trace, [{}])):
                     failed |= dict.fromkeys(alive, error)
                 unused -= used.keys() | failed.keys()
+        failed |= dict.fromkeys(
+            unused, Finding(kind="unchecked", message="no case launched it a second time.")
+        )
         return [failed.get(number) for number in range(len(picks))]
 
     def _recorded(self, cases: list[Case], picks: list[Pick]) -> Iterator[tuple[Case, Recording, CaseTrace]]:

@@ -165,7 +165,7 @@ def _emptied(case: RankedCase) -> list[Finding]:
     findings = []
     for space in case.spaces:
         if not space.ranked:
-            last = [item for item in space.dropped if item.kind not in ("unchecked", "duplicate")][-1]
+            last = min(reversed(space.dropped), key=lambda item: item.kind in ("unchecked", "duplicate"))
             message = (
                 f"case {case.case}: no configuration of {space.kernel} is left. "
                 f"With {spelled(last.config)}: {last.reason}"

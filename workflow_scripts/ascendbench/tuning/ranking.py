@@ -13,7 +13,7 @@ from ascendbench.ascend.compiler import Fit
 from ascendbench.ascend.kernel_rules import judge_kernel
 from ascendbench.ascend.launch_rules import grid_findings
 from ascendbench.corpus.spec import Case
-from ascendbench.corpus.task import load_task
+from ascendbench.corpus.task import Task, load_task
 from ascendbench.errors import HarnessFault
 from ascendbench.findings import Finding, FindingError
 from ascendbench.grading.assembly import in_case, printable
@@ -21,6 +21,9 @@ from ascendbench.grading.correctness import check_unreplayed
 from ascendbench.grading.device_check import call_of
 from ascendbench.grading.recording import describe
 from ascendbench.grading.session import Grader
+from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.settings import Settings
+from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned, views_of
 from ascendbench.tuning import advice
@@ -33,16 +36,40 @@ from ascendbench.tuning.shortlist import Config, Dropped, Ranked, Space, effecti
 
 
 def rank_port(grader: Grader, task_id: str, source: str) -> Ranking:
-    with ThreadPoolExecutor(grader.threads) as pool:
-        return _Ranker(grader, task_id, source, pool).ranking()
+    """It forks, so call it from a process's only thread."""
+    task, settings = load_task(task_id), grader.settings
+    installation = triton_ascend.installation(settings.tuning)
+    model = CostModel.of(chip(settings.soc), settings.tuning.l0_constants)
+    recording = recording_of(grader, task, source, task.spec.performance)
+
+    def rank() -> Ranking:
+        with ThreadPoolExecutor(grader.threads) as pool:
+            return _Ranker(task, recording, settings, model, installation, pool).ranking()
+
+    # Each step has its limit, but the port chooses how many steps there are.
+    seconds = settings.limits.check_seconds
+    try:
+        return call_forked(rank, seconds=seconds)
+    except ChildTimeout:
+        message = (
+            f"ranking {len(recording.trace.kernels):,} kernels took more than {seconds:g} s. "
+            "Use fewer configurations, or raise limits.check_seconds."
+        )
+        raise FindingError(Finding(kind="timeout", message=message)) from None
 
 
 class _Ranker:
-    def __init__(self, grader: Grader, task_id: str, source: str, pool: Executor) -> None:
-        self._settings, self._task, self._pool = grader.settings, load_task(task_id), pool
-        self._chip = chip(self._settings.soc)
-        self._installation = triton_ascend.installation(self._settings.tuning)
-        self._recording = recording_of(grader, self._task, source, self._task.spec.performance)
+    def __init__(
+        self,
+        task: Task,
+        recording: Recording,
+        settings: Settings,
+        model: CostModel,
+        installation: Path | None,
+        pool: Executor,
+    ) -> None:
+        self._task, self._recording, self._settings, self._pool = task, recording, settings, pool
+        self._model, self._chip, self._installation = model, model.chip, installation
         self._trace = self._recording.trace
         self._fits: dict[tuple[int, bool], Fit] = {}
         # Why each choice is out, by its `id`.
@@ -52,6 +79,8 @@ class _Ranker:
     def ranking(self) -> Ranking:
         result, runnable = self._result, []
         for case, trace in zip(self._task.spec.performance, self._trace.cases, strict=True):
+            for step in trace.tuned:
+                self._drop_repeats(step)
             problems = check_unreplayed(self._task, case, self._recording, trace)
             problems = problems or self._memory_errors(case, trace) or self._sift(trace)
             result.findings += [in_case(problem, case) for problem in problems]
@@ -83,7 +112,6 @@ class _Ranker:
     def _sift(self, trace: CaseTrace) -> list[Finding]:
         """Marks what a device would pass over, cheapest tests first. Returns what stops the whole case."""
         for step in trace.tuned:
-            self._drop_repeats(step)
             for choice in step.usable:
                 self._drop_for(choice, self._grid_errors(choice.steps))
         keys = list(
@@ -140,11 +168,13 @@ class _Ranker:
                 if self._settings.tuning.cost_model != "auto":
                     raise
                 self._result.findings.append(unpriced(f"{fault} The built-in cost model ranks instead."))
-        model, prices = CostModel.of(self._chip, self._settings.tuning.l0_constants), Prices()
+        prices: Prices = {}
         for case, trace in cases:
             placed = Placed.of(self._task.build(case, None), self._task.spec.host_readable)
             seconds = self._settings.limits.replay_seconds
-            prices |= CasePricer(self._recording, trace, placed, self._fit, model, seconds).prices(self._pool)
+            prices |= CasePricer(self._recording, trace, placed, self._fit, self._model, seconds).prices(
+                self._pool
+            )
         return prices
 
     def _triton_ascend_prices(self, folder: Path, traces: list[CaseTrace]) -> Prices:

@@ -14,6 +14,7 @@ from ascendbench.ascend.chips import Chip
 from ascendbench.tuning.cost.constants import Constants, load_constants
 from ascendbench.tuning.cost.work import Dot, LaunchWork, ProgramWork, Transfers
 from ascendbench.tuning.l0.choose import dot_cost
+from ascendbench.tuning.l0.constants import load_constants as load_l0_constants
 from ascendbench.tuning.l0.model import Cost
 
 # Cores and memory limit a launch together where they are close. A plain maximum would tie every
@@ -48,6 +49,8 @@ class CostModel:
 
     @staticmethod
     def of(chip: Chip, l0_file: Path | None = None) -> CostModel:
+        if l0_file:  # A bad file is reported even where no kernel has a dot.
+            load_l0_constants(chip.arch, l0_file)
         return CostModel(chip, load_constants(chip), l0_file)
 
     def predict(self, work: LaunchWork) -> Prediction:
