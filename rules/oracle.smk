@@ -44,8 +44,10 @@ rule index_corpus:
     """List every task's status."""
     input:
         statuses=expand("results/tasks/{task}/status.json", task=TASKS),
+        shapes=expand("results/tasks/{task}/shapes.yaml", task=TASKS),
     output:
         corpus="results/corpus.json",
+        table="results/task-table.md",
         record=record("index_corpus"),
     log:
         log_of("index_corpus"),

@@ -1,14 +1,18 @@
 """List every task's status."""
 
+from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.status import Corpus, TaskStatus
-from ascendbench.files import write_json
-from ascendbench.models import load_json
+from ascendbench.corpus.task_table import task_table
+from ascendbench.files import write_atomic, write_json
+from ascendbench.models import load_json, load_yaml
 from ascendbench.provenance.job import Job, run
 
 
 def build(job: Job) -> None:
     statuses = [load_json(TaskStatus, path) for path in job.input_lists["statuses"]]
     write_json(job.outputs["corpus"], Corpus.of(statuses).model_dump())
+    shapes = [load_yaml(Shapes, path) for path in job.input_lists["shapes"]]
+    write_atomic(job.outputs["table"], task_table(list(zip(statuses, shapes, strict=True))))
 
 
 if __name__ == "__main__":

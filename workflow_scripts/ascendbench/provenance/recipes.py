@@ -67,7 +67,7 @@ class Recipes:
         return {**self.vendor_kernel(task), "tolerances": config_digest("tolerances.yaml")}
 
     def index_corpus(self) -> Recipe:
-        return {"tasks": digest(*self.settings.selected_tasks())}
+        return {"tasks": digest(*(task + task_digest(task) for task in self.settings.selected_tasks()))}
 
     def audit_task(self, task: str) -> Recipe:
         reasons = (file_digest(path) for path in (paths.TASKS / task).glob("equivalent_*.yaml"))
