@@ -38,8 +38,8 @@ preconditions:
 notes:
   - Entries past a list's count are left over from earlier requests, and must be ignored.
   - >-
-    Upstream saves the allowed logits, fills the row and writes them back, with no barrier between the steps. The
-    task is the result of doing them in order.
+    Upstream saves the allowed logits, fills the row and writes them back, with no barrier between the steps, so its
+    threads race: on an H100 it failed the oracle in 7 of 9 cases. The task is the result of doing the steps in order.
 work:
   vector_flops: num_logit_bias[idx_mapping].sum()
   bytes_read: nbytes(idx_mapping, pos) + 16 * batch + listed_bytes(inputs)[0]

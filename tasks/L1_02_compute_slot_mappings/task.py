@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, PointerTable, cdiv
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.sequences import lengths, offsets, token_positions
 
 
 def build(
@@ -18,7 +18,7 @@ def build(
     }
     return {
         "query_start_loc": starts,
-        "positions": torch.arange(tokens) + (computed - starts[:-1]).repeat_interleave(sizes),
+        "positions": token_positions(starts, computed),
         "max_num_batched_tokens": tokens + spare,
         "block_sizes_tensor": torch.tensor(block_sizes, dtype=torch.int32),
         "block_table_strides": torch.tensor([table.stride(0) for table in tables.values()]),

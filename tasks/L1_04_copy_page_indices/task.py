@@ -1,7 +1,5 @@
-import torch
-
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.sequences import filled, lengths, offsets
 
 
 def build(draw: Draw, batch: int, longest: int, shortest: int = 1, spare: int = 0) -> Inputs:
@@ -13,7 +11,7 @@ def build(draw: Draw, batch: int, longest: int, shortest: int = 1, spare: int = 
 
 def oracle(inputs: Inputs) -> Outputs:
     table = inputs["block_table"]
-    return {"output": table[torch.arange(table.shape[1]) < inputs["cu_num_blocks"].diff()[:, None]]}
+    return {"output": table[filled(inputs["cu_num_blocks"].diff(), table.shape[1])]}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

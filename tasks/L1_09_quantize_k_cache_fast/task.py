@@ -1,6 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.activations import split_projection
 from ascendbench.corpus.builders.fp8_latents import GROUP, LATENT, ROPE, fields, packed_latents
 from ascendbench.corpus.builders.quantisation import FP8, code_limits, quantise_groups
 
@@ -10,7 +11,7 @@ FIELDS = ("output_nope_q", "output_nope_s", "output_rope")
 def build(draw: Draw, tokens: int, fused: bool = True, scale: float = 1, outlier: float = 1) -> Inputs:
     keys = draw.normal(tokens, LATENT + ROPE, dtype=torch.bfloat16, std=scale)
     keys[:, 5:LATENT:GROUP] *= outlier
-    k_nope, k_rope = (part if fused else part.clone() for part in keys.split([LATENT, ROPE], dim=1))
+    k_nope, k_rope = split_projection(keys, [LATENT, ROPE], fused)
     stale = fields(packed_latents(draw, tokens))
     return {"k_nope": k_nope, "k_rope": k_rope, **dict(zip(FIELDS, stale, strict=True))}
 

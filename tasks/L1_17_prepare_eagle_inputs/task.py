@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.sequences import lengths, offsets, spans
+from ascendbench.corpus.builders.sequences import lengths, offsets, spans, token_positions
 
 VOCAB = 151936
 
@@ -27,7 +27,7 @@ def build(
         "eagle_input_ids": draw.integers(tokens + spare, high=VOCAB),
         "eagle_positions": draw.integers(tokens + spare, high=131072, dtype=torch.int64),
         "target_input_ids": draw.integers(tokens, high=VOCAB),
-        "target_positions": torch.arange(tokens) + (computed - starts[:-1]).repeat_interleave(sizes),
+        "target_positions": token_positions(starts, computed),
         "query_start_loc": starts,
         "num_sampled": (drafted + 1 - rejected) * sampling,
         "num_rejected": rejected * sampling,

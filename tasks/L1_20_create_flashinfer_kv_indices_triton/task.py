@@ -1,8 +1,8 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.paged_cache import pooled_requests, windows
 from ascendbench.corpus.builders.sequences import offsets
-from ascendbench.corpus.builders.token_pool import pooled_requests, windows
 
 
 def build(

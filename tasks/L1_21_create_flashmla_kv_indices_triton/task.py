@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.token_pool import pooled_requests, windows
+from ascendbench.corpus.builders.paged_cache import pooled_requests, windows
 
 
 def build(

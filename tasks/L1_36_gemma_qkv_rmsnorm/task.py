@@ -1,7 +1,8 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_norm import gains, rms_norm
+from ascendbench.corpus.builders.activations import split_projection
+from ascendbench.corpus.builders.normalisation import gains, rms_norm
 
 
 def build(
@@ -18,7 +19,7 @@ def build(
 ) -> Inputs:
     widths = [count * head_dim for count in (heads, kv_heads, kv_heads)]
     projection = draw.normal(tokens, sum(widths), dtype=dtype, std=scale)
-    q, k, v = (part if fused else part.clone() for part in projection.split(widths, dim=1))
+    q, k, v = split_projection(projection, widths, fused)
     own_kv = {} if shared_kv else {"k": k, "v": v, "k_weight": gains(draw, head_dim, dtype)}
     sizes = {"num_q_heads": heads, "num_kv_heads": kv_heads, "head_dim": head_dim}
     return {"q": q, "q_weight": gains(draw, head_dim, dtype), **own_kv, **sizes, "eps": eps}

@@ -1,5 +1,5 @@
 from ascendbench.corpus.authoring import Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_norm import gated_group_norm, group_norm_inputs
+from ascendbench.corpus.builders.normalisation import gated_group_norm, group_norm_inputs
 
 build = group_norm_inputs
 oracle = gated_group_norm

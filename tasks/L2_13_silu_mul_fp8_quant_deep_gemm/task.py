@@ -1,8 +1,10 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_mlp import expert_fill, filled_rows, silu_and_mul
+from ascendbench.corpus.builders.activations import silu_and_mul
+from ascendbench.corpus.builders.moe_routing import expert_fill
 from ascendbench.corpus.builders.quantisation import expected_groups
+from ascendbench.corpus.builders.sequences import filled
 
 
 def build(
@@ -24,7 +26,7 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    rows = filled_rows(inputs["tokens_per_expert"], inputs["y"].shape[1])
+    rows = filled(inputs["tokens_per_expert"], inputs["y"].shape[1])
     power_of_two = inputs["quant_scale_fmt"] == "FLOAT32_CEIL_UE8M0"
     y_q, y_s = expected_groups(silu_and_mul(inputs["y"]), 128, 1e-10, power_of_two, rows)
     return {"y_q": y_q, "y_s": y_s}

@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.block_matmul import block_operands, block_product
+from ascendbench.corpus.builders.quantisation import block_operands, block_product
 
 
 def build(

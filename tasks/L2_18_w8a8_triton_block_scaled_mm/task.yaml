@@ -27,10 +27,11 @@ outputs:
     shape: "*A.shape[:-1], B.shape[0]"
     dtype: output_dtype
     tolerance: elementwise
+preconditions:
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - Upstream multiplies the codes of one block of `k` at a time, and scales that partial product.
   - Upstream's tables of tile sizes tuned for particular GPUs are left out.
-  - The 910B has no fp8, so a port views `A` and `B` as bytes and decodes them. No code is NaN.
 work:
   cube_flops: 2 * output.numel() * k
   cube_dtype: float16  # The narrowest type of the cube that holds every fp8 value.

@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_norm import gains, rms_norm
+from ascendbench.corpus.builders.normalisation import gains, rms_norm
 
 
 def build(

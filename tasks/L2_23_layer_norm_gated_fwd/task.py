@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_norm import gains, normalise, off_centre
+from ascendbench.corpus.builders.normalisation import gains, normalise, off_centre
 
 
 def build(

@@ -1,6 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
+from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.moe_routing import expert_counts, local_choices, padded_rows
 
 ALIGNMENT = 128
@@ -32,6 +33,6 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     experts, starts = len(counts), torch.empty_like(counts)
     # The kernel reads back its own store without a barrier, which with the launcher's eight warps is a race.
     kernels._fwd_kernel_ep_scatter_1[(experts,)](
-        counts, starts, inputs["m_indices"], experts, ALIGNMENT, 1 << (experts - 1).bit_length(), num_warps=1
+        counts, starts, inputs["m_indices"], experts, ALIGNMENT, next_power_of_2(experts), num_warps=1
     )
     return {"expert_start_loc": starts, "m_indices": inputs["m_indices"]}

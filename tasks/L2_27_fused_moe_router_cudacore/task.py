@@ -1,5 +1,5 @@
 from ascendbench.corpus.authoring import Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.moe_gating import gate, gate_inputs
+from ascendbench.corpus.builders.moe_routing import gate, gate_inputs
 
 build = gate_inputs
 

@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.gated_mlp import silu_and_mul
+from ascendbench.corpus.builders.activations import silu_and_mul
 from ascendbench.corpus.builders.quantisation import codes, encode
 
 

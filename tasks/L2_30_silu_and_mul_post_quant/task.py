@@ -2,8 +2,9 @@ import torch
 from torch.nn.functional import silu
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.gated_mlp import expert_fill, filled_rows
+from ascendbench.corpus.builders.moe_routing import expert_fill
 from ascendbench.corpus.builders.quantisation import FP8, expected_groups
+from ascendbench.corpus.builders.sequences import filled
 
 
 def build(
@@ -29,7 +30,7 @@ def build(
 def oracle(inputs: Inputs) -> Outputs:
     gate, up = inputs["input"].chunk(2, dim=-1)
     product = silu(gate.double()).to(up.dtype) * up
-    rows = filled_rows(inputs["masked_m"], product.shape[1])
+    rows = filled(inputs["masked_m"], product.shape[1])
     # A gate that rounds the other way moves the product by up to two steps of its dtype.
     margin = 3 * torch.finfo(up.dtype).eps
     code, scale = expected_groups(

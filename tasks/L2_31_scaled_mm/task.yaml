@@ -25,9 +25,10 @@ outputs:
     shape: input.shape[0], weight.shape[1]
     dtype: out_dtype
     tolerance: reduction
+preconditions:
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - Upstream rounds the scaled product to `out_dtype` before it adds the bias. A port need not.
-  - The 910B has no fp8, so a port views fp8 operands as bytes and decodes them. No code is NaN.
   - The launcher's tile sizes are left to its own heuristic.
 work:
   cube_flops: 2 * m * n * k

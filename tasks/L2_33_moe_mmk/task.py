@@ -2,7 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
 from ascendbench.corpus.builders import moe_matmul
-from ascendbench.corpus.builders.device_helpers import thin_kernel
+from ascendbench.corpus.builders.launching import thin_kernel
 
 TILE = 64
 

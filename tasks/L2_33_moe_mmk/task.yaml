@@ -36,6 +36,7 @@ outputs:
   output: {about: the product, shape: "A.shape[0], B.shape[1]", dtype: compute_type, tolerance: reduction, narrowest: tf32}
 preconditions:
   - "`n` is at least 16."
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - Upstream is a device function that returns one tile. The task's own `thin_kernel.py` calls it for each tile and stores the result. A port need not keep that split.
   - Upstream multiplies fp32 operands as tf32, and on Hopper it sums fp8 products with less than fp32's precision.

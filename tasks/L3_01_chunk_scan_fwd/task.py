@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.mamba import chunk_decays, chunked_batch, per_head, projections
+from ascendbench.corpus.builders.mamba import chunk_decays, chunked_batch, per_head, projections, ssm_states
 from ascendbench.corpus.builders.sequences import spans
 
 
@@ -23,22 +23,19 @@ def build(
 ) -> Inputs:
     bounds, seq_idx = chunked_batch(draw, batch, longest, chunk_size, resumed, shortest=cdiv(longest, 2))
     x, _, c = projections(draw, int(bounds[-1]), heads, head_dim, groups, dstate, dtype, scale)
-
-    def states(count: int) -> torch.Tensor:
-        return draw.normal(count, heads, head_dim, dstate, dtype=state_dtype or dtype, std=0.2 * scale**2)
-
+    state, state_dtype = (heads, head_dim, dstate), state_dtype or dtype
     skip_shape = (heads, head_dim) if skip == "channel" else (heads,)
     return {
         "cb": draw.normal(len(seq_idx), groups, chunk_size, chunk_size, std=dstate**0.5 * scale**2),
         "x": x,
         **chunk_decays(draw, heads, bounds, chunk_size),
         "C": c,
-        "states": states(len(seq_idx)),
+        "states": ssm_states(draw, (len(seq_idx), *state), state_dtype, scale),
         "cu_chunk_seqlens": bounds,
         "seq_idx": seq_idx,
         "D": draw.normal(*skip_shape, dtype=dtype, mean=1, std=0.5) if skip else None,
         "z": draw.normal(*x.shape, dtype=dtype) if gated else None,
-        "initial_states": states(batch) if resumed else None,
+        "initial_states": ssm_states(draw, (batch, *state), state_dtype, scale) if resumed else None,
     }
 
 

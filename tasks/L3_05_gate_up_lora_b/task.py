@@ -19,11 +19,8 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    return {
-        "base_output": lora.expand(
-            inputs, inputs["gate_up_lora_b"], [i * inputs["output_dim"] for i in range(3)]
-        )
-    }
+    bounds = [0, inputs["output_dim"], 2 * inputs["output_dim"]]
+    return {"base_output": lora.expand(inputs, inputs["gate_up_lora_b"], bounds)}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

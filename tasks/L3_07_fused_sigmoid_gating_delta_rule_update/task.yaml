@@ -44,7 +44,7 @@ inputs:
   intermediate_states_buffer: "[rows, cache_steps, HV, V, K] fp32, or None"
   intermediate_state_indices: "[N] int32, -1 for padding; None without a buffer"
   cache_steps: int, at least the longest length; None without a buffer
-  retrieve_parent_token: "[N, cache_steps] int32, each draft token's parent, which is an earlier token; or None for a chain"
+  retrieve_parent_token: "[N, cache_steps] int32, each draft token's parent, which is an earlier token or -1 for the first; or None for a chain"
 outputs:
   output: {about: each token's attention output, shape: v.shape, dtype: q.dtype, tolerance: elementwise}
   initial_state_source:

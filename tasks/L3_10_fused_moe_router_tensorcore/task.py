@@ -1,7 +1,8 @@
 import torch
 
 from ascendbench.corpus.authoring import Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.moe_gating import gate, gate_inputs
+from ascendbench.corpus.builders.launching import next_power_of_2
+from ascendbench.corpus.builders.moe_routing import gate, gate_inputs
 
 build = gate_inputs
 
@@ -15,7 +16,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     weights, ids = kernels.fused_moe_router_tensorcore(
         **inputs,
         BLOCK_SIZE_M=32,
-        BLOCK_SIZE_N=max(16, 1 << (experts - 1).bit_length()),
+        BLOCK_SIZE_N=max(16, next_power_of_2(experts)),
         BLOCK_SIZE_K=256 if experts <= 16 else 64,
     )
     return {"topk_weights": weights, "topk_ids": ids}

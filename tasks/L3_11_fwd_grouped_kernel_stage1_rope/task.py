@@ -3,8 +3,14 @@ import warnings
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.attention import attend_by_split, scores_of, split_buffers, whole_buffer
-from ascendbench.corpus.builders.attention import split_count as split_count
+from ascendbench.corpus.builders.attention import (
+    attend_by_split,
+    scores_of,
+    split_buffers,
+    split_count,  # noqa: F401 (for task.yaml)
+    whole_buffer,
+)
+from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
 POSITIONS = 4096
@@ -99,7 +105,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         qk_rope_head_dim=width - rank,
         kv_group_num=heads,
         q_head_num=heads,
-        BLOCK_C=1 << (rank - 1).bit_length(),
+        BLOCK_C=next_power_of_2(rank),
         BLOCK_R=width - rank,
         BLOCK_N=32,
         BLOCK_H=head_tile,

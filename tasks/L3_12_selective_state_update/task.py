@@ -2,9 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.mamba import decay_rates, per_head, step_bias
-from ascendbench.corpus.builders.sequences import lengths, offsets, spans
-
-PAD_SLOT_ID = -1
+from ascendbench.corpus.builders.sequences import PAD_SLOT_ID, lengths, offsets, spans
 
 
 def build(

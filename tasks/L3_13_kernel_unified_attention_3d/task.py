@@ -1,8 +1,14 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.attention import alibi_slopes, key_splits, scores_of, weighted
-from ascendbench.corpus.builders.attention import split_count as split_count
+from ascendbench.corpus.builders.attention import (
+    alibi_slopes,
+    key_splits,
+    scores_of,
+    split_count,  # noqa: F401 (for task.yaml)
+    weighted,
+)
+from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.paged_cache import block_table, cache_entries, cache_scale, cached
 from ascendbench.corpus.builders.sequences import lengths, offsets
 
@@ -31,9 +37,8 @@ def build(
     sizes = torch.cat([lengths(draw, batch, longest), torch.zeros(padding, dtype=torch.int32)])
     table, blocks = block_table(draw, sizes, block_size)
     kv_dtype, rows = kv_dtype or dtype, (batch + padding, heads, segments)
-    k, v = cache_entries(draw, blocks, 2, block_size, kv_heads, head_size, dtype=kv_dtype, std=scale).unbind(
-        1
-    )
+    cache = cache_entries(draw, blocks, 2, block_size, kv_heads, head_size, dtype=kv_dtype, std=scale)
+    k, v = cache.unbind(1)
     return {
         "q": draw.normal(len(sizes), heads, head_size, dtype=dtype, std=scale),
         "k": k,
@@ -47,7 +52,7 @@ def build(
         "k_descale": cache_scale(draw, kv_dtype),
         "v_descale": cache_scale(draw, kv_dtype),
         "tile_size": tile_size,
-        "softmax_segm_output": draw.normal(*rows, 1 << (head_size - 1).bit_length()),
+        "softmax_segm_output": draw.normal(*rows, next_power_of_2(head_size)),
         "softmax_segm_max": draw.normal(*rows),
         "softmax_segm_expsum": draw.normal(*rows),
         "alibi_slopes": alibi_slopes(draw, heads) if alibi else None,
@@ -92,7 +97,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     outputs = {key: inputs[key] for key in SEGMENT_KEYS}
     _, heads, segments, padded_size = inputs["softmax_segm_output"].shape
     group = heads // k.shape[2]
-    block_m = max(16, 1 << (group - 1).bit_length())
+    block_m = max(16, next_power_of_2(group))
     kernels.kernel_unified_attention_3d[len(q) // (block_m // group) + len(table), k.shape[2], segments](
         *outputs.values(),
         query_ptr=q,

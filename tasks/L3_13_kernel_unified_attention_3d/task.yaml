@@ -54,6 +54,7 @@ preconditions:
   - "`kv_heads` divides `heads`."
   - A row of `block_table` covers its sequence's length rounded up to `tile_size`, since upstream loads it without a mask.
   - The scales have four significant bits, so a dequantised entry is exact in the dtype of `q`.
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - >-
     The launcher picks this kernel only for batches of single queries, and then merges the segments with another

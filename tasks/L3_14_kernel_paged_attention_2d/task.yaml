@@ -42,6 +42,7 @@ preconditions:
   - "`kv_heads` divides `heads`, and every sequence has at least one query."
   - "`block_size` is a power of two from 16, or a multiple of 32. Unused slots hold finite values, since upstream reads whole tiles."
   - The scales have four significant bits, so a dequantised entry is exact in the dtype of `query`.
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - The launcher first runs a prefill kernel for the other rows, which is no part of the task. Nor are the arguments that only it uses.
   - Upstream hides a token outside the window with a score of -10000, and adds 1e-10 to the denominator. Neither shows in any case.

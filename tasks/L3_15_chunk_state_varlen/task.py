@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.mamba import chunk_decays, per_head, projections
+from ascendbench.corpus.builders.mamba import chunk_decays, per_head, projections, ssm_states
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
 
@@ -24,17 +24,14 @@ def build(
     tokens = int(cu_seqlens[-1])
     chunks = cdiv(tokens, chunk_size)
     x, b, _ = projections(draw, tokens, heads, head_dim, groups, dstate, dtype, scale)
-
-    def states(count: int) -> torch.Tensor:
-        return draw.normal(count, heads, head_dim, dstate, dtype=state_dtype or dtype, std=0.2 * scale**2)
-
+    state, state_dtype = (heads, head_dim, dstate), state_dtype or dtype
     return {
         "B": b,
         "x": x,
         **chunk_decays(draw, heads, (torch.arange(chunks + 1) * chunk_size).clamp(max=tokens), chunk_size),
         "cu_seqlens": cu_seqlens,
-        "chunk_states": states(chunks),
-        "initial_states": states(batch) if resumed else None,
+        "chunk_states": ssm_states(draw, (chunks, *state), state_dtype, scale),
+        "initial_states": ssm_states(draw, (batch, *state), state_dtype, scale) if resumed else None,
     }
 
 

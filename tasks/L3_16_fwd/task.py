@@ -1,8 +1,12 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.attention import attend, scores_of
-from ascendbench.corpus.builders.attention import attended_pairs as attended_pairs
+from ascendbench.corpus.builders.activations import split_projection
+from ascendbench.corpus.builders.attention import (
+    attend,
+    attended_pairs,  # noqa: F401 (for task.yaml)
+    scores_of,
+)
 from ascendbench.corpus.builders.sequences import lengths, offsets
 
 
@@ -21,9 +25,7 @@ def build(
 ) -> Inputs:
     sizes = lengths(draw, batch, longest)
     projection = draw.normal(int(sizes.sum()), heads + 2 * kv_heads, head_dim, dtype=dtype, std=scale)
-    q, k, v = (
-        part if fused else part.clone() for part in projection.split([heads, kv_heads, kv_heads], dim=1)
-    )
+    q, k, v = split_projection(projection, [heads, kv_heads, kv_heads], fused)
     batching = {"b_start_loc": offsets(sizes)[:-1].clone(), "b_seq_len": sizes, "max_input_len": longest}
     return {"q": q, "k": k, "v": v, **batching, "is_causal": is_causal, "sm_scale": sm_scale}
 

@@ -45,6 +45,7 @@ preconditions:
   - "`kv_heads` divides `heads`, and every sequence has at least one new token."
   - The slopes are positive. Upstream hides every token whose bias is above zero.
   - The scales have four significant bits, so a dequantised entry is exact in the dtype of `q`.
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - The launcher accepts a `sliding_window`, but this kernel ignores it, so it is left out. So are e5m2 caches.
   - The cache's slots for the new tokens hold other values than `k` and `v`, and must not be used.

@@ -1,8 +1,13 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.attention import attend_by_split, scores_of, split_buffers, whole_buffer
-from ascendbench.corpus.builders.attention import split_count as split_count
+from ascendbench.corpus.builders.attention import (
+    attend_by_split,
+    scores_of,
+    split_buffers,
+    split_count,  # noqa: F401 (for task.yaml)
+    whole_buffer,
+)
 from ascendbench.corpus.builders.paged_cache import block_table, cached
 from ascendbench.corpus.builders.sequences import lengths
 

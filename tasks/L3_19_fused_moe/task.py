@@ -2,6 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders import moe_matmul
+from ascendbench.corpus.builders.launching import triton_type
 from ascendbench.corpus.builders.moe_routing import choices
 
 
@@ -69,7 +70,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         **arguments,
         C=output,
         config=dict(zip(names, (block_m, *tiles), strict=True)),
-        compute_type=moe_matmul.triton_type(kernels, dtype),
+        compute_type=triton_type(kernels, dtype),
         use_int4_w4a16=False,
     )
     return {"output": output}

@@ -38,7 +38,7 @@ inputs:
   B_bias: "[experts, n] in compute_type, or None"
   topk_weights: "[tokens, topk] float32"
   sorted_token_ids: "[capacity] int32, holding every choice once; the capacity need not be a multiple of the block. Or None"
-  expert_ids: "[ceil(capacity / block_size_m)] int32; -1 stands for an expert of another rank"
+  expert_ids: "[ceil(capacity / block_size_m)] int32, or [tokens * topk] without sorting; -1 stands for an expert of another rank"
   num_tokens_post_padded: "[1] int32, a multiple of block_size_m"
   mul_routed_weight: bool
   top_k: int; topk when A has a row for each token, and 1 when it has one for each choice
@@ -58,6 +58,7 @@ outputs:
     narrowest: tf32
 preconditions:
   - The experts of one token are distinct, and `n` is at least 16.
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - Upstream takes the output buffer as its argument `C`, and `block_size_m` as part of `config`. A port allocates the output and picks its own tiles.
   - Upstream multiplies fp32 operands as tf32, and on Hopper it sums fp8 products with less than fp32's precision.

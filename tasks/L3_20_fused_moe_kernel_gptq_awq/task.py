@@ -2,6 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders import moe_matmul
+from ascendbench.corpus.builders.launching import triton_type
 
 
 def build(
@@ -58,6 +59,6 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     config = {"BLOCK_SIZE_M": arguments.pop("block_size_m"), "GROUP_SIZE_M": 1, "SPLIT_K": 1}
     output = inputs["A"].new_empty((*inputs["topk_weights"].shape, inputs["B"].shape[1]))
     kernels.invoke_fused_moe_wna16_triton_kernel(
-        **arguments, C=output, config=config, compute_type=moe_matmul.triton_type(kernels, output.dtype)
+        **arguments, C=output, config=config, compute_type=triton_type(kernels, output.dtype)
     )
     return {"output": output}

@@ -2,8 +2,9 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders import moe_matmul
-from ascendbench.corpus.builders.device_helpers import thin_kernel
-from ascendbench.corpus.builders.sequences import lengths
+from ascendbench.corpus.builders.launching import thin_kernel
+from ascendbench.corpus.builders.moe_routing import expert_fill
+from ascendbench.corpus.builders.sequences import filled
 
 TILE = 64
 
@@ -20,13 +21,11 @@ def build(
     block_shape: list[int] | None = None,
     scale: float = 1,
 ) -> Inputs:
-    # Shuffling fixed counts hides them from the host, and keeps a case's work the same on every draw.
-    counts = torch.cat([lengths(draw, experts - idle, rows), torch.zeros(idle, dtype=torch.int32)])
     scheme = quant or ""
     return {
         **moe_matmul.operands(draw, [experts, rows], (experts, n, k), dtype, quant, block_shape, scale),
         "C": draw.normal(experts, rows, n, dtype=dtype),
-        "expert_num_tokens": counts[draw.permutation(experts)],
+        "expert_num_tokens": expert_fill(draw, experts, rows, idle),
         "use_fp8_w8a8": scheme.startswith("fp8"),
         "use_int8_w8a16": scheme == "w8a16",
         "per_act_token_quant": scheme.endswith("channel"),
@@ -36,8 +35,8 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     a, b = moe_matmul.real_values(inputs, "A"), moe_matmul.real_values(inputs, "B")
-    filled = torch.arange(a.shape[1]) < inputs["expert_num_tokens"][:, None]
-    return {"C": Partial(a @ b.mT, filled[..., None])}
+    real = filled(inputs["expert_num_tokens"], a.shape[1])
+    return {"C": Partial(a @ b.mT, real[..., None])}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

@@ -39,6 +39,7 @@ outputs:
   C: {about: the products of the real tokens, tolerance: reduction, narrowest: tf32}
 preconditions:
   - "`n` is at least 16."
+  - No fp8 code is NaN. Subnormal codes occur.
 notes:
   - Upstream is a device function that computes and stores one tile. The task's own `thin_kernel.py` calls it for each tile that holds tokens. A port need not keep that split.
   - For 8-bit weights alone, the function counts the scales' columns from the start of its tile. vLLM's own caller does not allow for that, and so gives every tile the first one's scales. The task's caller does, and follows the mathematics.

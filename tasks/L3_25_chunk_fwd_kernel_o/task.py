@@ -2,7 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders.chunks import Chunks, token_axes
-from ascendbench.corpus.builders.delta_rule import decayed_products, keys, log_decays
+from ascendbench.corpus.builders.delta_rule import chunk_states, decayed_products, keys, log_decays
 
 
 def build(
@@ -28,9 +28,7 @@ def build(
         "q": keys(draw, *axes, key_heads, key_dim, dtype=dtype),
         "k": keys(draw, *axes, key_heads, key_dim, dtype=dtype),
         "v": v,
-        "h": draw.normal(
-            len(v), len(chunks) // len(v), heads, key_dim, value_dim, dtype=dtype, std=magnitude
-        ),
+        "h": chunk_states(draw, chunks, v, key_dim, magnitude),
         "g": chunks.cumsum(log_decays(draw, *axes, heads, decay=decay)) if gated else None,
         "scale": scale,
         "cu_seqlens": cu_seqlens,

@@ -2,7 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders.chunks import Chunks, token_axes
-from ascendbench.corpus.builders.delta_rule import keys, log_decays
+from ascendbench.corpus.builders.delta_rule import chunk_states, keys, log_decays
 
 
 def build(
@@ -26,9 +26,7 @@ def build(
         "v": v,
         "g": chunks.cumsum(log_decays(draw, *axes, heads, key_dim, decay=decay)),
         "A": draw.normal(*axes, heads, chunk_size, std=0.2 * scale),
-        "h": draw.normal(
-            len(v), len(chunks) // len(v), heads, key_dim, value_dim, dtype=dtype, std=magnitude
-        ),
+        "h": chunk_states(draw, chunks, v, key_dim, magnitude),
         "scale": scale,
         "cu_seqlens": cu_seqlens,
         "chunk_size": chunk_size,

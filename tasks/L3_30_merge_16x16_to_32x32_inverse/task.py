@@ -2,7 +2,11 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders.chunks import Chunks
-from ascendbench.corpus.builders.delta_rule import solved_systems, substitution_flops, triangular_systems  # noqa: F401 (for task.yaml)
+from ascendbench.corpus.builders.delta_rule import (
+    solved_systems,
+    substitution_flops,  # noqa: F401 (for task.yaml)
+    triangular_systems,
+)
 
 
 def build(

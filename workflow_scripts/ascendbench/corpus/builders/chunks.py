@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.sequences import filled, lengths, offsets
 from ascendbench.corpus.draw import Draw
 
 
@@ -30,7 +30,7 @@ class Chunks:
         sequences = [range(length, 0, -size) for length in sequence_lengths(x, cu_seqlens).tolist()]
         self.per_sequence = [len(remaining) for remaining in sequences]
         self.sizes = torch.tensor([min(left, size) for remaining in sequences for left in remaining])
-        self._filled = torch.arange(size) < self.sizes[:, None]
+        self._filled = filled(self.sizes, size)
         self._axes = x.shape[:2]
 
     def __len__(self) -> int:

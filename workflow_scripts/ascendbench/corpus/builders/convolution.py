@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import torch
 
+from ascendbench.corpus.builders.sequences import PAD_SLOT_ID
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.inputs import Inputs
-
-PAD_SLOT_ID = -1
 
 
 def filters(

@@ -8,10 +8,9 @@ import torch
 
 from ascendbench.corpus.builders.chunks import sequence_lengths, token_axes
 from ascendbench.corpus.builders.delta_rule import keys
+from ascendbench.corpus.builders.sequences import PAD_SLOT_ID
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial
-
-PAD_SLOT = -1
 
 
 def gate_parameters(draw: Draw, heads: int, channels: int, dtype: torch.dtype) -> Inputs:
@@ -57,7 +56,7 @@ def slots(draw: Draw, count: int, padding: int = 0) -> torch.Tensor:
     """All but one of a pool of `count + 1` slots in random order, slot 0 among them, and then padding."""
     order = draw.permutation(count + 1)
     used = order[order != draw.integer(1, count + 1)]
-    return torch.cat([used, used.new_full((padding,), PAD_SLOT)])
+    return torch.cat([used, used.new_full((padding,), PAD_SLOT_ID)])
 
 
 def pooled_states(
@@ -120,7 +119,7 @@ def pooled_recurrence(inputs: Inputs, g: torch.Tensor, beta: torch.Tensor) -> Ou
     outputs: Outputs = {"output": rule.output}
     if not inputs["disable_state_update"]:
         outputs["initial_state_source"] = pool
-    rows, parents = [PAD_SLOT] * len(rule.sequences), inputs["retrieve_parent_token"]
+    rows, parents = [PAD_SLOT_ID] * len(rule.sequences), inputs["retrieve_parent_token"]
     if inputs["intermediate_states_buffer"] is not None:
         cache = outputs["intermediate_states_buffer"] = untouched(inputs["intermediate_states_buffer"])
         rows = inputs["intermediate_state_indices"].tolist()

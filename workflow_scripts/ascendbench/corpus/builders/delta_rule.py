@@ -34,6 +34,12 @@ def write_strengths(draw: Draw, *shape: int, dtype: torch.dtype) -> torch.Tensor
     return draw.uniform(*shape, low=0.05, high=1, dtype=dtype)
 
 
+def chunk_states(draw: Draw, chunks: Chunks, v: torch.Tensor, key_dim: int, size: float) -> torch.Tensor:
+    """`h`, the state at the start of each chunk of `v`: [B, chunks in a row, H, K, V]."""
+    rows, _, heads, value_dim = v.shape
+    return draw.normal(rows, len(chunks) // rows, heads, key_dim, value_dim, dtype=v.dtype, std=size)
+
+
 def decayed_products(x: torch.Tensor, y: torch.Tensor, g: torch.Tensor) -> torch.Tensor:
     """sum(x[i] * y[j] * exp(g[i] - g[j])) where j <= i, else 0, on split chunks. `g` has 1 channel or K."""
     if g.shape[-1] == 1:

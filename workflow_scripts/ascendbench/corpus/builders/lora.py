@@ -8,7 +8,7 @@ where they all lie.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -137,7 +137,7 @@ def expand_operands(
 
 
 def slice_bounds(widths: Sequence[int]) -> torch.Tensor:
-    return torch.tensor([0, *accumulate(widths)], dtype=torch.int32)
+    return offsets(torch.tensor(widths, dtype=torch.int32))
 
 
 def launcher_arguments(inputs: Inputs) -> Inputs:

@@ -6,7 +6,7 @@ import math
 
 import torch
 
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.sequences import filled, lengths, offsets
 from ascendbench.corpus.draw import Draw
 
 
@@ -27,14 +27,9 @@ def chunked_batch(
     return offsets(torch.tensor(sizes, dtype=torch.int32)), torch.tensor(owners, dtype=torch.int32)
 
 
-def filled(cu_chunk_seqlens: torch.Tensor, chunk_size: int) -> torch.Tensor:
-    """[chunks, chunk_size], true where a chunk holds a token."""
-    return torch.arange(chunk_size) < cu_chunk_seqlens.diff()[:, None]
-
-
 def by_chunk(tokens: torch.Tensor, cu_chunk_seqlens: torch.Tensor, chunk_size: int) -> torch.Tensor:
     """Packed tokens as [chunks, chunk_size, ...] in float64, with zeros after the end of each chunk."""
-    held = filled(cu_chunk_seqlens, chunk_size)
+    held = filled(cu_chunk_seqlens.diff(), chunk_size)
     chunks = torch.zeros(*held.shape, *tokens.shape[1:], dtype=torch.float64)
     chunks[held] = tokens.double()
     return chunks
@@ -50,22 +45,22 @@ def decay_rates(draw: Draw, heads: int) -> torch.Tensor:
     return -torch.logspace(-1.5, 1, heads) * draw.uniform(heads, low=0.8, high=1.6)
 
 
-def time_steps(draw: Draw, *shape: int) -> torch.Tensor:
+def _time_steps(draw: Draw, *shape: int) -> torch.Tensor:
     """Log-uniform over the paper's range for `dt`."""
     return draw.uniform(*shape, low=math.log(1e-3), high=math.log(0.1)).exp()
 
 
 def step_bias(draw: Draw, *shape: int) -> torch.Tensor:
     """`dt_bias`, whose softplus is a time step."""
-    return time_steps(draw, *shape).expm1().log()
+    return _time_steps(draw, *shape).expm1().log()
 
 
 def chunk_decays(
     draw: Draw, heads: int, cu_chunk_seqlens: torch.Tensor, chunk_size: int
 ) -> dict[str, torch.Tensor]:
     """`dt` and `dA_cumsum`, each [heads, chunks, chunk_size], as the chunk cumsum kernel leaves them."""
-    held = filled(cu_chunk_seqlens, chunk_size)
-    dt = time_steps(draw, heads, *held.shape) * held
+    held = filled(cu_chunk_seqlens.diff(), chunk_size)
+    dt = _time_steps(draw, heads, *held.shape) * held
     return {"dt": dt, "dA_cumsum": (dt * decay_rates(draw, heads)[:, None, None]).cumsum(-1)}
 
 
@@ -83,3 +78,8 @@ def projections(
     widths = [heads * head_dim, groups * dstate, groups * dstate]
     x, b, c = draw.normal(tokens, sum(widths), dtype=dtype, std=scale).split(widths, dim=1)
     return x.unflatten(1, (heads, -1)), b.unflatten(1, (groups, -1)), c.unflatten(1, (groups, -1))
+
+
+def ssm_states(draw: Draw, shape: tuple[int, ...], dtype: torch.dtype, scale: float) -> torch.Tensor:
+    """States of the size that `projections` of this `scale` build up."""
+    return draw.normal(*shape, dtype=dtype, std=0.2 * scale**2)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from types import ModuleType
-from typing import Any
 
 import torch
 
 from ascendbench.corpus.builders.moe_routing import aligned_blocks, choice_weights, choices, expert_map
 from ascendbench.corpus.builders.quantisation import FP8, dequantise, quantised
 from ascendbench.corpus.draw import Draw
-from ascendbench.corpus.formulas import distinct, dtype_name, nbytes
+from ascendbench.corpus.formulas import distinct, nbytes
 from ascendbench.corpus.inputs import Inputs
 
 
@@ -105,8 +103,3 @@ def routed_bytes(
     """The bytes of the rows and of the experts that some local choice uses."""
     rows = int((owner >= 0).view(-1, top_k).any(-1).sum())
     return leading_bytes(rows, *by_row) + leading_bytes(distinct(owner), *by_expert)
-
-
-def triton_type(kernels: ModuleType, dtype: torch.dtype) -> Any:
-    """The `compute_type` that upstream's launchers take."""
-    return getattr(kernels.tl, dtype_name(dtype))

@@ -4,9 +4,48 @@ from __future__ import annotations
 
 import torch
 
+from ascendbench.corpus.builders.sequences import lengths
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
-from ascendbench.corpus.inputs import Inputs, Partial
+from ascendbench.corpus.inputs import Inputs, Outputs, Partial
+
+
+def gate_inputs(
+    draw: Draw,
+    tokens: int,
+    hidden: int,
+    experts: int,
+    topk: int,
+    dtype: torch.dtype,
+    weight_dtype: torch.dtype | None = None,
+    cap: float = 30.0,
+    bias: bool = False,
+    scale: float = 1,
+) -> Inputs:
+    """The logits have about the size `scale` before they are capped."""
+    return {
+        "x": draw.normal(tokens, hidden, dtype=dtype, std=scale),
+        "router_weight": draw.normal(experts, hidden, dtype=weight_dtype or dtype, std=hidden**-0.5),
+        "topk": topk,
+        "moe_softcapping": cap,
+        "correction_bias": draw.normal(experts, std=0.5) if bias else None,
+    }
+
+
+def gate(inputs: Inputs, margin: float) -> Outputs:
+    """An id is unspecified where its logit is within `margin` of a neighbour's in rank.
+
+    The weights need no such care, since two experts that swap places have nearly the same one.
+    """
+    logits = inputs["x"].double() @ inputs["router_weight"].double().T
+    if cap := inputs["moe_softcapping"]:
+        logits = cap * (logits / cap).tanh()
+    if inputs["correction_bias"] is not None:
+        logits += inputs["correction_bias"]
+    ranked, ids = logits.sort(descending=True)
+    apart = torch.nn.functional.pad(-ranked.diff() > margin, (1, 1), value=True)
+    clear, topk = apart[:, :-1] & apart[:, 1:], inputs["topk"]
+    return {"topk_weights": ranked.softmax(-1)[:, :topk], "topk_ids": Partial(ids[:, :topk], clear[:, :topk])}
 
 
 def choices(
@@ -51,6 +90,15 @@ def received_choices(draw: Draw, tokens: int, local: int, topk: int, share: floa
 def expert_counts(topk_ids: torch.Tensor, experts: int) -> torch.Tensor:
     """How many choices each expert has."""
     return topk_ids[topk_ids >= 0].bincount(minlength=experts).int()
+
+
+def expert_fill(draw: Draw, experts: int, fullest: int, idle: int = 0) -> torch.Tensor:
+    """How many rows of its padded batch each expert uses; `idle` of them use none.
+
+    The layout stream fixes the total, and with it the work. The data stream deals the counts out.
+    """
+    counts = torch.cat([lengths(draw, experts - idle, fullest), torch.zeros(idle, dtype=torch.int32)])
+    return counts[draw.permutation(experts)]
 
 
 def sorted_places(topk_ids: torch.Tensor) -> torch.Tensor:

@@ -12,7 +12,7 @@ import torch
 
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
-from ascendbench.corpus.inputs import Partial
+from ascendbench.corpus.inputs import Inputs, Partial
 
 FP8 = torch.float8_e4m3fn
 
@@ -48,7 +48,7 @@ def scales(draw: Draw, *shape: int, dtype: torch.dtype = FP8, size: float = 1) -
     return draw.uniform(*shape, low=0.4 * typical, high=1.6 * typical)
 
 
-def scale_shape(shape: Sequence[int], block: Sequence[int]) -> tuple[int, ...]:
+def _scale_shape(shape: Sequence[int], block: Sequence[int]) -> tuple[int, ...]:
     leading = len(shape) - len(block)
     return (*shape[:leading], *map(cdiv, shape[leading:], block))
 
@@ -57,7 +57,7 @@ def quantised(
     draw: Draw, *shape: int, block: Sequence[int], dtype: torch.dtype = FP8, size: float = 1
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Random codes and the scale of each block, which together stand for values of about `size`."""
-    return codes(draw, *shape, dtype=dtype), scales(draw, *scale_shape(shape, block), dtype=dtype, size=size)
+    return codes(draw, *shape, dtype=dtype), scales(draw, *_scale_shape(shape, block), dtype=dtype, size=size)
 
 
 def spread(scale: torch.Tensor, shape: Sequence[int], block: Sequence[int]) -> torch.Tensor:
@@ -111,3 +111,18 @@ def expected_groups(
         exponent = quantise_groups(values, group_size, FP8, floor)[1].log2()
         defined = defined & ((exponent - exponent.round()).abs() > margin)
     return Partial(code, spread(defined, code.shape, [group_size])), Partial(scale, defined)
+
+
+def block_operands(
+    draw: Draw, rows: list[int], n: int, k: int, block_size: list[int], dtype: torch.dtype, scale: float
+) -> Inputs:
+    """`A[*rows, k]` quantised in groups and `B[n, k]` in tiles, whose product comes to about `scale`."""
+    a, a_scales = quantised(draw, *rows, k, block=block_size[1:], dtype=dtype, size=scale)
+    b, b_scales = quantised(draw, n, k, block=block_size, dtype=dtype, size=k**-0.5)
+    return {"A": a, "B": b, "As": a_scales, "Bs": b_scales, "block_size": block_size}
+
+
+def block_product(inputs: Inputs) -> torch.Tensor:
+    a = dequantise(inputs["A"], inputs["As"], inputs["block_size"][1:])
+    b = dequantise(inputs["B"], inputs["Bs"], inputs["block_size"])
+    return a @ b.T
