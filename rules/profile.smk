@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 from ascendbench.grading.backends import usable_backend
 
 DEVICE = SETTINGS.device
@@ -14,16 +16,16 @@ localrules:
     total_survival,
 
 
-def card_request():
-    """`--resources npu=N` limits the device jobs of a run, and the rest is for Slurm."""
-    request = {
-        "npu": 1,
-        "gres": DEVICE.gres or f"{DEVICE.backend}:1",
-        "mem_mb": DEVICE.memory_mib,
-        # The job stops itself in time to say why.
-        "runtime": DEVICE.job_minutes + 5,
-    }
-    return request | ({"slurm_partition": DEVICE.partition} if DEVICE.partition else {})
+def if_passed(wanted, otherwise=None):
+    """A port that failed on the CPU waits for no card. Snakemake asks again once the verdict is there."""
+
+    def resource(wildcards, input):
+        with suppress(OSError, ValueError, KeyError):
+            if not json.loads(Path(input.verdict).read_bytes())["passed"]:
+                return otherwise
+        return wanted
+
+    return resource
 
 
 rule profile_port:
@@ -38,9 +40,14 @@ rule profile_port:
     log:
         log_of("profile_port", "{submission}/{port}"),
     retries: DEVICE.retries
-    threads: DEVICE.cores
+    threads: if_passed(DEVICE.cores, 1)
     resources:
-        **card_request(),
+        **({"slurm_partition": if_passed(DEVICE.partition)} if DEVICE.partition else {}),
+        npu=if_passed(1, 0),
+        gres=if_passed(DEVICE.gres or f"{DEVICE.backend}:1"),
+        mem_mb=if_passed(DEVICE.memory_mib, 1000),
+        # The job stops itself in time to say why.
+        runtime=DEVICE.job_minutes + 5,
         tries_left=lambda wildcards, attempt: max(DEVICE.retries + 1 - attempt, 0),
     params:
         **job_of("profile_port"),

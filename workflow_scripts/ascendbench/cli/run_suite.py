@@ -44,6 +44,10 @@ def command(
 
     settings = _options.settings_of(config_file, solutions=solutions_root, tasks=tasks, soc=soc)
     submission, workdir = Submission.open(solutions_root), workdir or default_workdir()
+    if not submission.selected(settings.tasks):
+        raise click.UsageError(f"{solutions_root} holds no port of {', '.join(settings.selected_tasks())}.")
+    if out and out.resolve() == solutions_root.resolve():
+        raise click.UsageError("--out names the submission itself, which would be lost.")
     backend = usable_backend(backend, settings.device)
     if backend == "cpu":
         run_workflow("all", settings, workdir, cores)

@@ -13,7 +13,7 @@ from ascendbench.files import digest, write_json
 from ascendbench.grading.verdict import Verdict
 from ascendbench.models import Model, load_json
 from ascendbench.profiling.measurement import Measurement, Status
-from ascendbench.profiling.processes import run_limited
+from ascendbench.profiling.processes import GRACE_SECONDS, run_limited
 from ascendbench.settings import Settings
 from ascendbench.textfiles import read_text
 from ascendbench.tuning.shortlist import Prefilter
@@ -97,6 +97,8 @@ def run_on_node(order: Order) -> Measurement:
             ["bash", "-c", _ON_NODE, "bash", str(device.environment or ""), str(folder / "library"), *runner],
             60 * device.job_minutes,
             {**os.environ, "OMP_NUM_THREADS": str(order.threads), "MKL_NUM_THREADS": str(order.threads)},
+            # Time for the runner to end a worker that will not stop.
+            grace=3 * GRACE_SECONDS,
         )
         if not result.exists():
             raise HarnessFault(f"The runner left no result. {ending}")

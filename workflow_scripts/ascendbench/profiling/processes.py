@@ -11,11 +11,16 @@ from contextlib import suppress
 
 from ascendbench.errors import HarnessFault
 
-_GRACE_SECONDS = 5
+GRACE_SECONDS = 5
 _TAIL_BYTES = 4096
 
 
-def run_limited(command: Sequence[str], seconds: float, environment: Mapping[str, str] | None = None) -> str:
+def run_limited(
+    command: Sequence[str],
+    seconds: float,
+    environment: Mapping[str, str] | None = None,
+    grace: float = GRACE_SECONDS,
+) -> str:
     """Returns how it ended, in words. Callers go by its files, since msprof exits with 0 on failure."""
     with tempfile.TemporaryFile() as log:
         try:
@@ -34,18 +39,18 @@ def run_limited(command: Sequence[str], seconds: float, environment: Mapping[str
         except subprocess.TimeoutExpired:
             raise HarnessFault(f"The work on the device did not end within {seconds:g} s.") from None
         finally:
-            _end_group(process)
+            _end_group(process, grace)
         log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL_BYTES))
         lines = log.read().decode(errors="replace").strip().splitlines()
     return f"It ended with status {process.returncode}, and last said: {' | '.join(lines[-3:]) or 'nothing'}"
 
 
-def _end_group(process: subprocess.Popen[bytes]) -> None:
+def _end_group(process: subprocess.Popen[bytes], grace: float) -> None:
     """It is interrupted first, so that it can end the groups that it started in turn."""
     if process.poll() is None:
         process.send_signal(signal.SIGINT)
         with suppress(subprocess.TimeoutExpired):
-            process.wait(_GRACE_SECONDS)
+            process.wait(grace)
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
