@@ -14,20 +14,31 @@ from ascendbench.submissions.configured import open_all
 from ascendbench.textfiles import read_yaml
 
 PYTHON = sys.executable
+ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
+
+
+@functools.cache
+def archive_of(task):
+    package = listing.entry(task).package
+    if package not in ARCHIVES:
+        raise TabError(f"{task} names {package!r}, which config/upstream.yaml lacks.")
+    return ARCHIVES[package]["filename"]
+
 
 try:
     SETTINGS = load_settings(overrides=config)
     SUBMISSIONS = open_all(SETTINGS.solutions)
     RECIPES = Recipes(SETTINGS, SUBMISSIONS)
+    TASKS = SETTINGS.selected_tasks()
+    # Met later, inside a rule, a fault in these would come as a traceback.
     SETTINGS.secret()
+    for task in TASKS:
+        archive_of(task)
     if workflow.is_main_process:
         retire_stale(Path.cwd(), RECIPES, dict(config))
-except TabError as error:
+except (TabError, OSError) as error:
     print(f"error: {error}", file=sys.stderr)
     sys.exit(2)
-
-TASKS = SETTINGS.selected_tasks()
-ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
 
 
 wildcard_constraints:
@@ -87,11 +98,6 @@ def job_of(rule):
 RUN_SCRIPT = (
     "OMP_NUM_THREADS=1 {PYTHON:q} {SCRIPTS:q}/{rule}.py <<< {params.job:q} 2> {log:q}"
 )
-
-
-@functools.cache
-def archive_of(task):
-    return ARCHIVES[listing.entry(task).package]["filename"]
 
 
 def vendored(tasks):

@@ -17,11 +17,28 @@ def test_a_file_as_windows_saves_it_overrides_single_keys(tmp_path):
     )
 
 
+def test_pasted_text_and_an_emptied_section_mean_what_they_seem_to(tmp_path):
+    path = tmp_path / "config.yaml"
+    path.write_text("```yaml\nsoc:\u00a0910B4\ntuning:\n  top：2\nlimits:\n  # memory_mib: 1\n```\n", "utf-8")
+    settings = load_settings(path)
+    assert (settings.soc, settings.tuning.top, settings.limits) == ("Ascend910B4", 2, load_settings().limits)
+
+
+def test_a_tilde_means_home_and_other_paths_count_from_the_given_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    given = {"solutions": "~/ports", "tuning": {"l0_constants": "fit.yaml"}}
+    settings = load_settings(overrides=given).anchored(tmp_path)
+    assert settings.solutions == [tmp_path / "home/ports"]
+    assert settings.tuning.l0_constants == tmp_path / "fit.yaml"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("limits: {replay_secs: 1}", "unknown key 'limits.replay_secs'"),
         ("hidden_cases: -1", "hidden_cases"),
+        ("limits: {replay_seconds: .inf}", "limits.replay_seconds: .*finite"),
+        ("limits:\n\treplay_seconds: 1", ":2: .*Indent with spaces"),
         ("soc: 910B1\nsoc: 910B2", ":2: not valid YAML: key 'soc' is repeated"),
         ("- soc", "must hold `key: value` lines"),
         ("local_files: {vlm: a.tar.gz}", "nothing named 'vlm' is downloaded"),

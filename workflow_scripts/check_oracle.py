@@ -15,7 +15,8 @@ def build(job: Job) -> None:
     status = verify(task, job.inputs["kernel"].absolute(), hidden, job.outputs["golden"])
     if status.status != "verified" and not task.spec.exemption:
         raise TabError(
-            f"{task.id} and its upstream kernel disagree. Mend the task, or give it an exemption.\n{status.cause}"
+            f"{task.id} and its upstream kernel disagree. Mend the task, or give it an exemption.\n"
+            f"{status.cause}"
         )
     write_json(job.outputs["status"], status.model_dump())
     write_atomic(job.outputs["shapes"], shapes_of(task).to_yaml())

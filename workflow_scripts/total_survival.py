@@ -22,9 +22,8 @@ def build(job: Job) -> None:
     write_atomic(job.outputs["table"], to_csv(result))
     totals = survival.totals
     causes = ", ".join(f"{cause.replace('_', ' ')} {count}" for cause, count in totals.by_cause.items())
-    print(
-        f"{totals.survived} of {totals.tasks} kernels survive unmodified; {totals.inconclusive} are inconclusive."
-    )
+    survivors = f"{totals.survived} of {totals.tasks} kernels survive unmodified"
+    print(f"{survivors}; {totals.inconclusive} are inconclusive.")
     print(f"First obstacles: {causes}.")
 
 

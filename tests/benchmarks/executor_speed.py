@@ -115,7 +115,8 @@ def main():
             environment = {**os.environ, "TRITON_INTERPRET": "1", "OPENBLAS_NUM_THREADS": "1"}
             interpreted = json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
         print(
-            "| Kernel | Executor, ms | Faster than the interpreter | Slower than PyTorch | Time, memory at 10x the rows |"
+            "| Kernel | Executor, ms | Faster than the interpreter | Slower than PyTorch "
+            "| Time, memory at 10x the rows |"
         )
         print("|---|---|---|---|---|")
         gains, losses = [], []
@@ -126,7 +127,8 @@ def main():
             ratios = f"{gains[-1]:.0f}x | {losses[-1]:.1f}x | {longer / ours:.1f}x, {more / memory:.1f}x"
             print(f"| {workload.family} ({workload.task}) | {1000 * ours:.1f} | {ratios} |", flush=True)
         print(
-            f"| Geometric mean | | {statistics.geometric_mean(gains):.0f}x | {statistics.geometric_mean(losses):.1f}x | |"
+            f"| Geometric mean | | {statistics.geometric_mean(gains):.0f}x "
+            f"| {statistics.geometric_mean(losses):.1f}x | |"
         )
 
 

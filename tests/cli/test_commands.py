@@ -29,7 +29,10 @@ def test_list_shows_the_catalogue_by_level():
 
 @pytest.mark.parametrize("command", ["--help", "list"])
 def test_quick_commands_import_nothing_heavy(command):
-    code = f"import sys; from ascendbench.cli import main; main([{command!r}], standalone_mode=False); print(*sys.modules)"
+    code = (
+        "import sys; from ascendbench.cli import main; "
+        f"main([{command!r}], standalone_mode=False); print(*sys.modules)"
+    )
     modules = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -2,10 +2,10 @@ import pytest
 from made_up_results import measurement, passed, score_of
 
 from ascendbench.files import digest
-from ascendbench.scoring.claims import enclosures_digest
 from ascendbench.scoring.submitted import submitted
 from ascendbench.settings import load_settings
 from ascendbench.submissions.archive import package
+from ascendbench.submissions.claims import enclosures_digest
 from ascendbench.submissions.configured import Submission
 
 TASK, SOURCE = "L1_12_rms_norm", "import triton\n"

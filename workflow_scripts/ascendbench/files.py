@@ -16,7 +16,7 @@ from ascendbench.errors import HarnessFault
 
 def digest(*parts: str | bytes) -> str:
     """SHA-256 of one part, or of several kept apart so that ("ab", "c") differs from ("a", "bc")."""
-    encoded = [part.encode() if isinstance(part, str) else part for part in parts]
+    encoded = [part.encode(errors="surrogatepass") if isinstance(part, str) else part for part in parts]
     if len(encoded) != 1:
         encoded = [hashlib.sha256(part).digest() for part in encoded]
     return hashlib.sha256(b"".join(encoded)).hexdigest()
@@ -33,7 +33,7 @@ def file_digest(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block succeeds."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
+    scratch = path.parent / f".{uuid.uuid4().hex}.part"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -46,8 +46,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
+    # A path that is not UTF-8 holds half characters. Escaped, they come back from JSON as they were.
+    raw = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    if path.is_char_device() or path.is_fifo():
+        # `--out /dev/null` must write to the device, and not put a file in its place.
+        path.write_bytes(raw)
+        return
     with replacing(path) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        scratch.write_bytes(raw)
 
 
 def write_json(path: Path, document: Any) -> None:

@@ -14,7 +14,7 @@ from pydantic import Field, field_validator
 from ascendbench.errors import TabError
 from ascendbench.files import write_atomic
 from ascendbench.models import Model, validate
-from ascendbench.textfiles import parse_yaml, read_text
+from ascendbench.textfiles import as_meant, parse_yaml, read_text
 
 MANIFEST = "manifest.yaml"
 MAX_MANIFEST_BYTES = 16 << 10
@@ -61,7 +61,7 @@ class SolutionManifest(Model):
     @classmethod
     def parse(cls, text: str, name: str) -> SolutionManifest:
         """Every value is read as typed, so `8.10` stays 8.10. A key with no value gets its default."""
-        text = _as_meant(text)
+        text = as_meant(text)
         _refuse_advanced_yaml(text, name)
         document = parse_yaml(text, name)
         if not isinstance(document, dict):
@@ -86,13 +86,6 @@ def write_fresh_manifest(folder: Path, task_id: str, **known: str) -> Path:
         manifest = validate(SolutionManifest, {"task_id": task_id, **known}, str(path))
         write_atomic(path, _GUIDE + manifest.to_yaml())
     return path
-
-
-def _as_meant(text: str) -> str:
-    """Undo what pasting and Chinese input leave: wide spaces and colons, and a code fence. Lines stay put."""
-    text = re.sub("[\u00a0\u3000]", " ", text)
-    text = re.sub(r"(?m)^(\w+)：", r"\1: ", text)
-    return re.sub(r"(?m)^```\w* *$", "", text)
 
 
 def _refuse_advanced_yaml(text: str, name: str) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
 from ascendbench import paths
 from ascendbench.ascend.chips import chip
@@ -15,15 +15,19 @@ from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
 from ascendbench.files import digest, file_digest
 from ascendbench.models import Model, validate
-from ascendbench.textfiles import read_text, read_yaml
+from ascendbench.textfiles import as_meant, parse_yaml, read_text, read_yaml
 
 DEFAULT_SECRET = "public"
+# JSON, which carries the settings to each job, has no infinity.
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+# No shell expands a `~` in a config file.
+UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
 
 
 class GradeLimits(Model):
-    record_seconds: PositiveFloat
-    replay_seconds: PositiveFloat
-    check_seconds: PositiveFloat
+    record_seconds: Seconds
+    replay_seconds: Seconds
+    check_seconds: Seconds
     memory_mib: PositiveInt
 
 
@@ -35,12 +39,12 @@ class AuditSettings(Model):
 class DeviceSettings(Model):
     backend: Literal["npu", "gpu"]
     python: str | None
-    environment: Path | None
+    environment: UserPath | None
     warmup_calls: PositiveInt
     timed_calls: PositiveInt
     checked_calls: PositiveInt
     kernel_details: bool
-    call_seconds: PositiveFloat
+    call_seconds: Seconds
     job_minutes: PositiveInt
     cores: PositiveInt
     memory_mib: PositiveInt
@@ -57,12 +61,12 @@ class DeviceSettings(Model):
 class TuningSettings(Model):
     top: PositiveInt
     cost_model: Literal["auto", "builtin", "triton-ascend"]
-    triton_ascend: Path | None
-    l0_constants: Path | None
+    triton_ascend: UserPath | None
+    l0_constants: UserPath | None
 
-    def anchored(self) -> TuningSettings:
+    def anchored(self, folder: Path) -> TuningSettings:
         named = {"triton_ascend": self.triton_ascend, "l0_constants": self.l0_constants}
-        return self.model_copy(update={key: path and path.absolute() for key, path in named.items()})
+        return self.model_copy(update={key: path and folder / path for key, path in named.items()})
 
     def cost_model_file(self, installation: Path | None = None) -> Path | None:
         """Where triton-ascend's own cost model would be. `installation` stands in if none is configured."""
@@ -73,19 +77,20 @@ class TuningSettings(Model):
         """Changes with the cost model and with the content of the files named, but not with their paths."""
         files = (self.l0_constants, self.cost_model_file())
         return digest(
-            self.cost_model, *(file_digest(path) if path and path.is_file() else str(path) for path in files)
+            self.cost_model,
+            *(file_digest(path) if path and path.is_file() else str(path and path.name) for path in files),
         )
 
 
 class Settings(Model):
-    solutions: list[Path] | None
+    solutions: list[UserPath] | None
     tasks: list[str] | None
     soc: str
-    secret_file: Path | None
+    secret_file: UserPath | None
     hidden_cases: NonNegativeInt
     require_full_isolation: bool
     limits: GradeLimits
-    local_files: dict[str, Path]
+    local_files: dict[str, UserPath]
     audit: AuditSettings
     tuning: TuningSettings
     device: DeviceSettings
@@ -123,15 +128,16 @@ class Settings(Model):
                 )
         return files
 
-    def anchored(self) -> Settings:
-        """With absolute paths, for a process that starts in another folder."""
+    def anchored(self, start: Path = Path()) -> Settings:
+        """With absolute paths, for a process in another folder. Relative ones count from `start`."""
+        folder = start.absolute()
         absolute = {
-            "solutions": self.solutions and [path.absolute() for path in self.solutions],
-            "secret_file": self.secret_file and self.secret_file.absolute(),
-            "tuning": self.tuning.anchored(),
-            "local_files": {name: path.absolute() for name, path in self.local_files.items()},
+            "solutions": self.solutions and [folder / path for path in self.solutions],
+            "secret_file": self.secret_file and folder / self.secret_file,
+            "tuning": self.tuning.anchored(folder),
+            "local_files": {name: folder / path for name, path in self.local_files.items()},
             "device": self.device.model_copy(
-                update={"environment": self.device.environment and self.device.environment.absolute()}
+                update={"environment": self.device.environment and folder / self.device.environment}
             ),
         }
         return self.model_copy(update=absolute)
@@ -157,14 +163,17 @@ class Settings(Model):
 def load_settings(file: Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
     """The defaults, then the file, then the overrides."""
     document = read_yaml(paths.CONFIG / "config.yaml")
-    for layer in (read_yaml(file) if file else None, overrides):
+    own = parse_yaml(as_meant(read_text(file)), str(file)) if file else None
+    for layer in (own, overrides):
         if not isinstance(layer, Mapping | None):
             raise TabError(f"{file} must hold `key: value` lines.")
-        document = _merged(document, layer or {})
+        document = _merged(document, layer)
     return validate(Settings, document, str(file or "config"))
 
 
 def _merged(base: Any, layer: Any) -> Any:
+    if isinstance(base, Mapping) and layer is None:
+        return base  # A section whose keys are all commented out.
     if not (isinstance(base, Mapping) and isinstance(layer, Mapping)):
         return layer
     return {**base, **{key: _merged(base.get(key), value) for key, value in layer.items()}}

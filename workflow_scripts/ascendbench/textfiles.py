@@ -59,12 +59,21 @@ _Loader.add_implicit_resolver(
 )
 
 
+def as_meant(text: str) -> str:
+    """Undo what pasting and Chinese input leave in YAML: wide spaces and colons, and a code fence."""
+    text = re.sub("[\u00a0\u3000]", " ", text)
+    text = re.sub(r"(?m)^( *\w+)：", r"\1: ", text)
+    # The fence's lines stay, empty, so that an error has the right line number.
+    return re.sub(r"(?m)^```\w* *$", "", text)
+
+
 def parse_yaml(text: str, name: str) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise TabError(f"{name}{line}: not valid YAML: {error.problem}.") from error
+        hint = " Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", text) else ""
+        raise TabError(f"{name}{line}: not valid YAML: {error.problem}.{hint}") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise TabError(f"{name}: not valid YAML: {error}") from error
 

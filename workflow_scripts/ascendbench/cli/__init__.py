@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
+import traceback
 from typing import Any
 
 import click
@@ -12,6 +13,8 @@ from ascendbench import __version__
 from ascendbench.errors import TabError
 
 PASSED, REJECTED, INCONCLUSIVE = 0, 1, 2
+# As a shell reports a command that Ctrl-C ended.
+_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -27,11 +30,19 @@ class _Commands(click.Group):
         return importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Left alone, Python and click would end all of these with 1, which says that a port is rejected."""
         try:
             return super().invoke(ctx)
-        except TabError as error:
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted.", err=True)
+            ctx.exit(_INTERRUPTED)
+        except (TabError, OSError) as error:
             click.echo(f"error: {error}", err=True)
-            ctx.exit(INCONCLUSIVE)
+        except Exception:
+            traceback.print_exc()
+        ctx.exit(INCONCLUSIVE)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

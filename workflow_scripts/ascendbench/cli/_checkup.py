@@ -36,7 +36,8 @@ def _platform(_: Settings) -> str:
     here = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     if platform.system() != "Linux" or platform.machine() not in ("x86_64", "aarch64"):
         raise TabError(
-            f"{here} is not supported: triton-ascend needs Linux on x86-64 or AArch64. Use WSL 2 or a container."
+            f"{here} is not supported: triton-ascend needs Linux on x86-64 or AArch64. "
+            "Use WSL 2 or a container."
         )
     if sys.version_info[:2] != (3, 11):
         raise TabError(

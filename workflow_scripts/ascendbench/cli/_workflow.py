@@ -31,20 +31,9 @@ def run_workflow(target: str, settings: Settings, workdir: Path, cores: int | No
         ):
             yaml.safe_dump(settings.anchored().model_dump(mode="json"), config)
             config.flush()
-            options = ["--snakefile", str(paths.ROOT / "Snakefile"), "--directory", str(workdir), "--nolock"]
-            _follow(
-                [
-                    sys.executable,
-                    "-m",
-                    "snakemake",
-                    target,
-                    *options,
-                    "--cores",
-                    str(cores or "all"),
-                    "--configfile",
-                    config.name,
-                ]
-            )
+            places = ["--snakefile", str(paths.ROOT / "Snakefile"), "--directory", str(workdir.absolute())]
+            options = ["--nolock", "--cores", str(cores or "all"), "--configfile", config.name]
+            _follow([sys.executable, "-m", "snakemake", target, *places, *options])
     except Timeout:
         raise TabError(
             f"Another run is using {workdir}. Wait for it, or give this one its own --workdir."
@@ -62,12 +51,17 @@ def _follow(command: list[str]) -> None:
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Building and grading", total=None)
-        for line in process.stdout or ():
-            lines.append(line.rstrip())
-            if step := _PROGRESS.match(line):
-                progress.update(bar, completed=int(step[1]), total=int(step[2]))
-                if not console.is_terminal:
-                    print(line, end="", file=sys.stderr)
+        try:
+            for line in process.stdout or ():
+                lines.append(line.rstrip())
+                if step := _PROGRESS.match(line):
+                    progress.update(bar, completed=int(step[1]), total=int(step[2]))
+                    if not console.is_terminal:
+                        print(line, end="", file=sys.stderr)
+        except KeyboardInterrupt:
+            # Snakemake got the Ctrl-C too. It needs its pipe, and our lock, until it has stopped its jobs.
+            process.communicate()
+            raise
     if process.returncode:
         causes = list(
             dict.fromkeys(line.removeprefix("error: ") for line in lines if line.startswith("error: "))

@@ -29,6 +29,7 @@ def command(
     """Run the vendored kernels on an NVIDIA GPU, against the oracles and the CPU executor."""
     import multiprocessing
     from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
     from ascendbench.corpus.cross_check import CrossCheck, TaskCheck, check_task, versions
     from ascendbench.files import write_json
@@ -41,14 +42,12 @@ def command(
     files = {task_id: folder / task_id / "kernel.py" for task_id in settings.selected_tasks()}
     if missing := [path for path in files.values() if not path.is_file()]:
         raise TabError(
-            f"{missing[0]} is missing. Run `snakemake vendor` on any machine, and copy its results/tasks here."
+            f"{missing[0]} is missing. Run `snakemake vendor` anywhere, and copy its results/tasks here."
         )
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([check_task.__module__])
 
     def checked(task_id: str) -> TaskCheck:
-        from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
         try:
             with ProcessPoolExecutor(1, context) as process:
                 return process.submit(
@@ -62,14 +61,13 @@ def command(
             report.tasks.append(task)
             click.echo(f"{'ok  ' if task.agrees else 'FAIL'}  {task.task_id}")
             for against, problems in (("oracle", task.against_oracle), ("executor", task.against_executor)):
-                click.echo(
-                    "".join(f"      against the {against}, {problem}\n" for problem in problems), nl=False
-                )
-            click.echo(f"      {task.error}\n" if task.error else "", nl=False)
+                for problem in problems:
+                    click.echo(f"      against the {against}, {problem}")
+            if task.error:
+                click.echo(f"      {task.error}")
     agreeing = sum(task.agrees for task in report.tasks)
-    click.echo(
-        f"{agreeing} of {len(files)} tasks agree on {', '.join(f'{k} {v}' for k, v in report.versions.items())}."
-    )
+    setup = ", ".join(f"{name} {version}" for name, version in report.versions.items())
+    click.echo(f"{agreeing} of {len(files)} tasks agree on {setup}.")
     if out:
         write_json(out, report.model_dump())
     if agreeing < len(files):

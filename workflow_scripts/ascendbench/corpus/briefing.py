@@ -1,4 +1,4 @@
-"""All that a porter or a model is given about a task, built on demand without the workflow. It omits the oracle."""
+"""All that a porter or a model is given about a task, built without the workflow. It omits the oracle."""
 
 from __future__ import annotations
 
@@ -12,8 +12,7 @@ from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import Output, UpstreamPin
 from ascendbench.corpus.task import load_task
 from ascendbench.corpus.vendoring import vendor
-from ascendbench.corpus.vendoring.archives import archive_pin
-from ascendbench.downloads import cached_file
+from ascendbench.corpus.vendoring.archives import cached_archive
 from ascendbench.models import Model
 
 
@@ -34,7 +33,7 @@ class Briefing(Model):
 
 
 def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
-    return vendor(pin, cached_file(archive_pin(pin.package), local_files.get(pin.package))).source
+    return vendor(pin, cached_archive(pin.package, local_files)).source
 
 
 def briefing(task_id: str, obstacles: list[str] | None = None) -> Briefing:

@@ -43,7 +43,7 @@ def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = N
 def starter(spec: TaskSpec, shapes: Shapes) -> str:
     """A solution that unpacks the inputs and allocates the outputs, and lacks only its kernel."""
     names = {key: key + "_" * keyword.iskeyword(key) for key in {**spec.inputs, **spec.outputs}}
-    examples = {}
+    examples: dict[str, str] = {}
     for case in reversed(shapes.correctness):
         examples |= {key: repr(value) for key, value in case.scalars.items() if value is not None}
         examples |= {key: str(tensor) for key, tensor in {**case.outputs, **case.tensors}.items()}

@@ -62,7 +62,7 @@ def versions() -> dict[str, str]:
 
 
 class _Native(Immediate):
-    """Only chooses configurations, as the executor's run does. Timing them would run in-place kernels twice."""
+    """Chooses configurations as the executor's run does. Timing them would run in-place kernels twice."""
 
     def tune(self, tuning: Tuning) -> None:
         from triton.runtime.errors import OutOfResources

@@ -1,4 +1,4 @@
-"""Holds what a kernel left behind to the contract. Upstream, its mutants and ports all face this one judge."""
+"""Holds what a kernel left behind to the contract. Upstream, its mutants and ports face this one judge."""
 
 from __future__ import annotations
 
@@ -71,8 +71,8 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
             defined is not None
             and (stray := ((_bits(actual) != _bits(before[key])) & ~defined).nonzero()).numel()
         ):
-            message = f"{key}: {len(stray)} elements that must keep their values changed, the first at {stray[0].tolist()}."
-            judgement.fail("input_modified", message)
+            message = f"{key}: {len(stray)} elements that must keep their values changed"
+            judgement.fail("input_modified", f"{message}, the first at {stray[0].tolist()}.")
     return judgement
 
 

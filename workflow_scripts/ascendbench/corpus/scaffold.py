@@ -12,8 +12,7 @@ from ascendbench.corpus.contract import TEMPLATES
 from ascendbench.corpus.spec import UpstreamPin, load_spec
 from ascendbench.corpus.validation import PLACEHOLDER
 from ascendbench.corpus.vendoring import list_kernels, vendor
-from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins
-from ascendbench.downloads import cached_file
+from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins, cached_archive
 from ascendbench.errors import TabError
 from ascendbench.files import write_atomic
 
@@ -25,7 +24,7 @@ def _taken() -> dict[tuple[str, str], str]:
 
 def kernels_without_task(local_files: dict[str, Path]) -> list[tuple[str, str]]:
     """(path, kernel) for each kernel that the pinned releases launch and no task covers."""
-    archives = (cached_file(pin, local_files.get(package)) for package, pin in archive_pins().items())
+    archives = (cached_archive(package, local_files) for package in archive_pins())
     return sorted({kernel for archive in archives for kernel in list_kernels(archive)} - _taken().keys())
 
 
@@ -38,7 +37,7 @@ def scaffold(
     package = path.partition("/")[0]
     archive = archive_pin(package)
     pin = UpstreamPin(package=package, version=archive.version, path=path, kernel=kernel, launcher=launcher)
-    source = vendor(pin, cached_file(archive, local_files.get(package))).source
+    source = vendor(pin, cached_archive(package, local_files)).source
     numbers = [
         int(known.split("_")[1]) for known in catalogue.task_ids() if catalogue.level_of(known) == level
     ]

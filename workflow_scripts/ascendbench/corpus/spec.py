@@ -38,7 +38,7 @@ class Output(Model):
     row_axes: int = Field(default=1, ge=1)
     # The output exists only in the cases where this holds.
     when: str | None = None
-    # The input that this output is a plain copy of by definition, so that the audit does not call that a guess.
+    # The input that this output is a plain copy of by definition, so the audit does not call it a guess.
     copy_of: str | None = None
 
 

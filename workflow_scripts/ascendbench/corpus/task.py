@@ -32,7 +32,8 @@ class Task:
     def hidden_cases(self, secret: str, count: int) -> list[Case]:
         cases = []
         for number in range(count):
-            stream, params = Stream(digest(self.id, "hidden", str(number), secret)), {}
+            stream = Stream(digest(self.id, "hidden", str(number), secret))
+            params: dict[str, Any] = {}
             for name, choices in self.spec.ranges.items():
                 values = (
                     range(choices.min, choices.max + 1, choices.step)
@@ -86,7 +87,7 @@ class Task:
         return layout
 
     def expected(self, inputs: Inputs) -> Outputs:
-        """The oracle's outputs, each a tensor or a `Partial`. The oracle may change the inputs that it gets."""
+        """The oracle's outputs, each a tensor or a `Partial`. The oracle may change its inputs."""
         expected = self.module.oracle(copied(inputs))
         shapes = {key: split(value)[0].shape for key, value in expected.items()}
         promised = {key: tensor.shape for key, tensor in self.outputs(inputs).items()}

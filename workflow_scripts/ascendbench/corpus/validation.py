@@ -11,8 +11,7 @@ from ascendbench import paths
 from ascendbench.ascend import toolchain
 from ascendbench.corpus.spec import TaskSpec, load_spec
 from ascendbench.corpus.vendoring import vendor
-from ascendbench.corpus.vendoring.archives import archive_pin
-from ascendbench.downloads import cached_file
+from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive
 from ascendbench.errors import TabError
 from ascendbench.textfiles import read_text
 from ascendbench.tolerance_classes import tolerances
@@ -33,17 +32,14 @@ def toolchain_problems() -> list[str]:
 
 
 def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -> list[str]:
-    """`strict` adds the corpus's standards, and looks each pin up in its archive, which may take a download."""
+    """`strict` adds the corpus's standards, and looks each pin up in its archive. That may download it."""
     problems: list[str] = []
     try:
         spec = load_spec(task_id)
         problems += _basics(task_id, spec)
         if strict:
             problems += _standards(task_id, spec)
-            vendor(
-                spec.upstream,
-                cached_file(archive_pin(spec.upstream.package), local_files.get(spec.upstream.package)),
-            )
+            vendor(spec.upstream, cached_archive(spec.upstream.package, local_files))
     except TabError as error:
         problems.append(str(error))
     return [f"{task_id}: {problem}" for problem in problems]
@@ -53,7 +49,8 @@ def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
     if not TASK_ID.fullmatch(task_id):
         yield "its folder must be named like L2_04_silu_and_mul."
     if (pinned := archive_pin(spec.upstream.package).version) != spec.upstream.version:
-        yield f"it names {spec.upstream.package} {spec.upstream.version}, but config/upstream.yaml pins {pinned}."
+        named = f"{spec.upstream.package} {spec.upstream.version}"
+        yield f"it names {named}, but config/upstream.yaml pins {pinned}."
     for output in spec.outputs.values():
         tolerances().named(output.tolerance)
     try:

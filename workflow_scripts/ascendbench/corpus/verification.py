@@ -112,7 +112,7 @@ def _ran(task: Task, kernel: ModuleType, device: Observed) -> bool:
 
 
 def _layout_problems(task: Task, inputs: Inputs, other: Inputs) -> list[str]:
-    """A port is recorded on one draw and replayed on another, so these may differ in nothing but hidden data."""
+    """A port is recorded on one draw and replayed on another, so these may differ only in hidden data."""
 
     def visible(draw: Inputs, key: str) -> object:
         value = draw.get(key)
@@ -142,7 +142,7 @@ def _layout_problems(task: Task, inputs: Inputs, other: Inputs) -> list[str]:
 
 
 def _golden(task: Task, inputs: Inputs, expected: Outputs) -> dict[str, torch.Tensor]:
-    """In the contract's dtypes. Elements that are not specified are zero, beside a mask named `<key>.defined`."""
+    """In the contract's dtypes. Unspecified elements are zero, beside a mask named `<key>.defined`."""
     tensors = {}
     for key, layout in task.outputs(inputs).items():
         values = expected[key]

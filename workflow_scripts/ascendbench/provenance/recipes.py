@@ -19,8 +19,8 @@ from ascendbench.provenance.sources import (
     library_versions,
     task_digest,
 )
-from ascendbench.scoring.claims import enclosures_digest
 from ascendbench.settings import Settings
+from ascendbench.submissions.claims import enclosures_digest
 from ascendbench.submissions.configured import Submission
 
 Recipe = dict[str, str]
@@ -51,14 +51,15 @@ class Recipes:
     def vendor_kernel(self, task: str) -> Recipe:
         return {"task": file_digest(paths.TASKS / task / "task.yaml")}
 
-    def _judging(self, task: str) -> Recipe:
+    def _strictness(self) -> Recipe:
         return {
-            "task": task_digest(task),
             "tolerances": config_digest("tolerances.yaml"),
             "secret": self.settings.secret_id(),
             "hidden_cases": str(self.settings.hidden_cases),
-            **library_versions(),
         }
+
+    def _judging(self, task: str) -> Recipe:
+        return {"task": task_digest(task), **self._strictness(), **library_versions()}
 
     def check_oracle(self, task: str) -> Recipe:
         return {**self._judging(task), "triton": importlib.metadata.version("triton")}
@@ -130,5 +131,6 @@ class Recipes:
             "ports": digest(*ports),
             "enclosures": enclosures_digest(self.submissions[submission]),
             "corpus": corpus_digest(),
+            **self._strictness(),
             **self._on_chip(),
         }

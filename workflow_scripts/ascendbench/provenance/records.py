@@ -42,7 +42,9 @@ Recipes = Callable[[str, dict[str, str]], dict[str, str] | None]
 
 
 def record_paths(workdir: Path) -> list[Path]:
-    return sorted(path for path in (workdir / RECORDS).rglob("*.json*") if path.suffix in (".json", RETIRED))
+    """A submission or a sample may be named like a record, and is then a folder."""
+    found = (workdir / RECORDS).rglob("*.json*")
+    return sorted(path for path in found if path.suffix in (".json", RETIRED) and path.is_file())
 
 
 def problems_of(path: Path, workdir: Path, hasher: Hasher, recipes: Recipes) -> list[Problem]:
@@ -60,13 +62,9 @@ def problems_of(path: Path, workdir: Path, hasher: Hasher, recipes: Recipes) -> 
         label for label in {**record.recipe, **recipe} if recipe.get(label) != record.recipe.get(label)
     ]
     changed += [name for name, recorded in record.inputs.items() if current(name) != recorded]
-    reason = (
-        f"{', '.join(changed[:3])} changed"
-        if changed
-        else None
-        if record.conclusive
-        else "it was inconclusive"
-    )
+    reason = None if record.conclusive else "it was inconclusive"
+    if changed:
+        reason = f"{', '.join(changed[:3])} changed"
     problems = []
     for name, recorded in record.outputs.items():
         if (found := current(name)) is None:

@@ -10,8 +10,17 @@ from typing import Any
 from ascendbench import paths
 from ascendbench.errors import TabError
 from ascendbench.files import file_digest, write_json
+from ascendbench.models import load_json
 from ascendbench.provenance.recipes import Recipes
-from ascendbench.provenance.records import RESULTS, RETIRED, Problem, problems_of, record_paths
+from ascendbench.provenance.records import (
+    RECORDS,
+    RESULTS,
+    RETIRED,
+    Problem,
+    Record,
+    problems_of,
+    record_paths,
+)
 from ascendbench.settings import load_settings
 from ascendbench.submissions.configured import Submission
 
@@ -30,6 +39,26 @@ def _state(path: Path) -> dict[str, Any]:
     return {}
 
 
+def _of_removed_port(path: Path, workdir: Path, recipes: Recipes) -> Record | None:
+    """The record at `path`, if its submission is at hand and no longer has its port."""
+    # <rule>/<submission>/<port>.json. Going by the name spares reading every record twice.
+    _, *place = path.relative_to(workdir / RECORDS).as_posix().removesuffix(RETIRED).split("/", 2)
+    submission = recipes.submissions.get(place[0]) if len(place) == 2 else None
+    if submission and place[1].removesuffix(".json") not in submission.ports:
+        with suppress(TabError):
+            return load_json(Record, path)
+    return None
+
+
+def _leftovers(record: Record, workdir: Path) -> list[str]:
+    """A removed port's files would pass for the submission's. A measurement took a card, so it stays."""
+    if record.rule == "profile_port":
+        return []
+    folder = (workdir / RESULTS / "submissions").resolve()
+    files = {name: (workdir / name).resolve() for name in record.outputs}
+    return [name for name, path in files.items() if path.is_relative_to(folder) and path.is_file()]
+
+
 def retire_stale(workdir: Path, recipes: Recipes, overrides: dict[str, Any]) -> None:
     """Set aside each record that no longer holds, so that Snakemake runs its job again."""
     known, seen = _state(workdir / _HASHES), {}
@@ -45,7 +74,10 @@ def retire_stale(workdir: Path, recipes: Recipes, overrides: dict[str, Any]) -> 
         return known[name][0]
 
     for path in record_paths(workdir):
-        if path.suffix != RETIRED and problems_of(path, workdir, hashed, recipes):
+        if removed := _of_removed_port(path, workdir, recipes):
+            for name in _leftovers(removed, workdir):
+                (workdir / name).unlink()
+        if path.suffix != RETIRED and (removed or problems_of(path, workdir, hashed, recipes)):
             path.replace(path.with_name(path.name + RETIRED))
     origins = _state(workdir / _LAST_RUN).get("submissions", {})
     origins |= {name: str(submission.origin.absolute()) for name, submission in recipes.submissions.items()}
@@ -62,9 +94,11 @@ def verify(workdir: Path) -> tuple[int, list[Problem]]:
     for name, origin in last_run.get("submissions", {}).items():
         with suppress(TabError):
             submissions[name] = Submission.open(Path(origin))
-    settings = load_settings(overrides=last_run.get("config"))
-    settings.secret_file = settings.secret_file and workdir / settings.secret_file
-    recipes = Recipes(settings, submissions)
-    return len(records), [
-        problem for path in records for problem in problems_of(path, workdir, file_digest, recipes)
-    ]
+    recipes = Recipes(load_settings(overrides=last_run.get("config")).anchored(workdir), submissions)
+    problems = []
+    for path in records:
+        if removed := _of_removed_port(path, workdir, recipes):
+            problems += [Problem("stale", name, "its port is gone") for name in _leftovers(removed, workdir)]
+        else:
+            problems += problems_of(path, workdir, file_digest, recipes)
+    return len(records), problems

@@ -13,11 +13,11 @@ from ascendbench.files import digest, file_digest
 from ascendbench.manifest import MANIFEST, SolutionManifest
 from ascendbench.models import Model, load_json
 from ascendbench.profiling.measurement import Measurement
-from ascendbench.scoring.claims import PROFILE, claimed_score
 from ascendbench.scoring.samples import Sample
 from ascendbench.scoring.score import Score
 from ascendbench.scoring.totals import score
 from ascendbench.settings import Settings
+from ascendbench.submissions.claims import PROFILE, claimed_score
 from ascendbench.submissions.configured import Submission
 from ascendbench.textfiles import read_text
 

@@ -29,6 +29,10 @@ class InvalidSubmission(TabError):
     """The file could be read, and is not a sound submission."""
 
 
+class Occupied(TabError):
+    """The folder to unpack into holds something else."""
+
+
 @dataclass(frozen=True)
 class Port:
     manifest: SolutionManifest
@@ -111,7 +115,7 @@ def unpack(archive: Path, destination: Path) -> list[SolutionFile]:
         if _contents(destination) != files:  # Otherwise another run got there first.
             raise HarnessFault(f"Cannot unpack into {destination}: {error.strerror}.") from error
     if _contents(destination) != files:
-        raise TabError(f"{destination} already holds other files. Unpack {archive} into an empty folder.")
+        raise Occupied(f"{destination} already holds other files. Unpack {archive} into an empty folder.")
     return [SolutionFile(p.manifest.task_id, p.sample, destination / p.folder / SOLUTION) for p in ports]
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,10 +28,11 @@ class Submission:
     @staticmethod
     def open(origin: Path) -> Submission:
         """A folder of ports, one port's folder, or an archive made by `tab package`."""
-        origin = origin.expanduser()
+        origin = Path(os.path.expanduser(origin))
         if origin.suffix == ".py" and origin.is_file():
             raise TabError(
-                f"{origin} is one file, but a folder of ports or an archive is needed. `tab run` takes a file."
+                f"{origin} is one file, but a folder of ports or an archive is needed. "
+                "`tab run` takes a file."
             )
         is_archive = origin.is_file()
         stem = re.sub(r"\.(tar\.gz|tgz|zip)$", "", origin.name) if is_archive else origin.resolve().name
@@ -54,10 +57,14 @@ def _plain(name: str) -> str:
 
 
 def _unpacked(archive: Path) -> Path:
-    from ascendbench.submissions.archive import unpack
+    from ascendbench.submissions.archive import Occupied, unpack
 
     folder = paths.cache_dir("submissions", file_digest(archive))
-    if not folder.is_dir():
+    try:
+        unpack(archive, folder)
+    except Occupied:
+        # The cache's copy is damaged, and would be graded in the archive's name.
+        shutil.rmtree(folder)
         unpack(archive, folder)
     return folder
 

@@ -91,6 +91,7 @@ def _subfolders(folder: Path) -> list[Path]:
 def _holds_solution(folder: Path) -> bool:
     """A near miss is an error, or the port would be scored as missing without a word."""
     if (folder / SOLUTION).is_file():
+        (folder / SOLUTION).open("rb").close()  # One that cannot be read has no hash to be graded under.
         return True
     for path in sorted(folder.iterdir()):
         if path.name == SOLUTION:

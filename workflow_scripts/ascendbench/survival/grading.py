@@ -135,7 +135,7 @@ class _Transplant:
 
 
 def _refusal(error: Exception) -> Finding:
-    """What Triton raised is the kernel's obstacle. Anything else worked on the GPU path, so it is our fault."""
+    """What Triton raised is the kernel's obstacle. The rest worked on the GPU path, so it is our fault."""
     if isinstance(finding := getattr(error, "finding", None), Finding):
         return finding
     frames = traceback.extract_tb(error.__traceback__)

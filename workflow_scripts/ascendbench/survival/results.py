@@ -34,7 +34,8 @@ class TaskSurvival(Model):
 
     def described(self) -> list[str]:
         return [
-            f"**{obstacle.cause.replace('_', ' ')}**, in {len(obstacle.cases)} of {self.cases} cases: {obstacle.message}"
+            f"**{obstacle.cause.replace('_', ' ')}**, in {len(obstacle.cases)} of {self.cases} cases: "
+            f"{obstacle.message}"
             for obstacle in self.obstacles
         ]
 

@@ -70,7 +70,7 @@ def audit_task(
     trees = {function: function.parse().body[0] for function in own}
     candidates = sorted(_mutants(trees, reached), key=lambda mutant: digest(task.id, seed, mutant.id))
     reasons_path = paths.TASKS / task.id / EQUIVALENTS
-    reasons = read_yaml(reasons_path) if reasons_path.exists() else {}
+    reasons = (read_yaml(reasons_path) if reasons_path.exists() else None) or {}
 
     results: list[MutantResult] = []
     stillborn = 0
@@ -113,7 +113,7 @@ def _line(function: Any, node: Any) -> int:
 
 @contextmanager
 def _compiled_places() -> Iterator[tuple[dict[Any, None], set[Place]]]:
-    """Collects what the front end visits: a branch on a constexpr that no case takes is never part of a kernel."""
+    """Collects what the front end visits: a constexpr branch that no case takes is part of no kernel."""
     from triton.compiler.code_generator import CodeGenerator
 
     functions: dict[Any, None] = {}

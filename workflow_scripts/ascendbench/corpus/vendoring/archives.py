@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ascendbench import paths
-from ascendbench.downloads import FilePin, cache_lock
+from ascendbench.downloads import FilePin, cache_lock, cached_file
 from ascendbench.errors import TabError
 from ascendbench.files import file_digest, replacing
 from ascendbench.models import Model, load_yaml
@@ -31,6 +31,10 @@ def archive_pin(package: str) -> FilePin:
     if package not in pins:
         raise TabError(f"config/upstream.yaml pins no package {package!r}, only {', '.join(pins)}.")
     return pins[package]
+
+
+def cached_archive(package: str, local_files: dict[str, Path]) -> Path:
+    return cached_file(archive_pin(package), local_files.get(package))
 
 
 class Archive:
