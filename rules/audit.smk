@@ -8,8 +8,6 @@ rule audit_task:
         record=record("audit_task", "{task}"),
     log:
         log_of("audit_task", "{task}"),
-    benchmark:
-        "results/benchmarks/audit_task/{task}.tsv"
     params:
         **job_of("audit_task"),
     shell:

@@ -16,8 +16,6 @@ rule check_oracle:
         record=record("check_oracle", "{task}"),
     log:
         log_of("check_oracle", "{task}"),
-    benchmark:
-        "results/benchmarks/check_oracle/{task}.tsv"
     params:
         **job_of("check_oracle"),
     shell:

@@ -6,7 +6,6 @@ def prefiltered():
 rule prefilter_port:
     """Shortlist a port's configurations. It needs no verdict, which would replay every one of them."""
     input:
-        solution=solution_of,
         toolchain="results/toolchain.json",
     output:
         shortlist="results/submissions/{submission}/{port}/prefilter.json",
@@ -14,8 +13,6 @@ rule prefilter_port:
         record=record("prefilter_port", "{submission}/{port}"),
     log:
         log_of("prefilter_port", "{submission}/{port}"),
-    benchmark:
-        "results/benchmarks/prefilter_port/{submission}/{port}.tsv"
     threads: 2
     params:
         **job_of("prefilter_port"),

@@ -10,8 +10,6 @@ rule try_upstream:
         record=record("try_upstream", "{task}"),
     log:
         log_of("try_upstream", "{task}"),
-    benchmark:
-        "results/benchmarks/try_upstream/{task}.tsv"
     params:
         **job_of("try_upstream"),
     shell:

@@ -30,7 +30,7 @@ def with_ports(root):
 
 def artifacts(project):
     results = project.root / "results"
-    unhashed = {"logs", "benchmarks", ".state", ".kept"}
+    unhashed = {"logs", ".state", ".kept"}
     files = (path for path in results.rglob("*") if path.is_file())
     return {
         str(p.relative_to(results)): file_digest(p)
