@@ -41,7 +41,11 @@ class UnsupportedOp(HarnessFault):
 
     def __init__(self, what: str, op: Op | None = None) -> None:
         place = f"{op.location.file}:{op.location.line}: " if op and op.location else ""
-        super().__init__(f"{place}{what} is not supported by the CPU executor.")
+        super().__init__(place + what)
+
+    def __str__(self) -> str:
+        # Not in `args`: a fork hands the error on by calling the constructor with them again.
+        return f"{self.args[0]} is not supported by the CPU executor."
 
 
 class Lowering:

@@ -10,7 +10,7 @@ import torch
 
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, load_task
-from ascendbench.errors import HarnessFault
+from ascendbench.errors import HarnessFault, TabError
 from ascendbench.executor.build import runtime
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.executor.program import compile_ttir
@@ -63,6 +63,11 @@ def _noting_faults(verdict: Verdict) -> Iterator[None]:
         verdict.findings.append(Finding(kind="bad_trace", message=printable(str(error))))
     except HarnessFault as fault:
         note_fault(verdict, fault)
+    except TabError:
+        raise
+    except Exception as error:
+        # A stranger's trace can reach a bug of ours, and one port must not stop a suite.
+        note_fault(verdict, HarnessFault(f"The grader failed: {error!r}"))
 
 
 def _run(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import json
+import os
 from dataclasses import dataclass
 
 import torch
@@ -58,6 +60,10 @@ def record(
         (folder / SOLUTION).write_text(source, "utf-8")
         (folder / REQUEST).write_text(json.dumps(request.model_dump()))
         outcome = server.run(folder, settings)
+        # The sandbox's own limits end otherwise, so a trace that could not be written is the machine's fault.
+        for code in (errno.ENOSPC, errno.EDQUOT):
+            if outcome.status == "raised" and f"OSError: [Errno {code}]" in outcome.detail:
+                raise OSError(code, os.strerror(code))
         recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
