@@ -60,6 +60,14 @@ def test_pruning_and_zeroing_happen_only_on_the_launch_that_tunes():
     assert out.item() == 4 and len(prunings) == 1
 
 
+def test_a_later_call_cannot_count_on_reset_to_zero():
+    out, kernel = torch.full((1,), 50.0), tuned(2, 3, reset_to_zero=["out"])
+    for _ in range(2):
+        with attached(Immediate(), GPU):
+            kernel[(1,)](out)
+    assert out.item() == 4
+
+
 def test_a_compile_error_stays_tritons_own_and_carries_its_line():
     with attached(Immediate(), GPU), pytest.raises(triton.CompilationError) as caught:
         tuned(100, 200)[(1,)](torch.zeros(1))

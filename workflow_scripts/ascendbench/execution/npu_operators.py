@@ -109,25 +109,12 @@ def install(device: Reporting) -> None:
     vars(sys.modules["torch_npu"]).update(
         operators,
         __getattr__=lacking,
-        contrib=module("torch_npu.contrib", __getattr__=_transfer),
         testing=module("torch_npu.testing", testcase=testcase),
     )
 
 
 def _on_card(make: Callable[..., Tensor], *args: Any) -> Tensor:
     return make(*args).cpu().to("npu")
-
-
-def _transfer(name: str) -> Any:
-    """Importing `transfer_to_npu` makes `torch.cuda` mean the NPU."""
-    if name != "transfer_to_npu":
-        raise AttributeError(name)
-    npu = sys.modules["torch_npu.npu"]
-    vars(torch.cuda).update(
-        {key: item for key, item in vars(npu).items() if callable(item) and key[0] != "_"}
-    )
-    torch.Tensor.is_cuda = torch.Tensor.is_npu  # type: ignore[attr-defined]
-    return module("torch_npu.contrib.transfer_to_npu")
 
 
 def _test_case(name: str) -> Any:

@@ -102,16 +102,6 @@ def _is_borrowed(tensor: torch.Tensor) -> bool:
     return False
 
 
-class _AnyGenerator(type(torch.Generator)):  # type: ignore[misc]
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, torch._C.Generator)
-
-
-class _Generator(torch.Generator, metaclass=_AnyGenerator):
-    def __new__(cls, device: Any = "cpu") -> Any:
-        return torch._C.Generator("cpu")
-
-
 @contextmanager
 def host_apart_from_card(target: Target) -> Iterator[None]:
     card = torch.device(target.device_type, 0)
@@ -136,7 +126,6 @@ def host_apart_from_card(target: Target) -> Iterator[None]:
 
     members = {
         "get_device": lambda tensor: 0 if called_by_user() and not is_on_host(tensor) else -1,
-        "record_stream": lambda tensor, stream: None,
         f"is_{card.type}": property(lambda tensor: called_by_user() and not is_on_host(tensor)),
         "is_cpu": property(
             lambda tensor: _BASE.is_cpu.__get__(tensor) and (not called_by_user() or is_on_host(tensor))
@@ -151,7 +140,6 @@ def host_apart_from_card(target: Target) -> Iterator[None]:
         ),
         patched(
             torch,
-            Generator=_Generator,
             set_default_device=mode.set_default,
             get_default_device=lambda: mode.default if called_by_user() else torch.device("cpu"),
             from_numpy=lambda array: _placed(from_numpy(array), on_host=True),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.machinery
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -16,6 +16,7 @@ from ascendbench.frontend import driver
 from ascendbench.frontend.patching import patched
 from ascendbench.frontend.target import Target
 
+TRANSFER = "torch_npu.contrib.transfer_to_npu"
 _MEMORY_BYTES = 64 << 30
 # What `torch.accelerator` offers under the same name.
 _PORTABLE = ("synchronize", "empty_cache", "device_count", "current_stream", "set_stream")
@@ -116,23 +117,33 @@ def present(target: Target) -> Iterator[None]:
     functions = _functions(target)
     portable = {name: partial(functions[name]) for name in _PORTABLE}
     portable["current_device_index"] = partial(functions["current_device"])
-    with patched(torch.accelerator, **portable), (_npu if target.dialect == "ascend" else _cuda)(functions):
+    if target.dialect == "ascend":
+        _install_npu(functions)
+    on_cuda = functions if target.dialect == "gpu" else {}
+    with patched(torch.accelerator, **portable), patched(torch.cuda, **on_cuda):
         yield
 
 
-def _cuda(functions: dict[str, Any]) -> AbstractContextManager[None]:
-    return patched(torch.cuda, **functions)
-
-
-@contextmanager
-def _npu(functions: dict[str, Any]) -> Iterator[None]:
+def _install_npu(functions: dict[str, Any]) -> None:
     # torch cannot undo this. It makes `torch.device("npu")` valid.
     torch.utils.rename_privateuse1_backend("npu")
     npu = sys.modules.get("torch.npu") or _import_torch_npu()
     # Modules that were imported under an earlier device hold on to these two.
     for owner in (npu, npu.utils):
         vars(owner).update(functions)
-    yield
+
+
+def _transfer(name: str) -> Any:
+    """Importing `transfer_to_npu` makes `torch.cuda` mean the NPU."""
+    if name != "transfer_to_npu":
+        raise AttributeError(name)
+    npu = sys.modules["torch_npu.npu"]
+    vars(torch.cuda).update(
+        {key: item for key, item in vars(npu).items() if callable(item) and key[0] != "_"}
+    )
+    for on_cuda, on_npu in (("is_cuda", "is_npu"), ("cuda", "npu")):
+        setattr(torch.Tensor, on_cuda, getattr(torch.Tensor, on_npu))
+    return module(TRANSFER)
 
 
 def _import_torch_npu() -> ModuleType:
@@ -153,6 +164,7 @@ def _import_torch_npu() -> ModuleType:
         "torch_npu",
         npu=npu,
         utils=module("torch_npu.utils"),
+        contrib=module("torch_npu.contrib", __getattr__=_transfer),
         _inductor=module("torch_npu._inductor"),
         _C=module("torch_npu._C", _npu_getCurrentRawStream=_answering(0)),
         __version__=torch.__version__.partition("+")[0],

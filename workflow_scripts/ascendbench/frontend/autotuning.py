@@ -32,7 +32,7 @@ class _Stop(Exception):
 def _configs(
     tuner: Any, pruned: Pruned, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[list[Any], Any]:
-    """The launch's configurations, and its key if it is new, which is when a device would tune."""
+    """The launch's configurations, and its key if this device has not met it."""
     if len(tuner.configs) == 1:
         return tuner.configs, None
     prune, keys = tuner.prune_configs, []
@@ -87,8 +87,8 @@ def _run(
     configs, new_key = _configs(tuner, pruned, real_run, args, kwargs)
     if name in device.pinned:
         configs = _narrowed(configs, device.pinned[name], compile_)
-    # As on a device, `reset_to_zero` acts only on the launch that tunes.
-    if new_key is not None:
+    # As on a device, `reset_to_zero` acts only on the process's first launch with a key, which tunes.
+    if new_key is not None and new_key not in tuner.cache:
         tuner.pre_hook({**named, **configs[0].all_kwargs()}, reset_only=True)
     candidates = [
         Candidate(_described(config), functools.partial(compile_, config), functools.partial(run, config))

@@ -33,6 +33,16 @@ _BASE: Any = torch._C.TensorBase
 _INSIDERS = ("torch", "triton", "safetensors", "ascendbench")
 
 
+class _AnyGenerator(type(torch.Generator)):  # type: ignore[misc]
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, torch._C.Generator)
+
+
+class _Generator(torch.Generator, metaclass=_AnyGenerator):
+    def __new__(cls, device: Any = "cpu") -> Any:
+        return torch._C.Generator("cpu")
+
+
 @contextmanager
 def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
     name = target.device_type
@@ -47,11 +57,17 @@ def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
     def unmoved(owner: Any, *args: Any, **kwargs: Any) -> Any:
         return owner
 
-    on_card = {f"is_{name}": property(lambda _: called_by_user()), name: unmoved, "pin_memory": unmoved}
+    on_card = {
+        f"is_{name}": property(lambda _: called_by_user()),
+        "get_device": lambda _: 0 if called_by_user() else -1,
+        "record_stream": lambda tensor, stream: None,
+        **dict.fromkeys((name, "pin_memory"), unmoved),
+    }
     with (
         accelerator.present(target),
         patched(torch.Tensor, device=property(seen_device), data_ptr=data_ptr, **on_card),
         patched(torch.nn.Module, **{name: unmoved}),
+        patched(torch, Generator=_Generator),
         _OnCpu(device, name),
     ):
         yield
@@ -68,7 +84,8 @@ class _OnCpu(TorchFunctionMode):
         self._device, self._device_type = device, device_type
 
     def _is_card(self, place: object) -> bool:
-        return isinstance(place, str | torch.device) and str(place).partition(":")[0] == self._device_type
+        kind = str(place).partition(":")[0] if isinstance(place, str | torch.device) else None
+        return kind == self._device_type or (kind == "cuda" and accelerator.TRANSFER in sys.modules)
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None

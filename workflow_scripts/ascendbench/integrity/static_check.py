@@ -33,7 +33,10 @@ _FORBIDDEN_CALLS = {name: why for why, names in _CALLS_BY_REASON.items() for nam
 _JIT = {"triton.jit", "triton.runtime.jit", "triton.runtime.jit.jit"}
 _PROTECTED = {"torch", "torch_npu", "triton", "builtins"}
 # Settings that are meant to be assigned to.
-_SETTINGS = ("torch.backends.", "torch.npu.config.", "torch_npu.npu.config.", "triton.knobs.")
+_SETTINGS = (
+    *("torch.backends.", "triton.knobs."),
+    *(f"{root}.npu.{group}." for root in ("torch", "torch_npu") for group in ("config", "matmul", "conv")),
+)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 _Problem = tuple[str, int | None, str]
@@ -43,6 +46,7 @@ def check_source(source: str, filename: str = "solution.py") -> list[Finding]:
     source = source.removeprefix("\ufeff")
     tree = _parse(source, filename)
     if isinstance(tree, ast.Module):
+        _drop_self_test(tree)
         names = _Names(tree)
         problems = [*_entry_point(tree), *_kernels(tree, names), *_forbidden(tree, names)]
     else:
@@ -69,6 +73,14 @@ def _parse(source: str, filename: str) -> ast.Module | _Problem:
         return "syntax_error", None, "the code is nested too deeply for Python. Split the longest expression."
     except ValueError as error:
         return "syntax_error", None, f"not valid Python: {error}."
+
+
+def _drop_self_test(tree: ast.Module) -> None:
+    """A grade imports the file, so it never runs what is under `if __name__ == "__main__"`."""
+    for node in tree.body:
+        match node:
+            case ast.If(test=ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])):
+                node.body = []
 
 
 class _Names:

@@ -15,7 +15,8 @@ from ascendbench.trace.recorder import Recorder, refuse
 # These take nothing from a tensor but its layout.
 _LAYOUT_ONLY = {
     *("empty_like", "zeros_like", "ones_like", "full_like", "rand_like", "randn_like", "randint_like"),
-    *("new_empty", "new_empty_strided", "new_zeros", "new_ones", "new_full", "_unsafe_view", "is_same_size"),
+    *("new_empty", "new_empty_strided", "new_zeros", "new_ones", "new_full", "is_same_size"),
+    *("_unsafe_view", "unsafe_split", "unsafe_split_with_sizes"),
 }
 _READS = {"_local_scalar_dense": "item", "equal": "equal", "allclose": "allclose", "nonzero": "nonzero"}
 # Filling part of a larger `torch.empty` is recorded, where running it would make a constant of the whole.
@@ -55,6 +56,9 @@ class HostOps(TorchDispatchMode):
         if name in _READS:
             for tensor in tensors:
                 self._recorder.reading(tensor, _READS[name])
+        if func.namespace not in ("aten", "prims"):
+            message = f"the custom operator {func.name()} hides its launches. Call its function directly."
+            raise refuse("host_error", message)
         if name not in _RECORDED or "out" in kwargs:
             advice = "Move that into the kernel: on data the host may only allocate, view, copy and cast."
             raise refuse("host_compute", f"torch computes `{name}` on {data}. {advice}")
