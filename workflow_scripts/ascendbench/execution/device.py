@@ -18,7 +18,7 @@ from ascendbench.frontend.target import Candidate, Kernel, Tuning
 
 
 class Reporting(Immediate):
-    """A subclass adds checks in `check`, `vet` and `finished`, and gives what they find to `report`."""
+    """A subclass adds checks in `execute` and `vet`, and gives what they find to `report`."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(Options(printer=print))
@@ -48,13 +48,12 @@ class Reporting(Immediate):
         )
         try:
             with self.watching():
-                self.check(kernel, grid, arguments)
+                self._warn_of_host_tensors(kernel, arguments)
                 super().launch(kernel, grid, arguments)
         finally:
             Entry(launch=self.current).append_to(self.settings.journal)
 
-    def check(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
-        """Called before each launch. Raising FindingError stops it."""
+    def _warn_of_host_tensors(self, kernel: Kernel, arguments: Sequence[torch.Tensor | int | float]) -> None:
         for name, argument in zip(kernel.parameters, arguments, strict=True):
             if isinstance(argument, torch.Tensor) and argument.numel() and is_on_host(argument):
                 message = (

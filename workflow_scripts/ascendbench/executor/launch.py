@@ -166,10 +166,8 @@ def _spans(
             raise BadArguments(
                 f"{pointer.name} is on the {storage.device.type} device, so it has no data here."
             )
-        span.data, span.bytes = (
-            storage.data_ptr() + offset,
-            min(span_bytes(tensor), storage.nbytes() - offset),
-        )
+        span.data = storage.data_ptr() + offset
+        span.bytes = min(span_bytes(tensor), storage.nbytes() - offset)
         if options.footprint:
             span.touched = options.footprint.marks(tensor).ctypes.data + offset
         if options.watch_races:

@@ -6,13 +6,12 @@ triton-ascend's own parsers decide, so the answer is a device's. Their reasons a
 from __future__ import annotations
 
 import ast
-import inspect
 import traceback
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ascendbench.findings import Finding, FindingError
+from ascendbench.frontend.compile_errors import definition_of
 
 _INSTEAD = "Or pass it at the launch, or list the configurations yourself."
 
@@ -22,14 +21,10 @@ class Source:
 
     def __init__(self, function: Any, keys: dict[str, str]) -> None:
         self._function, self._keys, self._tree = function, keys, function.parse()
-        lines, first = inspect.getsourcelines(function.fn)
-        self._def_line = first + next(n for n, line in enumerate(lines) if line.lstrip().startswith("def "))
 
     def finding(self, kind: str, message: str, node: Any = None) -> Finding:
-        file = Path(self._function.fn.__code__.co_filename).name
-        return Finding(
-            kind=kind, message=message, file=file, line=self._def_line + getattr(node, "lineno", 1) - 1
-        )
+        file, line = definition_of(self._function)
+        return Finding(kind=kind, message=message, file=file, line=line + getattr(node, "lineno", 1) - 1)
 
     def refusal(self, problem: str, node: Any = None) -> FindingError:
         message = f"cannot generate configurations for {self._function.__name__}: {problem}"

@@ -10,12 +10,17 @@ from ascendbench.findings import Finding
 
 # For the errors whose own words do not say what to change.
 _ADVICE = {
-    "unexpected type fp8": "The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.",
-    "'NoneType' object has no attribute 'type'": (
-        "A value here is None. Either a GPU libdevice function gave it (use tl.math or extra.ascend.libdevice), "
-        "or a None argument is used in a branch that `CONSTEXPR and value` does not rule out (nest two ifs)."
+    "unexpected type fp8": (
+        "The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits."
     ),
-    "Expected dtype ['int32', 'uint32'] but got uint64": "If this is tl.rand or tl.randint, cast its offsets to int32.",
+    "'NoneType' object has no attribute 'type'": (
+        "A value here is None. Either a GPU libdevice function gave it "
+        "(use tl.math or extra.ascend.libdevice), or a None argument is used in a branch that "
+        "`CONSTEXPR and value` does not rule out (nest two ifs)."
+    ),
+    "Expected dtype ['int32', 'uint32'] but got uint64": (
+        "If this is tl.rand or tl.randint, cast its offsets to int32."
+    ),
 }
 
 
@@ -27,11 +32,11 @@ def explain(error: Exception, kernel: Any) -> Finding:
     functions = {
         item.src: item for item in (*kernel.fn.__globals__.values(), kernel) if isinstance(item, type(kernel))
     }
-    file, line = _start(kernel)
+    file, line = definition_of(kernel)
     for link in chain:
         function = functions.get(getattr(link, "src", None))
         if function is not None and (offset := getattr(getattr(link, "node", None), "lineno", None)):
-            file, start = _start(function)
+            file, start = definition_of(function)
             line = start + offset - 1
     cause = chain[-1]
     text = getattr(cause, "error_message", None) or f"{type(cause).__name__}: {cause}"
@@ -45,7 +50,7 @@ def explain(error: Exception, kernel: Any) -> Finding:
     return finding
 
 
-def _start(function: Any) -> tuple[str, int]:
+def definition_of(function: Any) -> tuple[str, int]:
     """The file and line of the `def`, from which Triton counts."""
     lines, first = inspect.getsourcelines(function.fn)
     decorators = next((i for i, text in enumerate(lines) if text.lstrip().startswith("def ")), 0)

@@ -71,7 +71,7 @@ def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Findin
             worst_ratio=None if errors else round(outcome.worst_ratio, 3),
         )
     )
-    # A wrong result has no line to tell it from the same fault in another case, and each case keeps its reason.
+    # A wrong result has no line, so `unique` would keep one a case. Each case has its own reason already.
     seen = {finding.kind for finding in verdict.findings if finding.line is None}
     findings = (finding for finding in outcome.findings if finding.line or finding.kind not in seen)
     verdict.findings += [in_case(finding, case) for finding in findings]
@@ -79,7 +79,7 @@ def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Findin
 
 
 def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
-    """Once every case has been added. `errors` are those of the host code, the replays and the comparisons."""
+    """Once every case has been added. `errors` are the host code's, the replays' and the comparisons'."""
     results = verdict.shape_results
     verdict.coverage = sum(result.correctness_passed for result in results) / len(results)
     stopped = next((finding.kind for finding in errors if finding.kind in _COULD_NOT_RUN), None)

@@ -32,9 +32,9 @@ def grade(
 ) -> Verdict:
     """Grade a port of `task`, an id or a unique prefix, on the CPU.
 
-    `solution` is a path or the source text: a string is a path if it is one line that ends in `.py` or names a
-    file. `config` is a YAML file or a mapping with keys of `config/config.yaml`. Any number of threads may call
-    this at once; one grade a core runs at a time.
+    `solution` is a path or the source text: a string is a path if it is one line that ends in `.py` or names
+    a file. `config` is a YAML file or a mapping with keys of `config/config.yaml`. Any number of threads may
+    call this at once; one grade a core runs at a time.
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """

@@ -26,7 +26,7 @@ class Isolation(Model):
     """What this machine offers. `missing` says, for each mechanism that was tried in vain, why it failed."""
 
     mechanisms: list[Mechanism]
-    missing: dict[Mechanism, str] = {}  # noqa: RUF012
+    missing: dict[Mechanism, str] = {}
 
     @property
     def level(self) -> Level:

@@ -17,6 +17,7 @@ import torch
 from ascendbench.executor.poison import poison
 from ascendbench.findings import Finding, FindingError
 from ascendbench.frontend.session import attached
+from ascendbench.integrity.static_check import ENTRY_POINT
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.host_ops import HostOps
@@ -25,7 +26,6 @@ from ascendbench.trace.model import CaseTrace, Trace
 from ascendbench.trace.recorder import Recorder
 
 REQUEST = "request.json"
-ENTRY_POINT = "npu_triton_impl"
 
 
 def record(folder: Path) -> None:
@@ -39,14 +39,11 @@ def record(folder: Path) -> None:
     np.random.seed(0)
     torch.default_generator.manual_seed(0)
     failure = None
+    importing = _Importing(recording, CaseLayout(id="", buffers=[], inputs={}, readable={}), [])
     try:
-        with attached(
-            _Importing(recording, CaseLayout(id="", buffers=[], inputs={}, readable={}), []), request.target
-        ):
-            exec(
-                compile((folder / SOLUTION).read_text("utf-8"), SOLUTION, "exec", dont_inherit=True),
-                vars(module),
-            )
+        code = compile((folder / SOLUTION).read_text("utf-8"), SOLUTION, "exec", dont_inherit=True)
+        with attached(importing, request.target):
+            exec(code, vars(module))
     except (Exception, SystemExit) as error:
         failure = _finding(error)
     for number, layout in enumerate(request.cases):

@@ -137,9 +137,11 @@ class CaseTrace(Model):
     def every_step(self) -> Iterator[PlainStep]:
         """The steps of all configurations, dropped ones included."""
         for step in self.steps:
-            yield from (
-                (s for choice in step.choices for s in choice.steps) if isinstance(step, Tuned) else [step]
-            )
+            if isinstance(step, Tuned):
+                for choice in step.choices:
+                    yield from choice.steps
+            else:
+                yield step
 
 
 class Trace(Model):
@@ -153,8 +155,6 @@ def views_of(step: PlainStep) -> list[View]:
         return [step.target, step.source]
     if isinstance(step, Finish):
         return [step.target, *step.operands]
-    return (
-        [argument for argument in step.arguments if isinstance(argument, View)]
-        if isinstance(step, Launch)
-        else []
-    )
+    if isinstance(step, Launch):
+        return [argument for argument in step.arguments if isinstance(argument, View)]
+    return []

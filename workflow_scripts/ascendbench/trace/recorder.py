@@ -23,7 +23,7 @@ from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
 from ascendbench.trace.model import MAX_STEPS, CaseTrace, Choice, Constant, Launch, PlainStep, Tuned, View
 from ascendbench.trace.views import view_of
-from ascendbench.ttir.effects import uses_addresses, writes
+from ascendbench.ttir.effects import Writes, uses_addresses, writes
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import UnreadableIR
 
@@ -155,13 +155,11 @@ class Recorder(Device):
             kernels.append(kernel)
         try:
             module = parse(kernel.ttir)
-            written, through_addresses = writes(module).arguments, writes(module).through_addresses
-            reachable = [
-                buffer for buffer in self._buffers.values() if buffer.exposed and uses_addresses(module)
-            ]
+            written, has_table = writes(module), uses_addresses(module)
         except UnreadableIR:
             # Replay will report it as the fault of ours that it is.
-            written, through_addresses, reachable = frozenset(range(len(arguments))), False, []
+            written, has_table = Writes(frozenset(range(len(arguments))), through_addresses=False), False
+        reachable = [buffer for buffer in self._buffers.values() if buffer.exposed and has_table]
         for buffer in reachable:
             self._flush(buffer)
         recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
@@ -172,9 +170,10 @@ class Recorder(Device):
         results = [
             (f"{kernel.name}'s {kernel.parameters[i]}", self.buffer(item))
             for i, item in enumerate(arguments)
-            if i in written and isinstance(item, torch.Tensor)
+            if i in written.arguments and isinstance(item, torch.Tensor)
         ]
-        results += [(f"a result of {kernel.name}", buffer) for buffer in reachable if through_addresses]
+        if written.through_addresses:
+            results += [(f"a result of {kernel.name}", buffer) for buffer in reachable]
         for name, buffer in results:
             buffer.data = buffer.data or name
 

@@ -1,7 +1,8 @@
-"""Which of a kernel's arguments it may write through."""
+"""How values flow through a kernel: which arguments it may write through, and with what."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ascendbench.ttir.ir import Module, Op, Value
@@ -33,10 +34,7 @@ def writes(module: Module) -> Writes:
 
 def in_place_updates(module: Module) -> set[tuple[int, int]]:
     """(written, read) wherever an argument is written with a value made from what an argument held."""
-    pointers, values = _pointer_sources(module), dict[Value, list[Value]]()
-    for op in module.walk():
-        for target, source in _flows(module, op):
-            values.setdefault(target, []).append(source)
+    pointers, values = _pointer_sources(module), _sources(module, module.walk())
 
     def arguments(op: Op) -> set[int]:
         reached = _reached(op.operands[:1], pointers)
@@ -67,13 +65,20 @@ def _reached(start: list[Value], sources: dict[Value, list[Value]]) -> set[Value
     return reached
 
 
-def _pointer_sources(module: Module) -> dict[Value, list[Value]]:
+def _sources(module: Module, ops: Iterable[Op]) -> dict[Value, list[Value]]:
     sources: dict[Value, list[Value]] = {}
-    for op in module.walk():
+    for op in ops:
         for target, source in _flows(module, op):
-            if target.type.pointee and source.type.pointee:
-                sources.setdefault(target, []).append(source)
+            sources.setdefault(target, []).append(source)
     return sources
+
+
+def _pointer_sources(module: Module) -> dict[Value, list[Value]]:
+    return {
+        target: [source for source in sources if source.type.pointee]
+        for target, sources in _sources(module, module.walk()).items()
+        if target.type.pointee
+    }
 
 
 def _flows(module: Module, op: Op) -> list[tuple[Value, Value]]:
@@ -96,9 +101,4 @@ def _flows(module: Module, op: Op) -> list[tuple[Value, Value]]:
 
 def ingredients(module: Module, values: list[Value]) -> set[Value]:
     """These values and all that they are computed from, back to what loads gave but not their addresses."""
-    sources: dict[Value, list[Value]] = {}
-    for op in module.walk():
-        if op.name != "tt.load":
-            for target, source in _flows(module, op):
-                sources.setdefault(target, []).append(source)
-    return _reached(values, sources)
+    return _reached(values, _sources(module, (op for op in module.walk() if op.name != "tt.load")))

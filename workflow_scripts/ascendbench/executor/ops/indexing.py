@@ -58,10 +58,8 @@ def _lanes(
 def index_select(low: Lowering, op: Op) -> None:
     """Whole slabs along one axis. The others are cut off at the tensor's shape; the indices are not."""
     indices, shape = _indices(low, op), op.result.type.shape
-    axis, (extents, offsets) = (
-        range(len(shape))[int(op.words[0])],
-        (_numbers(low, items) for items in op.lists[:2]),
-    )
+    axis = range(len(shape))[int(op.words[0])]
+    extents, offsets = (_numbers(low, items) for items in op.lists[:2])
     require(indices.type.shape == (shape[axis],))
 
     def locate(index: Index) -> tuple[list[str], list[str]]:
@@ -77,10 +75,8 @@ def index_select(low: Lowering, op: Op) -> None:
 def embedding_gather(low: Lowering, op: Op) -> None:
     """Rows of a table. `offsets` and `extents` place this tile in the whole result."""
     indices, kind = _indices(low, op), op.result.type
-    (rows,), (offsets, extents) = (
-        _numbers(low, op.operands[2:3]),
-        (_numbers(low, items) for items in op.lists),
-    )
+    (rows,) = _numbers(low, op.operands[2:3])
+    offsets, extents = (_numbers(low, items) for items in op.lists)
     require(indices.type.shape == kind.shape[:-1])
 
     def locate(index: Index) -> tuple[list[str], list[str]]:
@@ -94,10 +90,8 @@ def embedding_gather(low: Lowering, op: Op) -> None:
 def gather_elements(low: Lowering, op: Op) -> None:
     """`torch.gather`. `offsets` and `extents` place this tile of indices in the whole index tensor."""
     indices, kind, axis = _indices(low, op), op.result.type, _constant(op.operands[3])
-    (bound,), (strides, extents, offsets) = (
-        _numbers(low, op.operands[2:3]),
-        (_numbers(low, items) for items in op.lists),
-    )
+    (bound,) = _numbers(low, op.operands[2:3])
+    strides, extents, offsets = (_numbers(low, items) for items in op.lists)
     require(indices.type.shape == kind.shape)
 
     def locate(index: Index) -> tuple[list[str], list[str]]:

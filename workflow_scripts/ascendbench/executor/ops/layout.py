@@ -43,15 +43,11 @@ def broadcast(low: Lowering, op: Op) -> None:
     require(all(old in (1, new) for old, new in zip(extents, shape, strict=True)))
     if source.cost > 8:
         source = low.code.materialise(source)
-    low.define(
-        op,
-        _view(
-            low,
-            source,
-            shape,
-            lambda index: tuple(i if n > 1 else "0" for i, n in zip(index, extents, strict=True)),
-        ),
-    )
+
+    def locate(index: Index) -> Index:
+        return tuple(position if extent > 1 else "0" for position, extent in zip(index, extents, strict=True))
+
+    low.define(op, _view(low, source, shape, locate))
 
 
 @lowers("tt.expand_dims", "tt.reshape", "tt.unsplat")

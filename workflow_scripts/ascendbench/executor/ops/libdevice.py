@@ -86,7 +86,7 @@ _FUNCTIONS = {
     **{
         f"{name}_{mode}": f"ROUNDED({number}, {result}, {expression})"
         if number
-        else re.sub(r"OPAQUE", "", expression)
+        else expression.replace("OPAQUE", "")
         for name, (result, expression) in _ROUNDED.items()
         for number, mode in enumerate(_ROUNDINGS)
     },

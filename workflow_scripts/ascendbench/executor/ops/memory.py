@@ -28,15 +28,11 @@ def add_pointer(low: Lowering, op: Op) -> None:
     pointer, offset = low.tiles(op)
     size = pointee_of(pointer.type).element_bytes
     require(offset.type.is_integer)
-    low.define(
-        op,
-        mapped(
-            low.code,
-            pointer.type,
-            [pointer, offset],
-            lambda p, i: f"{p} + (i64){signed(offset.type, i)} * {size}",
-        ),
-    )
+
+    def moved(address: str, steps: str) -> str:
+        return f"{address} + (i64){signed(offset.type, steps)} * {size}"
+
+    low.define(op, mapped(low.code, pointer.type, [pointer, offset], moved))
 
 
 def _scalars(low: Lowering, values: list[Value]) -> list[Tile]:
@@ -179,10 +175,8 @@ def atomic(low: Lowering, op: Op) -> None:
             require(name not in ("andi", "ori", "xori") or kind.is_integer)
             # triton-ascend keeps floats in `max` and `min`, where stock Triton compares their bits.
             name = {"maxsi": "maximumf", "minsi": "minimumf"}.get(name, name) if kind.is_float else name
-            active, new = (
-                second,
-                narrowed(kind, expand(ARITHMETIC[f"arith.{name}"], [kind, kind], [old, first])),
-            )
+            combined = expand(ARITHMETIC[f"arith.{name}"], [kind, kind], [old, first])
+            active, new = second, narrowed(kind, combined)
         code.line(f"{old} = 0;")
         with code.braces(f"if ({active})"):
             code.line(

@@ -11,7 +11,7 @@ from ascendbench.executor.ops.scalars import widened
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
-_PREBUILT = ("arith.addf", "arith.maxnumf", "arith.minnumf")
+_PREBUILT = {f"arith.{name}": name for name in ("addf", "maxnumf", "minnumf")}
 
 
 def _around(shape: tuple[int, ...], axis: int) -> tuple[int, int, int]:
@@ -51,11 +51,7 @@ def _prebuilt_combiner(op: Op) -> str | None:
         return None
     combiner, returned = block.ops
     is_plain = set(combiner.operands) == set(block.arguments) and returned.operands == combiner.results
-    return (
-        _PREBUILT[_PREBUILT.index(combiner.name)].removeprefix("arith.")
-        if is_plain and combiner.name in _PREBUILT
-        else None
-    )
+    return _PREBUILT.get(combiner.name) if is_plain else None
 
 
 @lowers("tt.reduce")
