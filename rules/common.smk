@@ -66,6 +66,14 @@ def log_of(rule, name=None):
     return f"results/logs/{rule}/{name}.log" if name else f"results/logs/{rule}.log"
 
 
+def solution_of(wildcards):
+    """No rule names it as an input: the recipe has its hash, and Snakemake takes braces in a path for a wildcard."""
+    if "port" not in wildcards:
+        return {}
+    port = SUBMISSIONS[wildcards["submission"]].ports[wildcards["port"]]
+    return {"solution": [str(port.path.absolute())]}
+
+
 def job_of(rule):
     """A rule's params: the hashes that it depends on, and all that its script is told (see provenance/job.py)."""
 
@@ -84,7 +92,7 @@ def job_of(rule):
                 "rule": rule,
                 "wildcards": dict(wildcards.items()),
                 "recipe": recipe(wildcards),
-                "inputs": named(input),
+                "inputs": named(input) | solution_of(dict(wildcards.items())),
                 "outputs": named(output),
                 "settings": SETTINGS.model_dump(mode="json"),
                 "threads": threads,

@@ -31,7 +31,6 @@ def if_passed(wanted, otherwise=None):
 rule profile_port:
     """Check and time a port on a card, with the node's own Python."""
     input:
-        solution=solution_of,
         verdict="results/submissions/{submission}/{port}/verdict.json",
         prefilter="results/submissions/{submission}/{port}/prefilter.json",
     output:

@@ -48,8 +48,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_atomic(path: Path, content: str | bytes) -> None:
     # A path that is not UTF-8 holds half characters. Escaped, they come back from JSON as they were.
     raw = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    if path.is_char_device() or path.is_fifo():
-        # `--out /dev/null` must write to the device, and not put a file in its place.
+    if path.parent == Path("/dev") or path.is_char_device() or path.is_fifo():
+        # `--out /dev/stdout` must write to that, and not put a file in its place.
         path.write_bytes(raw)
         return
     with replacing(path) as scratch:
