@@ -1,6 +1,8 @@
 """Starting the runner, and what becomes of a verdict."""
 
 import threading
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -48,8 +50,12 @@ def test_a_node_that_is_set_up_wrongly_says_how(device, cause):
 def test_a_time_limit_ends_the_whole_group(tmp_path):
     with pytest.raises(HarnessFault, match=r"within 0\.3 s"):
         run_limited(["sh", "-c", 'sleep 60 & echo $! > "$0"; wait', str(tmp_path / "pid")], seconds=0.3)
-    pid = int((tmp_path / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    deadline = time.monotonic() + 10
+    with suppress(psutil.NoSuchProcess):
+        # On a busy machine, a killed process can wait a while for its turn to die.
+        while psutil.Process(int((tmp_path / "pid").read_text())).status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
 
 def test_jobs_never_share_a_card(tmp_path):
