@@ -17,6 +17,7 @@ from ascendbench.grading.device_check import DEVICE_ERRORS, DeviceCheck, not_che
 from ascendbench.grading.verdict import ShapeResult, Verdict
 from ascendbench.provenance import sources
 from ascendbench.settings import Settings
+from ascendbench.submissions.messages import printable
 from ascendbench.trace.model import Trace
 
 _FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
@@ -91,7 +92,7 @@ def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
 def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
     verdict.inconclusive, verdict.correctness_status = True, "error"
     kind = "unsupported" if isinstance(fault, UnsupportedOp) else "harness_fault"
-    verdict.findings.append(Finding(kind=kind, severity="warning", message=printable(str(fault))))
+    verdict.findings.append(Finding(kind=kind, severity="warning", message=abridged(str(fault))))
 
 
 def concluded(verdict: Verdict) -> Verdict:
@@ -108,8 +109,8 @@ def concluded(verdict: Verdict) -> Verdict:
 def in_case(finding: Finding, case: Case) -> Finding:
     """A candidate can word a finding itself, so this also makes the text short and safe for a terminal."""
     fields = {"message": f"case {case.id}: {finding.message}", "kind": finding.kind, "file": finding.file}
-    return finding.model_copy(update={key: text and printable(text) for key, text in fields.items()})
+    return finding.model_copy(update={key: text and abridged(text) for key, text in fields.items()})
 
 
-def printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text[:_MAX_MESSAGE])
+def abridged(text: str) -> str:
+    return printable(text[:_MAX_MESSAGE])

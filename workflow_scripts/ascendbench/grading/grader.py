@@ -17,6 +17,7 @@ from ascendbench.executor.program import compile_ttir
 from ascendbench.files import digest
 from ascendbench.findings import Finding
 from ascendbench.grading.assembly import (
+    abridged,
     blank_verdict,
     check_on_device,
     concluded,
@@ -24,7 +25,6 @@ from ascendbench.grading.assembly import (
     note_case,
     note_correctness,
     note_fault,
-    printable,
 )
 from ascendbench.grading.containment import call_contained
 from ascendbench.grading.correctness import check_case, check_unreplayed
@@ -60,7 +60,7 @@ def _noting_faults(verdict: Verdict) -> Iterator[None]:
         yield
     except BadTrace as error:
         verdict.runtime_status = "error"
-        verdict.findings.append(Finding(kind="bad_trace", message=printable(str(error))))
+        verdict.findings.append(Finding(kind="bad_trace", message=abridged(str(error))))
     except HarnessFault as fault:
         note_fault(verdict, fault)
     except TabError:

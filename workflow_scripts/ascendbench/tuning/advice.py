@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ascendbench.findings import Finding
-from ascendbench.grading.assembly import printable
+from ascendbench.grading.assembly import abridged
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import Launch, Trace, Tuned, View
 from ascendbench.tuning.selection import RankedCase
@@ -23,9 +23,9 @@ def findings(trace: Trace, cases: list[RankedCase]) -> list[Finding]:
     warnings = [*declared, *_idle_options(trace), *_keys_too_short(trace, cases)]
     return [
         Finding(
-            kind=printable(item.kind),
+            kind=abridged(item.kind),
             severity="warning",
-            message=printable(item.message),
+            message=abridged(item.message),
             file=SOLUTION,
             line=item.line,
         )

@@ -16,7 +16,7 @@ from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, load_task
 from ascendbench.errors import HarnessFault
 from ascendbench.findings import Finding, FindingError
-from ascendbench.grading.assembly import in_case, printable
+from ascendbench.grading.assembly import abridged, in_case
 from ascendbench.grading.correctness import check_unreplayed
 from ascendbench.grading.device_check import call_of
 from ascendbench.grading.recording import describe
@@ -150,7 +150,7 @@ class _Ranker:
 
     def _drop_for(self, choice: Choice, errors: list[Finding]) -> None:
         if errors:
-            choice.dropped = printable(str(errors[0]))
+            choice.dropped = abridged(str(errors[0]))
             self._dropped[id(choice)] = Dropped(
                 config=choice.config, kind=errors[0].kind, reason=choice.dropped
             )
