@@ -167,4 +167,4 @@ def test_constants_are_bytes(honest):
 def test_a_failure_cannot_be_forged_into_a_warning(honest):
     document = copy.deepcopy(honest.document)
     document["cases"][0]["failure"] = {"kind": "unsupported", "severity": "warning", "message": "\x1b[2Jours"}
-    assert rejection(graded(document, honest.constants), "unsupported").message == "case narrow:  [2Jours"
+    assert rejection(graded(document, honest.constants), "unsupported").message == "case narrow: [2Jours"
