@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from ascendbench import paths
 from ascendbench.cli import main
+from ascendbench.files import write_json
 from ascendbench.grading.backends import has_device
 
 NORM = paths.ROOT / "examples/solutions/L1_12_rms_norm/solution.py"
@@ -153,3 +154,12 @@ def test_doctor_passes_here_and_names_an_unsupported_platform(monkeypatch):
     monkeypatch.setattr("platform.system", lambda: "Darwin")
     result = tab("doctor")
     assert result.exit_code == 2 and "Darwin" in result.output and "WSL 2 or a container" in result.output
+
+
+def test_cases_with_infinite_parameters_reach_the_verdict_and_the_prompt(tmp_path, grader):
+    brief = json.loads(tab("show", "L1_14", "--json").stdout)
+    verdict = grader.grade_source("L1_14", brief["starter"])
+    write_json(tmp_path / "verdict.json", verdict.model_dump())
+    results = json.loads((tmp_path / "verdict.json").read_text())["shape_results"]
+    for cases in (results, brief["shapes"]["correctness"]):
+        assert {"inf", "-inf"} <= {case["params"].get("empty") for case in cases}

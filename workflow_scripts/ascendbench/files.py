@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import os
 import uuid
 from collections.abc import Iterator
@@ -54,6 +55,15 @@ def write_atomic(path: Path, content: str | bytes) -> None:
         return
     with replacing(path) as scratch:
         scratch.write_bytes(raw)
+
+
+def finite(value: Any) -> Any:
+    """JSON has no infinity or NaN, so these become the text "inf", "-inf" and "nan", at any depth."""
+    if isinstance(value, dict):
+        return {key: finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [finite(item) for item in value]
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def write_json(path: Path, document: Any) -> None:

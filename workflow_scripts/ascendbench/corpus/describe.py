@@ -10,6 +10,7 @@ from ascendbench.corpus.shapes import CaseShapes, Shapes, TensorShape
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.corpus.work import work_of
+from ascendbench.files import finite
 
 
 def shapes_of(task: Task) -> Shapes:
@@ -28,10 +29,11 @@ def _case(task: Task, case: Case) -> CaseShapes:
     scalars = {key: value for key, value in inputs.items() if key not in tensors}
     return CaseShapes(
         id=case.id,
-        params=case.params,
+        params=finite(case.params),
         tensors=tensors,
         scalars={
-            key: str(value) if isinstance(value, torch.dtype) else value for key, value in scalars.items()
+            key: str(value) if isinstance(value, torch.dtype) else finite(value)
+            for key, value in scalars.items()
         },
         outputs={key: _tensor(tensor) for key, tensor in task.outputs(inputs).items()},
         work=work_of(task, case, inputs),

@@ -10,7 +10,7 @@ from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.files import digest
+from ascendbench.files import digest, finite
 from ascendbench.findings import Finding, unique
 from ascendbench.grading.correctness import CaseOutcome
 from ascendbench.grading.device_check import DEVICE_ERRORS, DeviceCheck, not_checked
@@ -65,7 +65,7 @@ def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Findin
     verdict.shape_results.append(
         ShapeResult(
             shape_id=case.id,
-            params=case.params,
+            params=finite(case.params),
             correctness_passed=not errors,
             correctness_reason=" ".join(map(str, errors)),
             configurations=outcome.configurations,
