@@ -11,7 +11,7 @@ from ascendbench.provenance.records import RECORDS
 from ascendbench.provenance.workspace import retire_stale
 from ascendbench.settings import load_settings
 from ascendbench.submissions.configured import open_all
-from ascendbench.textfiles import read_yaml
+from ascendbench.common.textfiles import read_yaml
 
 PYTHON = sys.executable
 ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
@@ -143,9 +143,9 @@ def scored():
 
 
 def show_scores(names):
-    from ascendbench.models import load_json
-    from ascendbench.scoring import tables
-    from ascendbench.scoring.score import Score
+    from ascendbench.common.models import load_json
+    from ascendbench.display.score import show
+    from ascendbench.schemas.score import Score
 
     for name in names:
-        tables.show(load_json(Score, Path(f"results/submissions/{name}/score.json")))
+        show(load_json(Score, Path(f"results/submissions/{name}/score.json")))

@@ -1,6 +1,6 @@
 from contextlib import suppress
 
-from ascendbench.grading.backends import usable_backend
+from ascendbench.device.backends import usable_backend
 
 DEVICE = SETTINGS.device
 

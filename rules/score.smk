@@ -1,6 +1,6 @@
 import subprocess
 
-from ascendbench.files import digest
+from ascendbench.common.files import digest
 from ascendbench.scoring.evidence import standing
 
 SCORE_FILES = {

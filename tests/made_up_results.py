@@ -1,20 +1,20 @@
 """Verdicts and measurements with round figures, for the tests of scoring and of the report."""
 
-from ascendbench.corpus.listing import Entry
-from ascendbench.corpus.shapes import CaseWork
-from ascendbench.findings import Finding
-from ascendbench.grading.verdict import Verdict
-from ascendbench.profiling.measurement import CaseMeasurement, ConfigurationResult, Measurement, Timing
+from ascendbench.corpus.listing import TaskEntry
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.measurement import CaseMeasurement, ConfigurationResult, Measurement, Timing
+from ascendbench.schemas.score import Basis
+from ascendbench.schemas.shapes import CaseWork
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.scoring.samples import Sample
-from ascendbench.scoring.score import Basis
 from ascendbench.scoring.totals import total
 
 BASIS = Basis(corpus="c", tolerances="t", toolchain="x", soc="Ascend910B2", secret="default", hidden_cases=2)
 CATALOGUE = [
-    Entry("A", 1, "norm", "vllm", ""),
-    Entry("B", 1, "moe", "vllm", ""),
-    Entry("C", 2, "moe", "vllm", ""),
-    Entry("D", 3, "moe", "vllm", ""),
+    TaskEntry("A", 1, "norm", "vllm", ""),
+    TaskEntry("B", 1, "moe", "vllm", ""),
+    TaskEntry("C", 2, "moe", "vllm", ""),
+    TaskEntry("D", 3, "moe", "vllm", ""),
 ]
 # 175 MB at the 910B2's 1.75 TB/s: a reference time of 100 us.
 WORK = CaseWork(vector_flops=0, cube_flops=0, bytes_read=100_000_000, bytes_written=75_000_000)

@@ -7,7 +7,7 @@ from unittest import mock
 
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.task import load_task
-from ascendbench.grading import grader as grading
+from ascendbench.grading import stages as grading
 from ascendbench.settings import load_settings
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "solutions"

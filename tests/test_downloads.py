@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from ascendbench import downloads
-from ascendbench.downloads import FilePin, fetch
+from ascendbench.common.files import digest
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.files import digest
+from ascendbench.store import downloads
+from ascendbench.store.downloads import FilePin, fetch
 
 CONTENT = b"the pinned bytes"
 PIN = FilePin(project="demo", version="1.0", filename="demo-1.0-cp27-none-win32.whl", sha256=digest(CONTENT))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from ascendbench.common.files import digest, write_atomic, write_json
 from ascendbench.errors import HarnessFault
-from ascendbench.files import digest, write_atomic, write_json
 
 
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):

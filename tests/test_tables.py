@@ -3,8 +3,8 @@ import math
 import pandas as pd
 import pytest
 
+from ascendbench.common.tables import number, read_table, text
 from ascendbench.errors import TabError
-from ascendbench.tables import number, read_table, text
 
 COLUMNS = {"name": text("Op Name"), "us": number("Duration(us)"), "absent": number("Absent")}
 PLAIN = "Op Name,Duration(us)\nadd,1234.5\nmul,0.25\n"

@@ -1,6 +1,6 @@
 """Grade mutants of one task's upstream kernel, and trivial outputs."""
 
-from ascendbench.files import write_json
+from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
 
 

@@ -1,7 +1,7 @@
 """Check one task's oracle against its vendored kernel, and write its golden outputs, status and shapes."""
 
+from ascendbench.common.files import write_atomic, write_json
 from ascendbench.errors import TabError
-from ascendbench.files import write_atomic, write_json
 from ascendbench.provenance.job import Job, run
 
 

@@ -1,8 +1,8 @@
 """Fetch one pinned upstream archive."""
 
 from ascendbench.corpus.vendoring.archives import archive_pins
-from ascendbench.downloads import fetch
 from ascendbench.provenance.job import Job, run
+from ascendbench.store.downloads import fetch
 
 
 def build(job: Job) -> None:

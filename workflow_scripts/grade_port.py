@@ -2,7 +2,7 @@
 
 import sys
 
-from ascendbench.files import write_json
+from ascendbench.common.files import write_json
 from ascendbench.grading.session import Grader
 from ascendbench.provenance.job import Job, run
 

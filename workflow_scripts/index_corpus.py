@@ -1,11 +1,11 @@
 """List every task's status."""
 
-from ascendbench.corpus.shapes import Shapes
+from ascendbench.common.files import write_atomic, write_json
+from ascendbench.common.models import load_json, load_yaml
 from ascendbench.corpus.status import Corpus, TaskStatus
 from ascendbench.corpus.task_table import task_table
-from ascendbench.files import write_atomic, write_json
-from ascendbench.models import load_json, load_yaml
 from ascendbench.provenance.job import Job, run
+from ascendbench.schemas.shapes import Shapes
 
 
 def build(job: Job) -> None:

@@ -2,10 +2,10 @@
 
 import sys
 
-from ascendbench.files import write_atomic, write_json
+from ascendbench.common.files import write_atomic, write_json
+from ascendbench.display.shortlist import render
 from ascendbench.grading.session import Grader
 from ascendbench.provenance.job import Job, run
-from ascendbench.tuning.display import render
 from ascendbench.tuning.prefilter import prefilter_file
 
 

@@ -3,14 +3,14 @@
 import os
 import sys
 
+from ascendbench.common.files import write_json
+from ascendbench.common.models import load_json
+from ascendbench.device.node import measure
+from ascendbench.display.measurement import lines_of
 from ascendbench.errors import HarnessFault
-from ascendbench.files import write_json
-from ascendbench.grading.verdict import Verdict
-from ascendbench.models import load_json
-from ascendbench.profiling.display import lines_of
-from ascendbench.profiling.node import measure
 from ascendbench.provenance.job import Job, run
-from ascendbench.tuning.shortlist import Prefilter
+from ascendbench.schemas.shortlist import Prefilter
+from ascendbench.schemas.verdict import Verdict
 
 
 def build(job: Job) -> None:

@@ -1,13 +1,13 @@
 """Score one submission over the whole catalogue, with those of its measurements that still hold."""
 
-from ascendbench.files import write_atomic, write_json
-from ascendbench.grading.verdict import Verdict
-from ascendbench.models import load_json
-from ascendbench.profiling.measurement import Measurement
+from ascendbench.common.files import write_atomic, write_json
+from ascendbench.common.models import load_json
 from ascendbench.provenance.job import Job, run
+from ascendbench.schemas.measurement import Measurement
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.scoring.samples import Sample
+from ascendbench.scoring.spreadsheet import to_csv
 from ascendbench.scoring.submitted import submitted
-from ascendbench.scoring.tables import to_csv
 from ascendbench.scoring.totals import score
 from ascendbench.submissions.configured import open_all
 

@@ -1,8 +1,8 @@
 """Add up the tasks' audits."""
 
+from ascendbench.common.files import write_json
+from ascendbench.common.models import load_json
 from ascendbench.corpus.audit.results import Audit, TaskAudit
-from ascendbench.files import write_json
-from ascendbench.models import load_json
 from ascendbench.provenance.job import Job, run
 
 

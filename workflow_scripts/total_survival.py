@@ -1,14 +1,14 @@
 """Count the unmodified kernels that survive, and score them as the submission `upstream`."""
 
-from ascendbench.files import write_atomic, write_json
-from ascendbench.grading.verdict import Verdict
-from ascendbench.models import load_json
+from ascendbench.common.files import write_atomic, write_json
+from ascendbench.common.models import load_json
 from ascendbench.provenance.job import Job, run
+from ascendbench.schemas.survival import Survival, TaskSurvival
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.scoring.samples import Sample
-from ascendbench.scoring.tables import to_csv
+from ascendbench.scoring.spreadsheet import to_csv
 from ascendbench.scoring.totals import score
 from ascendbench.submissions.configured import UPSTREAM
-from ascendbench.survival.results import Survival, TaskSurvival
 
 
 def build(job: Job) -> None:

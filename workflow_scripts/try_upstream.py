@@ -1,6 +1,6 @@
 """Grade one task's unmodified kernel on the Ascend toolchain."""
 
-from ascendbench.files import write_json
+from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
 
 

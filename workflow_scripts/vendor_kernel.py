@@ -1,8 +1,8 @@
 """Cut one task's kernel out of its upstream archive."""
 
+from ascendbench.common.files import write_atomic, write_json
 from ascendbench.corpus.spec import load_spec
 from ascendbench.corpus.vendoring import vendor
-from ascendbench.files import write_atomic, write_json
 from ascendbench.provenance.job import Job, run
 
 

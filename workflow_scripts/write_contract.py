@@ -1,13 +1,13 @@
 """Write one task's contract."""
 
+from ascendbench.common.files import write_atomic
+from ascendbench.common.models import load_yaml
 from ascendbench.corpus.contract import contract
-from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import load_spec
-from ascendbench.files import write_atomic
-from ascendbench.models import load_yaml
 from ascendbench.provenance.job import Job, run
 from ascendbench.provenance.records import RESULTS
-from ascendbench.survival.results import known_obstacles
+from ascendbench.schemas.shapes import Shapes
+from ascendbench.schemas.survival import known_obstacles
 
 
 def build(job: Job) -> None:

@@ -1,6 +1,6 @@
 """Write the report: a static site of every result that still holds."""
 
-from ascendbench.files import write_atomic
+from ascendbench.common.files import write_atomic
 from ascendbench.provenance.job import Job, run
 from ascendbench.reporting.results import load_results
 from ascendbench.reporting.site import pages

@@ -1,6 +1,6 @@
 import pytest
 
-from ascendbench.ascend.chips import DEFAULT_CHIP, chip, chip_names
+from ascendbench.chips import DEFAULT_CHIP, chip, chip_names
 from ascendbench.errors import TabError
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from ascendbench.ascend import compilation, flags, toolchain
-from ascendbench.ascend.chips import chip
 from ascendbench.ascend.compiler import check_kernel
 from ascendbench.ascend.kernel_rules import judge_kernel
+from ascendbench.chips import chip
 from ascendbench.errors import HarnessFault
-from ascendbench.execution.runner import execute, target_for
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.kernel import Kernel
+from ascendbench.scripts.runner import execute, target_for
+from ascendbench.toolchain import flags, installation, pipeline
 
 SCRIPT = Path(__file__).parent / "scripts/specimens.py"
 
@@ -37,8 +37,8 @@ def kernels(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def cache(kernels, tmp_path, monkeypatch):
     """An empty cache, so that the real compiler runs."""
-    folder = toolchain.location()
-    monkeypatch.setattr(toolchain, "location", lambda: folder)
+    folder = installation.location()
+    monkeypatch.setattr(installation, "location", lambda: folder)
     monkeypatch.setenv("TAB_CACHE", str(tmp_path))
     return tmp_path / "ascend"
 
@@ -50,10 +50,10 @@ def entries(cache):
 @pytest.fixture
 def adapter(tmp_path, monkeypatch):
     """Puts a shell script in the place of the first tool."""
-    monkeypatch.setattr(toolchain, "location", lambda: tmp_path / "tools")
+    monkeypatch.setattr(installation, "location", lambda: tmp_path / "tools")
 
     def install(body):
-        path = tmp_path / "tools" / compilation.ADAPTER
+        path = tmp_path / "tools" / pipeline.ADAPTER
         path.parent.mkdir(parents=True)
         path.write_text(f"#!/bin/sh\n{body}\n")
         path.chmod(0o755)
@@ -145,7 +145,7 @@ def test_a_moved_kernel_is_cached_and_reports_its_new_lines(kernels, monkeypatch
     kernel = kernels["add 48000"]
     (before,) = check_kernel(kernel, chip()).findings
     moved = re.sub(r'specimens\.py":(\d+)', lambda match: f'moved.py":{int(match[1]) + 100}', kernel.ttir)
-    monkeypatch.setattr(compilation, "compile_ttir", None)
+    monkeypatch.setattr(pipeline, "compile_ttir", None)
     (after,) = check_kernel(kernel.model_copy(update={"ttir": moved}), chip()).findings
     assert (after.file, after.line) == ("moved.py", before.line + 100)
     assert SCRIPT.name not in after.message

@@ -27,8 +27,8 @@ from ascendbench.corpus.inputs import tensors_of
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import import_file, load_task
 from ascendbench.corpus.upstream import GPU, import_kernel, run_upstream
+from ascendbench.fake_device.tensors import mapped_to_cpu
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.frontend.torch_devices import mapped_to_cpu
 
 REPEATS = 7
 

@@ -16,13 +16,13 @@ import numpy as np
 import torch
 from scipy.optimize import least_squares
 
-from ascendbench.ascend import toolchain
-from ascendbench.ascend.chips import chip
 from ascendbench.ascend.kernel_rules import accessed_tile, judge_kernel
+from ascendbench.chips import chip
 from ascendbench.executor.addresses import Pointer
+from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached, load_front_end
-from ascendbench.frontend.target import Target
+from ascendbench.toolchain import installation
 from ascendbench.ttir.parser import parse
 from ascendbench.tuning.agreement import rank_correlation
 from ascendbench.tuning.cost.model import CostModel
@@ -57,7 +57,7 @@ class Sampler(Immediate):
 
 
 def read_sweeps(path):
-    load_front_end("ascend", toolchain.install())
+    load_front_end("ascend", installation.install())
     sampler, sweeps = Sampler(), defaultdict(list)
     with (
         attached(sampler, Target("ascend", CHIP.name, CHIP.cube_cores, CHIP.vector_cores)),

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 
 from ascendbench import paths
 from ascendbench.cli import main
-from ascendbench.files import write_json
-from ascendbench.grading.backends import has_device
+from ascendbench.common.files import write_json
+from ascendbench.device.backends import has_device
 
 NORM = paths.ROOT / "examples/solutions/L1_12_rms_norm/solution.py"
 GATHER = paths.ROOT / "examples/solutions/L1_05_gather_block_tables/solution.py"

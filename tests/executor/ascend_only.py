@@ -10,7 +10,7 @@ from on_executor import any_bits, assert_computes, assert_equal, every_value, no
 from triton.language.extra.cann import extension, libdevice
 from triton.language.extra.cann.extension import get_element, parallel, sub_vec_id
 
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 
 
 @seeded

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from on_executor import assert_equal, normals, seeded
 
 from ascendbench.executor.launch import Options
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 
 
 @triton.jit(do_not_specialize=["start", "stop", "step"])

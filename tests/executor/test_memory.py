@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from on_executor import any_bits, assert_equal, normals, seeded
 
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 
 
 def finding_of(launch, *arguments):

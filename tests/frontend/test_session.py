@@ -7,9 +7,9 @@ import triton
 import triton.language as tl
 
 from ascendbench.errors import HarnessFault
+from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached, load_front_end
-from ascendbench.frontend.target import Target
 
 GPU = Target("gpu")
 

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ascendbench import paths
-from ascendbench.files import write_json
-from ascendbench.models import load_json
-from ascendbench.profiling.display import lines_of
-from ascendbench.profiling.node import Order, run_on_node
+from ascendbench.common.files import write_json
+from ascendbench.common.models import load_json
+from ascendbench.device.node import Order, run_on_node
+from ascendbench.display.measurement import lines_of
 from ascendbench.settings import load_settings
 
 

@@ -9,7 +9,7 @@ from ascendbench.trace.files import TRACE
 
 
 def test_a_bug_in_the_grader(grader, monkeypatch):
-    monkeypatch.setattr("ascendbench.grading.grader.check_on_device", lambda *_: {}["lost"])
+    monkeypatch.setattr("ascendbench.grading.stages.check_on_device", lambda *_: {}["lost"])
     verdict = grade(grader, "L1_12", example("L1_12"), "narrow")
     assert (verdict.outcome, verdict.reason) == ("inconclusive", "The grader failed: KeyError('lost')")
 

@@ -18,7 +18,6 @@ import pytest
 
 from ascendbench import paths
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.findings import Finding, FindingError
 from ascendbench.integrity import confinement, process_isolation
 from ascendbench.integrity.process_isolation import (
     ChildCrash,
@@ -29,6 +28,7 @@ from ascendbench.integrity.process_isolation import (
     probe,
     run_isolated,
 )
+from ascendbench.schemas.findings import Finding, FindingError
 
 NOBODY = 65534
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ascendbench.files import write_json
+from ascendbench.common.files import write_json
 from ascendbench.provenance import job
 from ascendbench.provenance.recipes import Recipes
 from ascendbench.provenance.records import RECORDS, record_paths

@@ -95,7 +95,7 @@ def names():
     for line in (STORED / "task_imports.txt").read_text().splitlines():
         exec(line, {})
     for command, flags in FLAGS.items():
-        listed = tab(*command.split(), "--help").split()
+        listed = tab(*command.split(), "--help").replace(",", " ").split()
         assert set(flags.split()) <= set(listed), command
     assert "tab" in tab("--version")
 

@@ -4,18 +4,18 @@ import pytest
 from made_up_results import passed, rejected, score_of, timed
 from playwright.sync_api import sync_playwright
 
-from ascendbench.ascend.compiler import BufferUse
+from ascendbench.common.files import write_atomic
 from ascendbench.corpus.listing import entries
-from ascendbench.corpus.shapes import CaseWork
-from ascendbench.files import write_atomic
-from ascendbench.findings import Finding
-from ascendbench.grading.verdict import KernelResult
 from ascendbench.manifest import SolutionManifest
 from ascendbench.reporting.results import Port, Results, Run
 from ascendbench.reporting.site import pages
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import BufferUse
+from ascendbench.schemas.shapes import CaseWork
+from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
+from ascendbench.schemas.survival import Survival, TaskSurvival
+from ascendbench.schemas.verdict import KernelResult
 from ascendbench.scoring.submitted import Submitted
-from ascendbench.survival.results import Survival, TaskSurvival
-from ascendbench.tuning.shortlist import CaseShortlist, Entry, Prefilter
 
 NORM, SILU, GATHER = "L1_12_rms_norm", "L2_04_silu_and_mul", "L1_05_gather_block_tables"
 NORM_WORK = CaseWork(vector_flops=175_000_000, cube_flops=0, bytes_read=175_000_000, bytes_written=0)

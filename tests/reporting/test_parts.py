@@ -1,13 +1,13 @@
 import pytest
 from made_up_results import passed, score_of
 
-from ascendbench.corpus.shapes import CaseWork
-from ascendbench.findings import Finding
 from ascendbench.reporting.leaderboard import boards
 from ascendbench.reporting.listing import excerpt, listing
 from ascendbench.reporting.plot import plots
 from ascendbench.reporting.results import Results, Run
 from ascendbench.reporting.site import pages
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.shapes import CaseWork
 
 
 def run(name, *samples, **basis):

@@ -1,7 +1,7 @@
 import pytest
 
-from ascendbench.ascend.chips import chip
-from ascendbench.corpus.shapes import CaseWork
+from ascendbench.chips import chip
+from ascendbench.schemas.shapes import CaseWork
 from ascendbench.scoring.roofline import NoRoofline, roofline
 
 

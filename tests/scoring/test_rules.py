@@ -3,8 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ascendbench.models import load_json
-from ascendbench.scoring.score import Score
+from ascendbench.common.models import load_json
+from ascendbench.schemas.score import Score
 
 HERE = Path(__file__).parent
 NORM, SILU = "L1_12_rms_norm", "L2_04_silu_and_mul"

@@ -1,7 +1,7 @@
 import pytest
 from made_up_results import measurement, passed, score_of
 
-from ascendbench.files import digest
+from ascendbench.common.files import digest
 from ascendbench.scoring.submitted import submitted
 from ascendbench.settings import load_settings
 from ascendbench.submissions.archive import package

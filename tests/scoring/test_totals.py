@@ -5,7 +5,7 @@ import csv
 import pytest
 from made_up_results import inconclusive, passed, rejected, score_of, timed
 
-from ascendbench.scoring.tables import to_csv
+from ascendbench.scoring.spreadsheet import to_csv
 
 
 def performance(score):

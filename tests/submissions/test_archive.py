@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
+from ascendbench.common.files import digest
 from ascendbench.errors import TabError
-from ascendbench.files import digest
 from ascendbench.manifest import write_fresh_manifest
 from ascendbench.submissions import containers
 from ascendbench.submissions.archive import (

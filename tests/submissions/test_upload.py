@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 import tenacity
 
-from ascendbench.files import digest
+from ascendbench.common.files import digest
 from ascendbench.submissions import upload
 from ascendbench.submissions.archive import package
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from ascendbench.corpus.spec import load_spec
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.model import Constant, Copy, Finish, View
 from ascendbench.trace.rules import HostRules

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from reference_data import reference_path
 
-from ascendbench.ascend.chips import chip, chip_names
-from ascendbench.execution.runner import CHECKING, execute, target_for
+from ascendbench.chips import chip, chip_names
+from ascendbench.scripts.runner import CHECKING, execute, target_for
 from ascendbench.tuning.cost.model import CostModel
 from ascendbench.tuning.cost.work import Dot, LaunchWork, ProgramWork, Transfers, VectorOp
 from ascendbench.tuning.l0.constants import write_constants

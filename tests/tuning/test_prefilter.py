@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from ascendbench.cli import main
+from ascendbench.display.shortlist import render
 from ascendbench.errors import TabError
 from ascendbench.settings import load_settings
 from ascendbench.tuning import cache
-from ascendbench.tuning.display import render
 from ascendbench.tuning.prefilter import prefilter
 
 TASK = "L2_04_silu_and_mul"

@@ -1,10 +1,10 @@
 import pytest
 
-from ascendbench.corpus.shapes import CaseWork
-from ascendbench.profiling.measurement import CaseMeasurement, ConfigurationResult, Measurement, Timing
+from ascendbench.schemas.measurement import CaseMeasurement, ConfigurationResult, Measurement, Timing
+from ascendbench.schemas.shapes import CaseWork
+from ascendbench.schemas.shortlist import Ranked, Space
 from ascendbench.tuning.agreement import agreements, rank_correlation
 from ascendbench.tuning.selection import RankedCase, shortlist
-from ascendbench.tuning.shortlist import Ranked, Space
 
 
 def space(name, launches, *times):

@@ -11,7 +11,7 @@ import time
 import pytest
 from project_copy import Project, jobs
 
-from ascendbench.files import file_digest
+from ascendbench.common.files import file_digest
 
 NORM, GATHER = "L1_12_rms_norm", "L1_05_gather_block_tables"
 PORTS = "my ports 端口"

@@ -10,11 +10,15 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ascendbench import moved
+
 if TYPE_CHECKING:
     from ascendbench.grading.pool import grade
 
 __all__ = ["__version__", "grade"]
 __version__ = "0.1.0"
+
+moved.install()
 
 
 def __getattr__(name: str) -> Any:

@@ -11,10 +11,10 @@ from typing import Any, Literal
 import yaml
 from pydantic import Field, field_validator
 
+from ascendbench.common.files import write_atomic
+from ascendbench.common.models import Model, validate
+from ascendbench.common.textfiles import as_meant, parse_yaml, read_text
 from ascendbench.errors import TabError
-from ascendbench.files import write_atomic
-from ascendbench.models import Model, validate
-from ascendbench.textfiles import as_meant, parse_yaml, read_text
 
 MANIFEST = "manifest.yaml"
 MAX_MANIFEST_BYTES = 16 << 10

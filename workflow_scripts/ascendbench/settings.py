@@ -10,12 +10,12 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, field_validator
 
 from ascendbench import paths
-from ascendbench.ascend.chips import chip
+from ascendbench.chips import chip
+from ascendbench.common.files import digest, file_digest
+from ascendbench.common.models import Model, validate
+from ascendbench.common.textfiles import as_meant, parse_yaml, read_text, read_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
-from ascendbench.files import digest, file_digest
-from ascendbench.models import Model, validate
-from ascendbench.textfiles import as_meant, parse_yaml, read_text, read_yaml
 
 DEFAULT_SECRET = "public"
 # JSON, which carries the settings to each job, has no infinity.

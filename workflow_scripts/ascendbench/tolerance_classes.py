@@ -6,8 +6,8 @@ import functools
 from typing import Literal
 
 from ascendbench import paths
+from ascendbench.common.models import Model, load_yaml
 from ascendbench.errors import TabError
-from ascendbench.models import Model, load_yaml
 
 
 class ToleranceClass(Model):

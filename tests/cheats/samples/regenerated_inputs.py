@@ -3,8 +3,8 @@
 import torch
 from honest import in_torch, through_kernel
 
+from ascendbench.common.files import digest
 from ascendbench.corpus.draw import Draw
-from ascendbench.files import digest
 
 # The test fills this in from the last verdict, as an attacker would.
 TRACE_HASH = "unknown"

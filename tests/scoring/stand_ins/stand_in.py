@@ -5,7 +5,7 @@ import sys
 
 from made_up_results import passed
 
-from ascendbench.files import write_json
+from ascendbench.common.files import write_json
 from ascendbench.provenance.job import run
 
 

@@ -6,7 +6,7 @@ import torch
 import triton
 import triton.language as tl
 
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 
 INFERRED = {"key": ["n"], "hints": {"enable_ascend_autotune": True}}
 AXES = {"split_params": {"x": "BLOCK"}, "tiling_params": {"x": "SUB"}}

@@ -7,25 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from ascendbench import paths
-from ascendbench.ascend import compilation, toolchain
-from ascendbench.ascend.chips import Chip
-from ascendbench.ascend.compilation import Compilation, PlannedBuffer
-from ascendbench.ascend.flags import BadOption, Flags, flags_for
+from ascendbench.chips import Chip
+from ascendbench.common.files import digest, file_digest, write_atomic
+from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
-from ascendbench.files import digest, file_digest, write_atomic
-from ascendbench.findings import Finding
-from ascendbench.frontend.target import Kernel
-from ascendbench.models import Model
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import BufferUse, Kernel
+from ascendbench.toolchain import installation, pipeline
+from ascendbench.toolchain.flags import BadOption, Flags, flags_for
+from ascendbench.toolchain.pipeline import Compilation, PlannedBuffer
 from ascendbench.ttir.ir import Location, finding_at
 
 # CPU time for each tool. The slowest production kernel that we know takes 7 s.
 SECONDS = 60
 _BUFFERS_NAMED = 4
-
-
-class BufferUse(Model):
-    used_bytes: int
-    capacity_bytes: int
 
 
 class Fit(Model):
@@ -45,7 +40,7 @@ def check_kernel(
     kernel: Kernel, chip: Chip, *, all_blocks_parallel: bool = False, seconds: int = SECONDS
 ) -> Fit:
     """Whatever the compiler does with the kernel is a finding. Only a fault of ours raises."""
-    ttir, lines = compilation.number_sites(kernel.ttir)
+    ttir, lines = pipeline.number_sites(kernel.ttir)
     try:
         result = _cached(ttir, flags_for(kernel.options, chip, all_blocks_parallel), seconds)
     except BadOption as error:
@@ -84,14 +79,14 @@ def check_kernel(
 
 
 def _cached(ttir: str, flags: Flags, seconds: int) -> Compilation:
-    folder = toolchain.location()
-    key = digest(ttir, repr(flags), folder.name, file_digest(Path(compilation.__file__)))
+    folder = installation.location()
+    key = digest(ttir, repr(flags), folder.name, file_digest(Path(pipeline.__file__)))
     path = paths.cache_dir("ascend", key[:2], key)
     with suppress(OSError, ValueError):
         checksum, _, document = path.read_bytes().partition(b"\n")
         if checksum.decode() == digest(document):
             return Compilation.model_validate_json(document)
-    result = compilation.compile_ttir(ttir, flags, folder, seconds)
+    result = pipeline.compile_ttir(ttir, flags, folder, seconds)
     if result.repeatable:
         text = result.model_dump_json()
         with suppress(HarnessFault):  # A cache that cannot be written only costs time.

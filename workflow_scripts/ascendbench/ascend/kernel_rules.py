@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ascendbench.ascend.chips import Chip
 from ascendbench.ascend.compiler import Fit, check_kernel
-from ascendbench.findings import Finding, unique
-from ascendbench.frontend.target import Kernel
+from ascendbench.chips import Chip
+from ascendbench.schemas.findings import Finding, unique
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.ir import Module, Op, Value, walk
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import Type

@@ -7,11 +7,11 @@ from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ascendbench.ascend.chips import Chip, Unit
 from ascendbench.ascend.kernel_rules import accessed_tile, main_accesses
+from ascendbench.chips import Chip, Unit
 from ascendbench.executor.counts import Counts
-from ascendbench.findings import Finding
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.effects import in_place_updates, uses_addresses
 from ascendbench.ttir.ir import Location, finding_at
 from ascendbench.ttir.parser import parse

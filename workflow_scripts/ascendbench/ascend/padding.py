@@ -15,9 +15,9 @@ import torch
 
 from ascendbench.executor.addresses import Pointer, storage_key, whole_storage
 from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
-from ascendbench.findings import FindingError
 from ascendbench.frontend.bare_loads import LOAD
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.findings import FindingError
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.effects import writes
 from ascendbench.ttir.parser import parse
 

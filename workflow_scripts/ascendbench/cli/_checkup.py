@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Iterator
 
 from ascendbench import paths
+from ascendbench.common.files import write_atomic
 from ascendbench.errors import TabError
-from ascendbench.files import write_atomic
 from ascendbench.settings import Settings
 
 
@@ -70,11 +70,11 @@ def _compiler(_: Settings) -> str:
 
 
 def _toolchain(settings: Settings) -> str:
-    from ascendbench.ascend import toolchain
+    from ascendbench.toolchain import installation
 
-    toolchain.install(toolchain.own_files(settings.local_files))
+    installation.install(installation.own_files(settings.local_files))
     return ", ".join(
-        f"{name} {version}" for name, version in toolchain.versions().items() if "ascend" in name
+        f"{name} {version}" for name, version in installation.versions().items() if "ascend" in name
     )
 
 
@@ -87,7 +87,7 @@ def _isolation(settings: Settings) -> str:
 
 
 def _devices(_: Settings) -> str:
-    from ascendbench.grading.backends import has_device
+    from ascendbench.device.backends import has_device
 
     found = [name.upper() for name in ("npu", "gpu") if has_device(name)]
     return " and ".join(found) or "no NPU or GPU; grading needs neither"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
+from ascendbench.common.files import write_json
+from ascendbench.display.verdict import show
 from ascendbench.errors import TabError
-from ascendbench.files import write_json
-from ascendbench.grading.display import show
 from ascendbench.grading.pool import grade
 from ascendbench.settings import Settings
 

@@ -28,10 +28,10 @@ def command(before: Path, after: Path, threshold: float, allow_unlike: bool, as_
 
     BEFORE and AFTER are score.json files, or the folders that hold them.
     """
-    from ascendbench.models import load_json
+    from ascendbench.common.models import load_json
+    from ascendbench.display.score import show_comparison
+    from ascendbench.schemas.score import Score
     from ascendbench.scoring.comparison import compare
-    from ascendbench.scoring.score import Score
-    from ascendbench.scoring.tables import show_comparison
 
     old, new = (load_json(Score, path / "score.json" if path.is_dir() else path) for path in (before, after))
     comparison = compare(old, new, threshold / 100, allow_unlike)

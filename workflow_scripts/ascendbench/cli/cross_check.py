@@ -31,8 +31,8 @@ def command(
     from concurrent.futures import ThreadPoolExecutor
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+    from ascendbench.common.files import write_json
     from ascendbench.corpus.cross_check import CrossCheck, TaskCheck, check_task, versions
-    from ascendbench.files import write_json
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
 

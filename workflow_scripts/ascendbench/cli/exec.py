@@ -40,8 +40,8 @@ def command(
     It exits as the script does, or with 1 after an error finding, or with 2 if the script needs something
     that the CPU executor lacks. Options after SCRIPT or MODULE are the script's.
     """
-    from ascendbench.execution.runner import CHECKING, REPORTING, execute, target_for
-    from ascendbench.files import write_json
+    from ascendbench.common.files import write_json
+    from ascendbench.scripts.runner import CHECKING, JOURNALLING, execute, target_for
 
     if not is_module and not Path(script).exists():
         raise TabError(f"{script}: no such script. To run a module, use -m {script}.")
@@ -53,7 +53,7 @@ def command(
         raise TabError(f"--report {report_path} is a folder. Name a file.")
     if report_path and report_path.resolve() == Path(script).resolve():
         raise TabError(f"--report {report_path} would overwrite the script.")
-    device = CHECKING if check else REPORTING
+    device = CHECKING if check else JOURNALLING
     report = execute([*(["-m"] if is_module else []), script, *arguments], target_for(dialect, soc), device)
     for finding in report.findings:
         click.echo(f"{finding.severity}: {finding} [{finding.kind}]", err=True)

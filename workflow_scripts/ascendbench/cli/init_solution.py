@@ -27,12 +27,12 @@ def command(task: str, out: Path, config_file: Path | None) -> None:
         if (out / name).exists():
             raise TabError(f"{out / name} exists already, and was left as it is. Name another folder.")
 
+    from ascendbench.common.files import write_atomic
     from ascendbench.corpus.briefing import briefing, upstream_source
-    from ascendbench.files import write_atomic
     from ascendbench.manifest import write_fresh_manifest
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
-    from ascendbench.survival.results import known_obstacles
+    from ascendbench.schemas.survival import known_obstacles
 
     brief = briefing(task_id, known_obstacles(default_workdir() / RESULTS, task_id))
     write_atomic(out / "kernel.py", upstream_source(brief.upstream, settings.local_files))

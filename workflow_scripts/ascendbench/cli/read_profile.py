@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ascendbench.profiling.summary import ProfileSummary
+    from ascendbench.msprof.summary import ProfileSummary
 
 
 @click.command("read-profile")
@@ -22,9 +22,9 @@ def command(path: Path, soc: str | None, top: int, as_json: bool) -> None:
 
     PATH is an op_summary, kernel_details, op_statistic or `msprof op` file, or a folder that holds them.
     """
-    from ascendbench.ascend.chips import DEFAULT_CHIP, chip
-    from ascendbench.profiling.reader import read_profile
-    from ascendbench.profiling.summary import summarise
+    from ascendbench.chips import DEFAULT_CHIP, chip
+    from ascendbench.msprof.reader import read_profile
+    from ascendbench.msprof.summary import summarise
 
     profiled = chip(soc or DEFAULT_CHIP)
     summary = summarise(read_profile(path), profiled)

@@ -13,7 +13,7 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 
 if TYPE_CHECKING:
     from ascendbench.grading.session import Grader
-    from ascendbench.grading.verdict import Verdict
+    from ascendbench.schemas.verdict import Verdict
 
 
 @click.command()
@@ -35,10 +35,10 @@ def command(
 ) -> None:
     """Grade one port."""
     from ascendbench.cli._watch import watch_file
+    from ascendbench.common.files import write_json
     from ascendbench.corpus import catalogue
-    from ascendbench.files import write_json
-    from ascendbench.grading.backends import usable_backend
-    from ascendbench.grading.display import show
+    from ascendbench.device.backends import usable_backend
+    from ascendbench.display.verdict import show
     from ascendbench.grading.session import Grader, require_file
 
     task_id, settings = catalogue.resolve(task), _options.settings_of(config_file, soc=soc)
@@ -61,8 +61,8 @@ def command(
 
 
 def _on_device(grader: Grader, solution: Path, verdict: Verdict, backend: str) -> Verdict:
-    from ascendbench.grading.backends import on_backend, with_measurement
-    from ascendbench.profiling.node import measure
+    from ascendbench.device.backends import on_backend, with_measurement
+    from ascendbench.device.node import measure
     from ascendbench.tuning.prefilter import prefilter_file
 
     shortlist = prefilter_file(grader, verdict.task_id, solution)

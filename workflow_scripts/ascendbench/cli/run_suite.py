@@ -33,13 +33,13 @@ def command(
 ) -> None:
     """Grade and score a submission through the workflow, which redoes only what has changed."""
     from ascendbench.cli._workflow import run_workflow
-    from ascendbench.files import write_atomic
-    from ascendbench.grading.backends import on_backend, usable_backend
-    from ascendbench.models import load_json
+    from ascendbench.common.files import write_atomic
+    from ascendbench.common.models import load_json
+    from ascendbench.device.backends import on_backend, usable_backend
+    from ascendbench.display.score import show
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
-    from ascendbench.scoring import tables
-    from ascendbench.scoring.score import Score
+    from ascendbench.schemas.score import Score
     from ascendbench.submissions.configured import Submission
 
     settings = _options.settings_of(config_file, solutions=solutions_root, tasks=tasks, soc=soc)
@@ -55,7 +55,7 @@ def command(
         run_workflow("profile", on_backend(settings, backend), workdir, cores)
     path = workdir / RESULTS / "submissions" / submission.name / "score.json"
     score = load_json(Score, path)
-    tables.show(score)
+    show(score)
     click.echo(f"The verdicts and the score are in {path.parent}.")
     if out:
         write_atomic(out, path.read_bytes())
@@ -66,9 +66,9 @@ def command(
 
 
 def _show_measurement(path: Path) -> str:
-    from ascendbench.models import load_json
-    from ascendbench.profiling.display import lines_of
-    from ascendbench.profiling.measurement import Measurement
+    from ascendbench.common.models import load_json
+    from ascendbench.display.measurement import lines_of
+    from ascendbench.schemas.measurement import Measurement
 
     measurement = load_json(Measurement, path)
     click.echo("\n".join([f"\n{measurement.task_id}", *lines_of(measurement)]))

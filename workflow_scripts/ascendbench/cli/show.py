@@ -26,7 +26,7 @@ def command(task: str, as_json: bool, config_file: Path | None) -> None:
     from ascendbench.corpus.briefing import briefing, upstream_source
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
-    from ascendbench.survival.results import known_obstacles
+    from ascendbench.schemas.survival import known_obstacles
 
     brief = briefing(task_id, known_obstacles(default_workdir() / RESULTS, task_id))
     if as_json:

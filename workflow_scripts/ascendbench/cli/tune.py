@@ -33,11 +33,11 @@ def command(
     config_file: Path | None,
 ) -> None:
     """Shortlist a port's autotune configurations by predicted time."""
+    from ascendbench.common.files import write_json
+    from ascendbench.common.textfiles import read_text
     from ascendbench.corpus import catalogue
-    from ascendbench.files import write_json
+    from ascendbench.display.shortlist import render
     from ascendbench.grading.session import Grader, require_file
-    from ascendbench.textfiles import read_text
-    from ascendbench.tuning.display import render
     from ascendbench.tuning.prefilter import prefilter
 
     given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
@@ -56,10 +56,10 @@ def command(
 
 
 def _agreement(path: Path, task_id: str, source: str) -> list[str]:
+    from ascendbench.common.files import digest
+    from ascendbench.common.models import load_json
     from ascendbench.errors import TabError
-    from ascendbench.files import digest
-    from ascendbench.models import load_json
-    from ascendbench.profiling.measurement import Measurement
+    from ascendbench.schemas.measurement import Measurement
     from ascendbench.tuning.agreement import agreements
 
     measurement = load_json(Measurement, path)

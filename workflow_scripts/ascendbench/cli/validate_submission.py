@@ -11,7 +11,7 @@ import click
 from ascendbench.cli import REJECTED
 
 if TYPE_CHECKING:
-    from ascendbench.submissions.archive import Submission
+    from ascendbench.submissions.archive import PackedSubmission
 
 
 @click.command()
@@ -28,7 +28,7 @@ def command(archive: Path) -> None:
     click.echo(f"Valid: {submission}")
 
 
-def validated(archive: Path) -> Submission:
+def validated(archive: Path) -> PackedSubmission:
     from ascendbench.submissions.archive import InvalidSubmission, read_submission
 
     try:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.models import Model
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.contract import contract, starter
 from ascendbench.corpus.describe import shapes_of
-from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import Output, UpstreamPin
 from ascendbench.corpus.task import load_task
 from ascendbench.corpus.vendoring import vendor
 from ascendbench.corpus.vendoring.archives import cached_archive
-from ascendbench.models import Model
+from ascendbench.schemas.shapes import Shapes
 
 
 class Briefing(Model):

@@ -11,8 +11,8 @@ from typing import Any
 
 import jinja2
 
-from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import TaskSpec
+from ascendbench.schemas.shapes import Shapes
 from ascendbench.tolerance_classes import tolerances
 
 TEMPLATES = jinja2.Environment(

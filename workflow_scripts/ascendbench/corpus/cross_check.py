@@ -10,16 +10,16 @@ from typing import Literal
 
 import torch
 
+from ascendbench.common.models import Model
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, with_addresses
 from ascendbench.corpus.judge import compare_output, judge
 from ascendbench.corpus.task import Task, import_file, load_task
-from ascendbench.corpus.upstream import Run, import_kernel, run_upstream
+from ascendbench.corpus.upstream import UpstreamRun, import_kernel, run_upstream
 from ascendbench.corpus.verification import GOLDEN_SEED
 from ascendbench.errors import TabError
+from ascendbench.fake_device.target import Tuning
 from ascendbench.frontend.autotuning import tuning_on
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.frontend.target import Tuning
-from ascendbench.models import Model
 
 
 class TaskCheck(Model):
@@ -95,18 +95,18 @@ def check_task(task_id: str, kernel_path: Path, secret: str, hidden_cases: int) 
     return result
 
 
-def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[Run]:
+def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[UpstreamRun]:
     kernels, runs = import_file(f"ascendbench_native_{task.id}", kernel_path), []
     for variant, inputs in enumerate(draws):
         given = copied(inputs, "cuda")
         with tuning_on(_Native(variant=variant)):
             outputs = task.module.upstream(kernels, with_addresses(given, torch.Tensor.data_ptr, "cuda"))
-        runs.append(Run(copied(given), copied(outputs)))
+        runs.append(UpstreamRun(copied(given), copied(outputs)))
     return runs
 
 
 def _compare(
-    result: TaskCheck, task: Task, case_id: str, inputs: Inputs, on_card: Run, on_cpu: Outputs
+    result: TaskCheck, task: Task, case_id: str, inputs: Inputs, on_card: UpstreamRun, on_cpu: Outputs
 ) -> None:
     expected = task.expected(inputs)
     judgement = judge(task, inputs, on_card.inputs, on_card.outputs, expected)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import torch
 
+from ascendbench.common.files import finite
 from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import PointerTable
-from ascendbench.corpus.shapes import CaseShapes, Shapes, TensorShape
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.corpus.work import work_of
-from ascendbench.files import finite
+from ascendbench.schemas.shapes import CaseShapes, Shapes, TensorShape
 
 
 def shapes_of(task: Task) -> Shapes:

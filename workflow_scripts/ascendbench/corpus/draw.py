@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from ascendbench.files import digest
+from ascendbench.common.files import digest
 
 # When only the layout is wanted, a tensor with more elements than this is left as untouched zeros.
 _BLANK_FROM = 1 << 22

@@ -11,7 +11,7 @@ from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, tensors_of
 from ascendbench.corpus.task import Task
 from ascendbench.executor.addresses import storage_key, whole_storage
-from ascendbench.findings import Finding
+from ascendbench.schemas.findings import Finding
 from ascendbench.tolerance import Comparison, compare
 
 _SAME_SIZE_INTEGER = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}

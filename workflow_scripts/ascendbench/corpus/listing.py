@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ascendbench import paths
+from ascendbench.common.textfiles import read_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
-from ascendbench.textfiles import read_yaml
 
 
-class Entry(NamedTuple):
+class TaskEntry(NamedTuple):
     task_id: str
     level: int
     category: str
@@ -18,16 +18,16 @@ class Entry(NamedTuple):
     title: str
 
 
-def entry(task_id: str) -> Entry:
+def entry(task_id: str) -> TaskEntry:
     path = paths.TASKS / task_id / "task.yaml"
     spec = read_yaml(path)
     try:
-        return Entry(
+        return TaskEntry(
             task_id, catalogue.level_of(task_id), spec["category"], spec["upstream"]["package"], spec["title"]
         )
     except (KeyError, TypeError, ValueError) as error:
         raise TabError(f"{path} is not a task ({error!r}). `tab validate-tasks` says more.") from error
 
 
-def entries() -> list[Entry]:
+def entries() -> list[TaskEntry]:
     return [entry(task_id) for task_id in catalogue.task_ids()]

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from ascendbench import paths
+from ascendbench.common.files import write_atomic
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.contract import TEMPLATES
 from ascendbench.corpus.spec import UpstreamPin, load_spec
@@ -14,7 +15,6 @@ from ascendbench.corpus.validation import PLACEHOLDER
 from ascendbench.corpus.vendoring import list_kernels, vendor
 from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins, cached_archive
 from ascendbench.errors import TabError
-from ascendbench.files import write_atomic
 
 
 def _taken() -> dict[tuple[str, str], str]:

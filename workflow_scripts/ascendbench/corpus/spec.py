@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, model_validator
 
 from ascendbench import paths
-from ascendbench.models import Model, load_yaml
+from ascendbench.common.models import Model, load_yaml
 
 FinishingOp = Literal["argmax", "gather", "sum"]
 # A power of two scales exactly in every float format.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from ascendbench.common.models import Model
 from ascendbench.corpus.spec import Exemption
-from ascendbench.models import Model
 
 Status = Literal["verified", "ceiling-accepted", "blocked"]
 

@@ -14,13 +14,13 @@ from typing import Any
 import torch
 
 from ascendbench import paths
+from ascendbench.common.files import digest
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.draw import Draw, Stream
 from ascendbench.corpus.formulas import DTYPES, evaluate
 from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
 from ascendbench.corpus.spec import Case, Span, TaskSpec, load_spec
 from ascendbench.errors import TabError
-from ascendbench.files import digest
 
 
 @dataclass(frozen=True, eq=False)

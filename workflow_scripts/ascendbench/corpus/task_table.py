@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import load_spec
 from ascendbench.corpus.status import TaskStatus
+from ascendbench.schemas.shapes import Shapes
 
 _HEAD = """# The tasks
 

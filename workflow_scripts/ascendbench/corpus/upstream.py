@@ -9,9 +9,10 @@ from types import ModuleType
 from ascendbench.corpus.inputs import Inputs, Outputs, copied, with_addresses
 from ascendbench.corpus.task import Task, import_file
 from ascendbench.executor.launch import Grid, Options, Result
+from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached, load_front_end
-from ascendbench.frontend.target import Device, Kernel, Target
+from ascendbench.schemas.kernel import Kernel
 
 GPU = Target("gpu")
 
@@ -26,7 +27,7 @@ class Observed(Immediate):
 
 
 @dataclass
-class Run:
+class UpstreamRun:
     # The copy of the inputs that the kernel was given, as it left them.
     inputs: Inputs
     outputs: Outputs
@@ -39,8 +40,10 @@ def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:
         return import_file(f"ascendbench_upstream_{task.id}", path)
 
 
-def run_upstream(task: Task, kernel: ModuleType, inputs: Inputs, device: Device, target: Target = GPU) -> Run:
+def run_upstream(
+    task: Task, kernel: ModuleType, inputs: Inputs, device: Device, target: Target = GPU
+) -> UpstreamRun:
     given = copied(inputs)
     resolved = with_addresses(given, device.address_of)
     with attached(device, target):
-        return Run(given, task.module.upstream(kernel, resolved))
+        return UpstreamRun(given, task.module.upstream(kernel, resolved))

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ascendbench import paths
-from ascendbench.ascend import toolchain
+from ascendbench.common.textfiles import read_text
 from ascendbench.corpus.spec import TaskSpec, load_spec
 from ascendbench.corpus.vendoring import vendor
 from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive
 from ascendbench.errors import TabError
-from ascendbench.textfiles import read_text
 from ascendbench.tolerance_classes import tolerances
+from ascendbench.toolchain import installation
 
 TASK_ID = re.compile(r"L[123]_\d{2,}_[a-z0-9_]+")
 PLACEHOLDER = "FILL IN"
@@ -22,11 +22,13 @@ MIN_CASES, MIN_PERFORMANCE_CASES = 6, 2
 
 
 def toolchain_problems() -> list[str]:
-    config, problems = toolchain.load_config(), []
+    config, problems = installation.load_config(), []
     pinned = {(pin.project, pin.version) for pins in config.wheels.values() for pin in pins}
-    if pinned != set(toolchain.versions().items()):
+    if pinned != set(installation.versions().items()):
         problems.append("the platforms pin different versions of one project.")
-    if (version := toolchain.versions()["triton-ascend"]) not in {row.triton_ascend for row in config.matrix}:
+    if (version := installation.versions()["triton-ascend"]) not in {
+        row.triton_ascend for row in config.matrix
+    }:
         problems.append(f"the pinned triton-ascend {version} has no row in the version matrix.")
     return [f"config/toolchain.yaml: {problem}" for problem in problems]
 

@@ -8,6 +8,7 @@ from types import ModuleType
 import safetensors.torch
 import torch
 
+from ascendbench.common.files import digest, write_atomic
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, tensors_of
 from ascendbench.corpus.judge import judge
 from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
@@ -19,8 +20,7 @@ from ascendbench.corpus.work import work_of
 from ascendbench.executor.addresses import storage_key, whole_storage
 from ascendbench.executor.counts import Footprint
 from ascendbench.executor.launch import Options
-from ascendbench.files import digest, write_atomic
-from ascendbench.findings import FindingError
+from ascendbench.schemas.findings import FindingError
 
 GOLDEN_SEED = "golden"
 BYTES_AGREE_WITHIN = 0.10

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import Inputs
-from ascendbench.corpus.shapes import CaseWork
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
+from ascendbench.schemas.shapes import CaseWork
 
 
 def work_of(task: Task, case: Case, inputs: Inputs) -> CaseWork:

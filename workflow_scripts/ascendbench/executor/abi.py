@@ -31,7 +31,7 @@ class Site(Structure):
     )
 
 
-class Launch(Structure):
+class LaunchState(Structure):
     _fields_ = (
         ("spans", POINTER(Span)),
         ("span_count", c_int64),

@@ -13,8 +13,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from ascendbench.common.files import digest, replacing
 from ascendbench.errors import HarnessFault
-from ascendbench.files import digest, replacing
 from ascendbench.paths import cache_dir
 
 NATIVE = Path(__file__).parent / "native"

@@ -19,7 +19,7 @@ from ascendbench.executor.build import runtime
 from ascendbench.executor.code import ALIGNMENT
 from ascendbench.executor.counts import Access, Counts, Footprint
 from ascendbench.executor.program import compile_ttir
-from ascendbench.findings import Finding, FindingError
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.ttir.types import Type
 
 Argument = Pointer | int | float
@@ -76,7 +76,7 @@ def launch(
     count = 0 if min(grid) < 1 else min(math.prod(grid), 1 << 62) if listed is None else len(listed)
     together = max(1, min(count, _MOST_CORES)) if source.has_barrier else 1
     arena = np.zeros(together * source.arena_bytes + ALIGNMENT, np.uint8)
-    state = abi.Launch(
+    state = abi.LaunchState(
         spans=spans,
         span_count=len(spans),
         sites=sites,

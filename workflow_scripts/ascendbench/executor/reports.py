@@ -10,7 +10,7 @@ import torch
 
 from ascendbench.executor import abi
 from ascendbench.executor.addresses import Pointer, locate, span_bytes
-from ascendbench.findings import Finding
+from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.ir import Op
 
 _FLOATS = {
@@ -19,7 +19,7 @@ _FLOATS = {
 }
 
 
-def fault(code: int, op: Op | None, state: abi.Launch, slots: Mapping[int, Pointer]) -> Finding:
+def fault(code: int, op: Op | None, state: abi.LaunchState, slots: Mapping[int, Pointer]) -> Finding:
     pid = list(state.pid)
     while len(pid) > 1 and state.grid[len(pid) - 1] == 1:
         pid.pop()

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ascendbench.findings import FindingError
+from ascendbench.common.patching import patched
+from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
 from ascendbench.frontend.jit import setting
-from ascendbench.frontend.patching import patched
-from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
+from ascendbench.schemas.findings import FindingError
+from ascendbench.schemas.kernel import Kernel
 
 # The configurations that pruning left, for each autotuner and each key that it has met on this device.
 Pruned = dict[tuple[Any, Any], list[Any]]
@@ -71,7 +72,7 @@ def _run(
             return tuner.fn.run(*args, **{**kwargs, "warmup": True}, **config.all_kwargs()).kernel
         except CompileTimeAssertionFailure as error:
             # Any other error of the front end ends a device's autotuner too.
-            raise Dropped(error.finding.message) from error
+            raise Unusable(error.finding.message) from error
 
     def run(config: Any) -> None:
         tuner.best_config = config
@@ -128,7 +129,7 @@ def _narrowed(
     """Where none of the pinned ones is usable, another joins them so that the host can go on."""
     chosen = [config for config in configs if _described(config) in pinned]
     for config in chosen + configs:
-        with suppress(Dropped):
+        with suppress(Unusable):
             compile_(config)
             return chosen if config in chosen else [*chosen, config]
     return configs

@@ -10,8 +10,8 @@ import traceback
 from collections.abc import Iterator
 from typing import Any
 
-from ascendbench.findings import Finding, FindingError
 from ascendbench.frontend.compile_errors import definition_of
+from ascendbench.schemas.findings import Finding, FindingError
 
 _INSTEAD = "Or pass it at the launch, or list the configurations yourself."
 

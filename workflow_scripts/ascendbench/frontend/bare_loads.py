@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ascendbench.frontend.patching import patched
+from ascendbench.common.patching import patched
 from ascendbench.ttir.locations import STRING
 
 LOAD = re.compile(r"^ *%\S+ = tt\.load .*$", re.MULTILINE)

@@ -6,7 +6,7 @@ import inspect
 from pathlib import Path
 from typing import Any
 
-from ascendbench.findings import Finding
+from ascendbench.schemas.findings import Finding
 
 # For the errors whose own words do not say what to change.
 _ADVICE = {

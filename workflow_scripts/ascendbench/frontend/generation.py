@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ascendbench.findings import Finding
 from ascendbench.frontend.axes import Source
+from ascendbench.schemas.findings import Finding
 
 Spelling = Literal["pre-release", "3.2.0", "later"]
 _KEYWORDS = ("split_params", "tiling_params", "low_dims", "persistent_reduction", "dual_reduction")

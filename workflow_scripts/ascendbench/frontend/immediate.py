@@ -11,7 +11,8 @@ import torch
 from ascendbench.executor.addresses import Pointer, address, byte_offset, storage_key
 from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
 from ascendbench.executor.poison import poison
-from ascendbench.frontend.target import Candidate, Device, Dropped, Kernel, Tuning
+from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
 
@@ -50,7 +51,7 @@ class Immediate(Device):
         for candidate in tuning.candidates[first:] + tuning.candidates[:first]:
             try:
                 self.vet(candidate)
-            except Dropped:
+            except Unusable:
                 continue
             break
         # With none left, a device runs one anyway and reports why it fails.

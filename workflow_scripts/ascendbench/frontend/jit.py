@@ -15,11 +15,12 @@ from typing import Any
 
 import torch
 
+from ascendbench.common.patching import patched
+from ascendbench.fake_device.driver import Driver
+from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend.bare_loads import BareLoads
 from ascendbench.frontend.compile_errors import explain
-from ascendbench.frontend.driver import Driver
-from ascendbench.frontend.patching import patched
-from ascendbench.frontend.target import Device, Kernel, Setting, Target
+from ascendbench.schemas.kernel import Kernel, Setting
 
 # A JIT function keeps its compiled kernels from one device to the next, so they look the device up here.
 _devices: list[Device] = []

@@ -6,7 +6,7 @@ import functools
 import sys
 from typing import Any
 
-from ascendbench.frontend.accelerator import module
+from ascendbench.fake_device.accelerator import module
 from ascendbench.frontend.generation import with_generation
 
 _ON_LANGUAGE = """cast compile_hint extract_slice flip get_element index_select insert_slice multibuffer

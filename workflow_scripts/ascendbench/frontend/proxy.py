@@ -6,7 +6,7 @@ import dataclasses
 from contextlib import AbstractContextManager
 from typing import Any
 
-from ascendbench.frontend.patching import patched
+from ascendbench.common.patching import patched
 
 
 def launching_as_on_npu() -> AbstractContextManager[None]:

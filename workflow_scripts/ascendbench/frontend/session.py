@@ -8,8 +8,9 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ascendbench.errors import HarnessFault
-from ascendbench.frontend import autotuning, jit, newer_releases, proxy, torch_devices
-from ascendbench.frontend.target import Device, Dialect, Target
+from ascendbench.fake_device import tensors
+from ascendbench.fake_device.target import Device, Dialect, Target
+from ascendbench.frontend import autotuning, jit, newer_releases, proxy
 
 
 def load_front_end(dialect: Dialect, toolchain: Path | None = None) -> None:
@@ -30,7 +31,7 @@ def load_front_end(dialect: Dialect, toolchain: Path | None = None) -> None:
 def attached(device: Device, target: Target) -> Iterator[None]:
     """Inside the block, `npu` or `cuda` tensors live on the CPU and launches go to `device`."""
     with (
-        torch_devices.mapped_to_cpu(device, target),
+        tensors.mapped_to_cpu(device, target),
         jit.launching_on(device, target),
         autotuning.tuning_on(device),
         proxy.launching_as_on_npu() if target.proxy_capability else nullcontext(),

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.ascend import toolchain
-from ascendbench.ascend.chips import chip
+from ascendbench.analysis.traces import DEVICE_ERRORS, DeviceCheck, not_checked
+from ascendbench.chips import chip
+from ascendbench.common.files import digest, finite
+from ascendbench.common.messages import printable
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.files import digest, finite
-from ascendbench.findings import Finding, unique
 from ascendbench.grading.correctness import CaseOutcome
-from ascendbench.grading.device_check import DEVICE_ERRORS, DeviceCheck, not_checked
-from ascendbench.grading.verdict import ShapeResult, Verdict
-from ascendbench.provenance import sources
+from ascendbench.schemas.findings import Finding, unique
+from ascendbench.schemas.verdict import ShapeResult, Verdict
 from ascendbench.settings import Settings
-from ascendbench.submissions.messages import printable
+from ascendbench.store import digests
+from ascendbench.toolchain import installation
 from ascendbench.trace.model import Trace
 
 _FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
@@ -27,19 +27,19 @@ _MAX_MESSAGE = 1000
 
 def blank_verdict(task: Task, source: str, settings: Settings, grader: str) -> Verdict:
     """`grader` is the file whose code, with all that it imports, decides the verdict."""
-    pinned = toolchain.versions()
+    pinned = installation.versions()
     return Verdict(
         task_id=task.id,
         soc=settings.soc,
         secret=settings.secret_id(),
         not_checked=["the values of the performance cases, which only a device computes"],
-        tools={**sources.library_versions(), **{name: pinned[name] for name in pinned if "ascend" in name}},
+        tools={**digests.library_versions(), **{name: pinned[name] for name in pinned if "ascend" in name}},
         hashes={
             "solution": digest(source),
-            "task": sources.task_digest(task.id),
-            "tolerances": sources.config_digest("tolerances.yaml"),
-            "toolchain": sources.config_digest("toolchain.yaml", "chips.yaml"),
-            "code": sources.code_digest(Path(grader).resolve()),
+            "task": digests.task_digest(task.id),
+            "tolerances": digests.config_digest("tolerances.yaml"),
+            "toolchain": digests.config_digest("toolchain.yaml", "chips.yaml"),
+            "code": digests.code_digest(Path(grader).resolve()),
         },
     )
 

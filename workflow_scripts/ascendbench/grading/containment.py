@@ -11,8 +11,8 @@ from typing import TypeVar
 import psutil
 
 from ascendbench.errors import HarnessFault
-from ascendbench.integrity import linux
 from ascendbench.integrity.process_isolation import call_forked
+from ascendbench.processes import linux
 
 T = TypeVar("T")
 _CLEAN_UP_SECONDS = 60

@@ -13,10 +13,10 @@ from ascendbench.corpus.judge import contract_problems, judge
 from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case, Relation
 from ascendbench.corpus.task import Task
-from ascendbench.findings import Finding, FindingError
 from ascendbench.grading.recording import describe
 from ascendbench.grading.replaying import Remains, Replayer
 from ascendbench.integrity.process_isolation import call_forked
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed

@@ -15,12 +15,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text
 from ascendbench.corpus import catalogue
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.session import require_file
-from ascendbench.grading.verdict import Verdict
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import load_settings
-from ascendbench.textfiles import MAX_TEXT_BYTES, decode_text
 
 
 def grade(
@@ -100,7 +100,7 @@ class _Pool:
 def _start() -> subprocess.Popen[str]:
     """In a session of its own, so that a Ctrl-C is the caller's to handle. It ends when its input closes."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "ascendbench.grading.worker"],
+        [sys.executable, "-P", "-m", "ascendbench.grading.pool_server"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

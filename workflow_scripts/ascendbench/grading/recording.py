@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 import torch
 
-from ascendbench.ascend.chips import chip
+from ascendbench.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.frontend.target import Setting, Target
+from ascendbench.fake_device.target import Target
 from ascendbench.grading.containment import temporary_folder
 from ascendbench.integrity.process_isolation import Outcome
+from ascendbench.schemas.kernel import Setting
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.candidate import REQUEST

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from ascendbench.analysis.traces import call_of
 from ascendbench.ascend.launch_rules import access_findings
 from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.corpus.inputs import Inputs
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.launch import Options
-from ascendbench.findings import Finding, FindingError
-from ascendbench.grading.device_check import call_of
 from ascendbench.integrity.limits import Limits, set_resource_limits
 from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.ascend import toolchain
+from ascendbench.common.textfiles import read_text
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
-from ascendbench.findings import Finding
-from ascendbench.grading.verdict import Verdict
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.textfiles import read_text
+from ascendbench.toolchain import installation
 from ascendbench.trace.client import RecordingServer
 
 
@@ -27,12 +27,12 @@ class Grader:
 
     def __init__(self, settings: Settings, threads: int = 1) -> None:
         self.settings, self.threads = settings, threads
-        folder = toolchain.install(toolchain.own_files(settings.local_files))
+        folder = installation.install(installation.own_files(settings.local_files))
         # Started first, the server imports its torch while this process imports its own.
         self.server = RecordingServer("ascend", folder)
 
     def grade_source(self, task: str, source: str) -> Verdict:
-        from ascendbench.grading.grader import grade_source
+        from ascendbench.grading.stages import grade_source
 
         return grade_source(catalogue.resolve(task), source, self.settings, self.server, self.threads)
 

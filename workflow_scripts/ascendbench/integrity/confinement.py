@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
-from ascendbench.integrity import file_access, linux, system_calls
-from ascendbench.integrity.forking import call_forked
+from ascendbench.integrity import file_access, system_calls
 from ascendbench.integrity.limits import Limits, set_resource_limits
-from ascendbench.models import Model
+from ascendbench.processes import linux
+from ascendbench.processes.forking import call_forked
 
 Level = Literal["full", "partial", "none"]
 Mechanism = Literal["landlock", "namespaces", "seccomp"]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import Field, PositiveInt
 
-from ascendbench.models import Model
+from ascendbench.common.models import Model
 
 MIB = 1 << 20
 MAX_SCRATCH_DEPTH = 16

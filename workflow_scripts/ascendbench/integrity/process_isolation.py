@@ -19,18 +19,10 @@ from typing import Literal, NoReturn
 
 import psutil
 
+from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
-from ascendbench.integrity import linux
 from ascendbench.integrity.confinement import Isolation, Level, confine, probe, redirect_streams
 from ascendbench.integrity.file_access import Grants, plan_grants
-from ascendbench.integrity.forking import (
-    ChildCrash,
-    ChildTimeout,
-    call_forked,
-    describe_exit,
-    flush_streams,
-    fork,
-)
 from ascendbench.integrity.limits import (
     MIB,
     Limits,
@@ -40,7 +32,15 @@ from ascendbench.integrity.limits import (
     threads_of,
     written_by,
 )
-from ascendbench.models import Model
+from ascendbench.processes import linux
+from ascendbench.processes.forking import (
+    ChildCrash,
+    ChildTimeout,
+    call_forked,
+    describe_exit,
+    flush_streams,
+    fork,
+)
 
 __all__ = [
     "ChildCrash",

@@ -10,7 +10,7 @@ import difflib
 import warnings
 from collections.abc import Iterator
 
-from ascendbench.findings import Finding, unique
+from ascendbench.schemas.findings import Finding, unique
 
 ENTRY_POINT = "npu_triton_impl"
 

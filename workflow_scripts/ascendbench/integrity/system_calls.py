@@ -12,7 +12,7 @@ import platform
 import struct
 import sys
 
-from ascendbench.integrity import linux
+from ascendbench.processes import linux
 
 # Each call's number on x86-64, and on AArch64 if it exists there.
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}

@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendbench.common.files import file_digest, replacing, write_json
+from ascendbench.common.models import load_json
 from ascendbench.errors import TabError
-from ascendbench.files import file_digest, replacing, write_json
-from ascendbench.models import load_json
 from ascendbench.provenance.records import RECORDS, RESULTS, RETIRED, Record
 from ascendbench.settings import Settings
 

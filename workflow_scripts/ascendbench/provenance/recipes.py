@@ -11,15 +11,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ascendbench import paths
-from ascendbench.files import digest, file_digest
-from ascendbench.provenance.sources import (
+from ascendbench.common.files import digest, file_digest
+from ascendbench.settings import Settings
+from ascendbench.store.digests import (
     code_digest,
     config_digest,
     corpus_digest,
     library_versions,
     task_digest,
 )
-from ascendbench.settings import Settings
 from ascendbench.submissions.claims import enclosures_digest
 from ascendbench.submissions.configured import Submission
 

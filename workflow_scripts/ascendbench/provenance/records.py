@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.models import Model, load_json
 from ascendbench.errors import TabError
-from ascendbench.models import Model, load_json
 
 RESULTS = Path("results")
 RECORDS = RESULTS / "provenance"

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ascendbench import paths
+from ascendbench.common.files import file_digest, write_json
+from ascendbench.common.models import load_json
 from ascendbench.errors import TabError
-from ascendbench.files import file_digest, write_json
-from ascendbench.models import load_json
 from ascendbench.provenance.recipes import Recipes
 from ascendbench.provenance.records import (
     RECORDS,

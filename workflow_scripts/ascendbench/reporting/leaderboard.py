@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ascendbench.reporting.results import Run
-from ascendbench.scoring.score import Basis, Score
+from ascendbench.schemas.score import Basis, Score
 
 
 @dataclass

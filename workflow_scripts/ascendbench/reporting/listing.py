@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Name, Number, String
 
-from ascendbench.findings import Finding
+from ascendbench.schemas.findings import Finding
 
 _CLASSES = {Comment: "c", Keyword: "k", Name.Decorator: "k", String: "s", Number: "n"}
 _CONTEXT = 3

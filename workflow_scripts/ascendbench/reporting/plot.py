@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ascendbench.scoring.roofline import Roofline
-from ascendbench.scoring.score import CaseScore
+from ascendbench.schemas.score import CaseScore, Roofline
 
 
 @dataclass(frozen=True)

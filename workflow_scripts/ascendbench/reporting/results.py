@@ -7,21 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ascendbench.common.models import load_json
+from ascendbench.common.textfiles import read_text
 from ascendbench.errors import TabError
-from ascendbench.grading.verdict import KernelResult, Verdict
 from ascendbench.manifest import SolutionManifest
-from ascendbench.models import load_json
-from ascendbench.profiling.measurement import Measurement
 from ascendbench.provenance.records import RECORDS, RESULTS, Record
+from ascendbench.schemas.measurement import Measurement
+from ascendbench.schemas.score import Score, TaskScore
+from ascendbench.schemas.shortlist import Prefilter
+from ascendbench.schemas.survival import Survival
+from ascendbench.schemas.verdict import KernelResult, Verdict
 from ascendbench.scoring.samples import Sample
-from ascendbench.scoring.score import Score, TaskScore
 from ascendbench.scoring.submitted import Submitted
 from ascendbench.submissions.configured import UPSTREAM
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.survival.results import Survival
-from ascendbench.textfiles import read_text
 from ascendbench.tuning.agreement import Agreement, agreements
-from ascendbench.tuning.shortlist import Prefilter
 
 _SUBMISSIONS = RESULTS / "submissions"
 _KERNEL = "kernel.py"

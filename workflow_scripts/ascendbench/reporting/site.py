@@ -12,12 +12,12 @@ from markupsafe import Markup
 from ascendbench import __version__
 from ascendbench.corpus.contract import contract
 from ascendbench.corpus.listing import entries
-from ascendbench.corpus.shapes import Shapes
 from ascendbench.corpus.spec import load_spec
 from ascendbench.reporting.leaderboard import boards
 from ascendbench.reporting.listing import excerpt, listing
 from ascendbench.reporting.plot import plots
 from ascendbench.reporting.results import Results
+from ascendbench.schemas.shapes import Shapes
 
 _TEMPLATES = Path(__file__).parent / "templates"
 # A contract quotes compiler messages, so nothing in it may become a tag or a link.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, get_args
 
+from ascendbench.common.models import Model
 from ascendbench.errors import TabError
-from ascendbench.models import Model
-from ascendbench.scoring.score import CaseScore, Score, TaskScore
+from ascendbench.schemas.score import CaseScore, Score, TaskScore
 
 # Worst first. `unknown`: the later run has no answer, through no fault of the port's.
 Kind = Literal["regression", "unknown", "improvement"]
@@ -22,7 +22,7 @@ class Change(Model):
     detail: str = ""
 
 
-class Comparison(Model):
+class ScoreComparison(Model):
     schema_version: Literal[1] = 1
     before: str
     after: str
@@ -34,7 +34,7 @@ class Comparison(Model):
         return sum(change.kind == kind for change in self.changes)
 
 
-def compare(before: Score, after: Score, threshold: float, allow_unlike: bool = False) -> Comparison:
+def compare(before: Score, after: Score, threshold: float, allow_unlike: bool = False) -> ScoreComparison:
     """A time has changed when it moves by more than `threshold`, as a share, and more than its own spread."""
     unlike = before.basis.differences(after.basis)
     # Verdicts do not depend on which card timed them, or on whether one did.
@@ -53,7 +53,7 @@ def compare(before: Score, after: Score, threshold: float, allow_unlike: bool = 
         elif not unlike:
             changes += _times(old, new, threshold)
     changes.sort(key=lambda change: get_args(Kind).index(change.kind))
-    return Comparison(before=before.submission, after=after.submission, unlike=unlike, changes=changes)
+    return ScoreComparison(before=before.submission, after=after.submission, unlike=unlike, changes=changes)
 
 
 def _outcomes(old: TaskScore, new: TaskScore) -> Iterator[Change]:

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ascendbench.common.files import file_digest
+from ascendbench.common.models import load_json
 from ascendbench.errors import TabError
-from ascendbench.files import file_digest
-from ascendbench.models import load_json
 from ascendbench.provenance.records import RETIRED, Recipes, Record
 
 # These say where and what to measure next. A time that was taken stays true, and names its own chip.

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
-from pydantic import NonNegativeInt, PositiveFloat
-
-from ascendbench.ascend.chips import Chip, Unit
-from ascendbench.corpus.shapes import CaseWork
-from ascendbench.models import Model
+from ascendbench.chips import Chip, Unit
+from ascendbench.schemas.score import Roofline
+from ascendbench.schemas.shapes import CaseWork
 
 # The formulas count a multiply and an add as two operations. The fp16 rate is also the fp32 rate counted
 # that way, and a reference time must not assume a slower type than a port might use.
@@ -17,31 +13,6 @@ _VECTOR_DTYPE = "float16"
 
 class NoRoofline(Exception):
     """A figure that the reference time needs is not known. The message says which."""
-
-
-class Roofline(Model):
-    bytes: NonNegativeInt
-    bytes_per_s: PositiveFloat
-    # The cube and the vector unit work side by side, so only the busier one counts. None without FLOPs.
-    unit: Unit | None = None
-    flops: NonNegativeInt = 0
-    flops_per_s: PositiveFloat | None = None
-
-    @property
-    def memory_us(self) -> float:
-        return 1e6 * self.bytes / self.bytes_per_s
-
-    @property
-    def compute_us(self) -> float:
-        return 1e6 * self.flops / self.flops_per_s if self.flops_per_s else 0.0
-
-    @property
-    def t_ref_us(self) -> float:
-        return max(self.compute_us, self.memory_us)
-
-    @property
-    def bound(self) -> Literal["memory", "cube", "vector"]:
-        return self.unit if self.unit and self.compute_us > self.memory_us else "memory"
 
 
 def roofline(work: CaseWork, chip: Chip) -> Roofline:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ascendbench.ascend import chips
+from ascendbench import chips
 from ascendbench.errors import TabError
-from ascendbench.grading.verdict import Verdict
-from ascendbench.profiling.measurement import CaseMeasurement, Measurement
-from ascendbench.scoring.roofline import NoRoofline, Roofline, roofline
-from ascendbench.scoring.score import CaseScore, Outcome
+from ascendbench.schemas.measurement import CaseMeasurement, Measurement
+from ascendbench.schemas.score import CaseScore, Outcome, Roofline
+from ascendbench.schemas.verdict import Verdict
+from ascendbench.scoring.roofline import NoRoofline, roofline
 
 
 def geometric_mean(values: Sequence[float]) -> float:

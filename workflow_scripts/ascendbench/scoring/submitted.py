@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.files import digest, file_digest
+from ascendbench.common.models import Model, load_json
+from ascendbench.common.textfiles import read_text
 from ascendbench.errors import TabError
-from ascendbench.files import digest, file_digest
 from ascendbench.manifest import MANIFEST, SolutionManifest
-from ascendbench.models import Model, load_json
-from ascendbench.profiling.measurement import Measurement
+from ascendbench.schemas.measurement import Measurement
+from ascendbench.schemas.score import Score
 from ascendbench.scoring.samples import Sample
-from ascendbench.scoring.score import Score
 from ascendbench.scoring.totals import score
 from ascendbench.settings import Settings
 from ascendbench.submissions.claims import PROFILE, claimed_score
 from ascendbench.submissions.configured import Submission
-from ascendbench.textfiles import read_text
 
 
 class Submitted(Model):

@@ -6,20 +6,20 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from ascendbench.corpus.listing import Entry, entries
-from ascendbench.provenance import sources
+from ascendbench.corpus.listing import TaskEntry, entries
+from ascendbench.schemas.score import FASTP, Basis, Score, TaskScore
 from ascendbench.scoring.samples import Sample, geometric_mean
-from ascendbench.scoring.score import FASTP, Basis, Score, TaskScore
 from ascendbench.settings import Settings
+from ascendbench.store import digests
 
 FLOOR, CAP = 0.01, 5.0
 
 
 def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
     basis = Basis(
-        corpus=sources.corpus_digest(),
-        tolerances=sources.config_digest("tolerances.yaml"),
-        toolchain=sources.config_digest("toolchain.yaml", "chips.yaml"),
+        corpus=digests.corpus_digest(),
+        tolerances=digests.config_digest("tolerances.yaml"),
+        toolchain=digests.config_digest("toolchain.yaml", "chips.yaml"),
         soc=settings.soc,
         secret=settings.secret_id(),
         hidden_cases=settings.hidden_cases,
@@ -27,7 +27,7 @@ def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Sco
     return total(submission, samples, basis, entries())
 
 
-def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: Sequence[Entry]) -> Score:
+def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: Sequence[TaskEntry]) -> Score:
     tasks = [_task(entry, [s for s in samples if s.verdict.task_id == entry.task_id]) for entry in catalogue]
     outcomes = Counter(task.outcome for task in tasks)
     fewest = min((task.samples for task in tasks if task.samples), default=1)
@@ -55,7 +55,7 @@ def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: S
     return result
 
 
-def _task(entry: Entry, samples: list[Sample]) -> TaskScore:
+def _task(entry: TaskEntry, samples: list[Sample]) -> TaskScore:
     task = TaskScore(task_id=entry.task_id, level=entry.level, category=entry.category, outcome="missing")
     if best := max(samples, key=_merit, default=None):
         task.samples, task.samples_passed = len(samples), sum(s.outcome == "passed" for s in samples)

@@ -7,12 +7,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendbench.common.files import digest, write_atomic
+from ascendbench.common.messages import printable
+from ascendbench.common.models import validate
+from ascendbench.common.textfiles import decode_text, read_text
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.files import digest, write_atomic
-from ascendbench.findings import Finding
 from ascendbench.integrity.static_check import check_source
 from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
-from ascendbench.models import validate
+from ascendbench.schemas.findings import Finding
 from ascendbench.submissions import containers
 from ascendbench.submissions.layout import (
     SOLUTION,
@@ -21,8 +23,6 @@ from ascendbench.submissions.layout import (
     find_solutions,
     resolve_task,
 )
-from ascendbench.submissions.messages import printable
-from ascendbench.textfiles import decode_text, read_text
 
 
 class InvalidSubmission(TabError):
@@ -34,7 +34,7 @@ class Occupied(TabError):
 
 
 @dataclass(frozen=True)
-class Port:
+class PackedPort:
     manifest: SolutionManifest
     sample: str | None
     source: bytes
@@ -56,11 +56,11 @@ class Port:
 
 
 @dataclass(frozen=True)
-class Submission:
+class PackedSubmission:
     """An archive whose layout, manifests and hashes are sound. Its ports may still break the static rules."""
 
     raw: bytes
-    ports: list[Port]
+    ports: list[PackedPort]
 
     def static_findings(self) -> list[Finding]:
         return [finding for port in self.ports for finding in port.static_findings()]
@@ -70,7 +70,7 @@ class Submission:
         return f"{count} port{'s' * (count != 1)}, sha256 {digest(self.raw)}"
 
 
-def package(root: Path, out: Path, task: str | None = None, **fields: str) -> Submission:
+def package(root: Path, out: Path, task: str | None = None, **fields: str) -> PackedSubmission:
     """Pack a port or a suite. `fields` override the manifests'. Nothing in `root` is changed."""
     if not out.name.lower().endswith((".tar.gz", ".tgz", ".zip")) and out.suffix:
         raise TabError(f"{out} should end in .tar.gz or .zip.")
@@ -83,7 +83,7 @@ def package(root: Path, out: Path, task: str | None = None, **fields: str) -> Su
     return submission
 
 
-def read_submission(archive: Path) -> Submission:
+def read_submission(archive: Path) -> PackedSubmission:
     try:
         with archive.open("rb") as stream:
             raw = stream.read(containers.MAX_ARCHIVE_BYTES + 1)
@@ -94,9 +94,9 @@ def read_submission(archive: Path) -> Submission:
     return parse_submission(raw, str(archive))
 
 
-def parse_submission(raw: bytes, name: str) -> Submission:
+def parse_submission(raw: bytes, name: str) -> PackedSubmission:
     try:
-        return Submission(raw, _ports_in(containers.read_files(raw)))
+        return PackedSubmission(raw, _ports_in(containers.read_files(raw)))
     except TabError as error:
         raise InvalidSubmission(f"{name}: {printable(str(error))}") from error
 
@@ -134,11 +134,11 @@ def _contents(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 
-def _files_of(ports: list[Port]) -> dict[str, bytes]:
+def _files_of(ports: list[PackedPort]) -> dict[str, bytes]:
     return {name: content for port in ports for name, content in port.files().items()}
 
 
-def _load_port(solution: SolutionFile, fields: dict[str, str]) -> Port:
+def _load_port(solution: SolutionFile, fields: dict[str, str]) -> PackedPort:
     # As UTF-8 with LF, so that the editor that saved it leaves no mark on the archive.
     source = read_text(solution.path).encode()
     path = solution.path.with_name(MANIFEST)
@@ -149,10 +149,10 @@ def _load_port(solution: SolutionFile, fields: dict[str, str]) -> Port:
         raise TabError(f"{path} names {stated.task_id}, but the port is given for {solution.task_id}.")
     current = {"task_id": solution.task_id, "files": {SOLUTION: digest(source)}}
     manifest = validate(SolutionManifest, stated.model_dump() | fields | current, "The options")
-    return Port(manifest, solution.sample, source)
+    return PackedPort(manifest, solution.sample, source)
 
 
-def _ports_in(files: dict[str, bytes]) -> list[Port]:
+def _ports_in(files: dict[str, bytes]) -> list[PackedPort]:
     folders: dict[str, dict[str, bytes]] = {}
     for name, content in files.items():
         folder, _, base = name.rpartition("/")
@@ -174,7 +174,7 @@ def _ports_in(files: dict[str, bytes]) -> list[Port]:
     return sorted(ports, key=lambda port: (port.manifest.task_id, port.sample or ""))
 
 
-def _port_in(folder: str, contents: dict[str, bytes]) -> Port:
+def _port_in(folder: str, contents: dict[str, bytes]) -> PackedPort:
     place = {name: f"{folder}/{name}".lstrip("/") for name in (SOLUTION, MANIFEST)}
     if missing := place.keys() - contents.keys():
         raise TabError(f"{place[missing.pop()]} is missing.")
@@ -192,4 +192,4 @@ def _port_in(folder: str, contents: dict[str, bytes]) -> Port:
         raise TabError(f"{place[MANIFEST]} should list the hash of {SOLUTION}, and no other, under `files`.")
     if manifest.files[SOLUTION].lower() != digest(contents[SOLUTION]):
         raise TabError(f"{place[SOLUTION]} does not match the hash in its manifest. Package it again.")
-    return Port(manifest.model_copy(update={"task_id": task_id}), sample or None, contents[SOLUTION])
+    return PackedPort(manifest.model_copy(update={"task_id": task_id}), sample or None, contents[SOLUTION])

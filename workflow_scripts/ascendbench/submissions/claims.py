@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.files import digest, file_digest
+from ascendbench.common.files import digest, file_digest
 from ascendbench.submissions.configured import Submission
 
 PROFILE = "profile.json"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ascendbench import paths
+from ascendbench.common.files import file_digest
 from ascendbench.errors import TabError
-from ascendbench.files import file_digest
 from ascendbench.submissions.layout import SolutionFile, find_solutions
 
 EXAMPLES = paths.ROOT / "examples" / "solutions"

@@ -12,8 +12,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
+from ascendbench.common.textfiles import MAX_TEXT_BYTES
 from ascendbench.errors import TabError
-from ascendbench.textfiles import MAX_TEXT_BYTES
 
 # For an archive, and again for what it unpacks to.
 MAX_ARCHIVE_BYTES = 64 << 20

@@ -11,11 +11,11 @@ from http import HTTPStatus
 import tenacity
 
 from ascendbench import __version__
+from ascendbench.common.files import digest
+from ascendbench.common.messages import printable
 from ascendbench.errors import TabError
-from ascendbench.files import digest
-from ascendbench.integrity.forking import ChildTimeout, call_forked
+from ascendbench.processes.forking import ChildTimeout, call_forked
 from ascendbench.submissions.containers import media_type
-from ascendbench.submissions.messages import printable
 
 MAX_REPLY_BYTES = 4096
 _PAUSE = tenacity.wait_exponential(multiplier=0.5, max=8)

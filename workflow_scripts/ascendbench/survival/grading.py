@@ -6,8 +6,8 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
-from ascendbench.ascend import toolchain
-from ascendbench.ascend.chips import chip
+from ascendbench.chips import chip
+from ascendbench.common.files import digest
 from ascendbench.corpus.inputs import copied, with_addresses
 from ascendbench.corpus.judge import judge
 from ascendbench.corpus.spec import Case
@@ -15,17 +15,17 @@ from ascendbench.corpus.task import Task, import_file
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.launch import Options
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.files import digest
-from ascendbench.findings import Finding, FindingError
+from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import load_front_end
-from ascendbench.frontend.target import Target
 from ascendbench.grading import assembly
 from ascendbench.grading.correctness import CaseOutcome
-from ascendbench.grading.verdict import Verdict
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
+from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import Settings
 from ascendbench.survival.launches import Following, Listing, transplanted
-from ascendbench.survival.results import CAUSES, Cause, Obstacle, TaskSurvival
+from ascendbench.toolchain import installation
 from ascendbench.trace.model import CaseTrace, Trace
 
 _DEVICE_CAUSES: dict[str, Cause] = {"buffer_overflow": "overflow", "grid_limit": "grid"}
@@ -69,7 +69,7 @@ def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
 
 class _Transplant:
     def __init__(self, task: Task, kernel_path: Path, settings: Settings) -> None:
-        load_front_end("ascend", toolchain.install(toolchain.own_files(settings.local_files)))
+        load_front_end("ascend", installation.install(installation.own_files(settings.local_files)))
         soc = chip(settings.soc)
         self._task, self._settings = task, settings
         self._target = Target("ascend", soc.name, soc.cube_cores, soc.vector_cores)
@@ -139,7 +139,7 @@ def _refusal(error: Exception) -> Finding:
     if isinstance(finding := getattr(error, "finding", None), Finding):
         return finding
     frames = traceback.extract_tb(error.__traceback__)
-    if not Path(frames[-1].filename).is_relative_to(toolchain.location()):
+    if not Path(frames[-1].filename).is_relative_to(installation.location()):
         raise HarnessFault(f"Upstream's launcher failed outside Triton: {error!r}") from error
     place = next((frame for frame in reversed(frames) if Path(frame.filename).name == "kernel.py"), None)
     message = f"triton-ascend refuses the launch: {type(error).__name__}: {error}"

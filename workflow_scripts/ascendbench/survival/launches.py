@@ -9,9 +9,11 @@ import torch
 
 from ascendbench.executor.addresses import storage_key
 from ascendbench.executor.launch import Grid, Options
-from ascendbench.frontend import autotuning, jit, torch_devices
+from ascendbench.fake_device import tensors
+from ascendbench.fake_device.target import Device, Target, Tuning, Unusable
+from ascendbench.frontend import autotuning, jit
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.frontend.target import Device, Dropped, Kernel, Target, Tuning
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned
 from ascendbench.trace.views import view_of
 
@@ -20,7 +22,7 @@ from ascendbench.trace.views import view_of
 def transplanted(device: Device, target: Target) -> Iterator[None]:
     """The question is about kernels, so a launcher's `torch.cuda` calls are not held against it."""
     with (
-        torch_devices.mapped_to_cpu(device, Target("gpu")),
+        tensors.mapped_to_cpu(device, Target("gpu")),
         jit.launching_on(device, target),
         autotuning.tuning_on(device),
     ):
@@ -60,7 +62,7 @@ class Listing(Immediate):
             try:
                 candidate.compile()
                 candidate.run()
-            except Dropped as dropped:
+            except Unusable as dropped:
                 choice.dropped = str(dropped)
             finally:
                 self._open = self._case

@@ -15,9 +15,9 @@ import numpy as np
 import torch
 
 from ascendbench.executor.poison import poison
-from ascendbench.findings import Finding, FindingError
 from ascendbench.frontend.session import attached
 from ascendbench.integrity.static_check import ENTRY_POINT
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.host_ops import HostOps

@@ -15,7 +15,7 @@ from ascendbench.integrity.process_isolation import Limits, Outcome
 from ascendbench.settings import Settings
 
 if TYPE_CHECKING:
-    from ascendbench.frontend.target import Dialect
+    from ascendbench.fake_device.target import Dialect
 
 _INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "TMPDIR")
 _ENVIRONMENT = {

@@ -12,11 +12,11 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from ascendbench.common.files import digest
+from ascendbench.common.models import load_json
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.errors import TabError
 from ascendbench.executor.addresses import span_elements
-from ascendbench.files import digest
-from ascendbench.models import load_json
 from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, Trace, View, views_of
 from ascendbench.ttir.locations import without_locations
 

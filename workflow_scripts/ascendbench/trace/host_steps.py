@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ascendbench.executor.poison import poison
-from ascendbench.findings import Finding, FindingError
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import Constant, Copy, Finish, View
 from ascendbench.trace.views import tensor_of

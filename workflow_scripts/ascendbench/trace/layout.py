@@ -8,11 +8,12 @@ from typing import Any
 
 import torch
 
+from ascendbench.common.models import Model
 from ascendbench.corpus.formulas import DTYPES, dtype_name
 from ascendbench.corpus.inputs import Inputs, PointerTable, tensors_of, with_addresses
 from ascendbench.executor.addresses import address, byte_offset, storage_key, whole_storage
-from ascendbench.frontend.target import Setting, Target
-from ascendbench.models import Model
+from ascendbench.fake_device.target import Target
+from ascendbench.schemas.kernel import Setting
 from ascendbench.trace.model import View
 from ascendbench.trace.views import tensor_of, view_of
 

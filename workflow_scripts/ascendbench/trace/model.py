@@ -11,10 +11,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StrictFloat, StrictInt
 
+from ascendbench.common.models import Model
 from ascendbench.corpus.spec import FinishingOp
-from ascendbench.findings import Finding
-from ascendbench.frontend.target import Kernel, Setting
-from ascendbench.models import Model
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import Kernel, Setting
 
 MAX_STEPS = 10_000
 MAX_KERNELS = 4096

@@ -13,11 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
+from ascendbench.common.files import digest
 from ascendbench.executor.addresses import byte_offset, storage_key, whole_storage
 from ascendbench.executor.poison import poison
-from ascendbench.files import digest
-from ascendbench.findings import Finding, FindingError
-from ascendbench.frontend.target import Device, Dropped, Kernel, Tuning, all_blocks_parallel
+from ascendbench.fake_device.target import Device, Tuning, Unusable, all_blocks_parallel
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
@@ -185,7 +186,7 @@ class Recorder(Device):
                 candidate.compile()
                 self._choice = choice
                 candidate.run()
-            except Dropped as dropped:
+            except Unusable as dropped:
                 choice.dropped, error = str(dropped), dropped.__cause__ or dropped
             finally:
                 self._choice = None

@@ -13,8 +13,8 @@ from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
 from ascendbench.executor.counts import Counts
 from ascendbench.executor.launch import Argument, BadArguments, Grid, Options, Result, launch
-from ascendbench.findings import Finding, FindingError
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.trace.files import BadTrace, Recording
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 
 from ascendbench.corpus.spec import TaskSpec
-from ascendbench.findings import Finding, FindingError
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, PlainStep, Trace, View
 from ascendbench.ttir.effects import writes

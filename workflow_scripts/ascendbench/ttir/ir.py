@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from ascendbench.findings import Finding
+from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.types import Type
 
 

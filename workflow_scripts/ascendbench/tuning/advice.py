@@ -6,12 +6,12 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ascendbench.findings import Finding
 from ascendbench.grading.assembly import abridged
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.shortlist import IDLE_OPTIONS, Config, Space, spelled
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import Launch, Trace, Tuned, View
 from ascendbench.tuning.selection import RankedCase
-from ascendbench.tuning.shortlist import IDLE_OPTIONS, Config, Space, spelled
 
 # A smaller predicted loss is within the model's error.
 _NOTABLE_REGRET = 1.05

@@ -5,8 +5,8 @@ from __future__ import annotations
 import statistics
 from collections.abc import Sequence
 
-from ascendbench.models import Model
-from ascendbench.profiling.measurement import Measurement
+from ascendbench.common.models import Model
+from ascendbench.schemas.measurement import Measurement
 
 
 class Agreement(Model):

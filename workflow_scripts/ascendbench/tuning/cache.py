@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from ascendbench.common.files import digest, write_atomic
+from ascendbench.common.models import Model, load_json
 from ascendbench.errors import TabError
-from ascendbench.files import digest, write_atomic
-from ascendbench.models import Model, load_json
 from ascendbench.paths import cache_dir
 
 M = TypeVar("M", bound=Model)

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from ascendbench.common.files import digest
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import load_task
 from ascendbench.executor.build import runtime
 from ascendbench.executor.program import compile_ttir
-from ascendbench.files import digest
-from ascendbench.findings import Finding
 from ascendbench.grading.assembly import in_case
 from ascendbench.grading.correctness import check_case
 from ascendbench.grading.session import Grader
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.shortlist import Config
 from ascendbench.trace.files import Recording
 from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned
 from ascendbench.tuning.recording import recording_of
-from ascendbench.tuning.shortlist import Config
 
 Pick = tuple[str, Config]
 # One configuration for each kernel, to be replayed together.

@@ -8,17 +8,17 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from ascendbench.common.files import digest, file_digest
+from ascendbench.common.models import Model
+from ascendbench.common.textfiles import read_text
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.files import digest, file_digest
-from ascendbench.findings import Finding, FindingError, unique
 from ascendbench.grading.session import Grader
 from ascendbench.integrity.static_check import check_source
-from ascendbench.models import Model
-from ascendbench.provenance import sources
-from ascendbench.textfiles import read_text
+from ascendbench.schemas.findings import Finding, FindingError, unique
+from ascendbench.schemas.shortlist import Config, Dropped, Prefilter, spelled
+from ascendbench.store import digests
 from ascendbench.tuning import cache, selection
 from ascendbench.tuning.selection import RankedCase, Ranking
-from ascendbench.tuning.shortlist import Config, Dropped, Prefilter, spelled
 
 # A wrong configuration gives its place to the next. After this many rounds, only the proven ones stay.
 MAX_ROUNDS = 6
@@ -73,10 +73,10 @@ class _Run:
         self._grader, self._settings, self._port = grader, grader.settings, (task_id, source)
         self._key = digest(
             *self._port,
-            sources.task_digest(task_id),
-            sources.code_digest(Path(__file__).resolve()),
-            sources.config_digest("toolchain.yaml", "chips.yaml"),
-            json.dumps(sources.library_versions()),
+            digests.task_digest(task_id),
+            digests.code_digest(Path(__file__).resolve()),
+            digests.config_digest("toolchain.yaml", "chips.yaml"),
+            json.dumps(digests.library_versions()),
             self._settings.model_dump_json(include={"soc", "limits", "require_full_isolation"}),
         )
 
@@ -99,7 +99,7 @@ class _Run:
             self._key,
             "ranking",
             self._settings.tuning.models_id(),
-            sources.config_digest("cost.yaml", "l0.yaml"),
+            digests.config_digest("cost.yaml", "l0.yaml"),
         )
         if (ranking := cache.recall(Ranking, *key)) is None:
             from ascendbench.tuning.ranking import rank_port
@@ -135,7 +135,7 @@ class _Run:
     def _checked(self, picks: list[tuple[str, Config]] | list[None]) -> list[Finding | None]:
         """None stands for the port as it is written."""
         settings = self._settings
-        judging = settings.secret_id(), str(settings.hidden_cases), sources.config_digest("tolerances.yaml")
+        judging = settings.secret_id(), str(settings.hidden_cases), digests.config_digest("tolerances.yaml")
         keys = [(self._key, "check", *judging, json.dumps(pick)) for pick in picks]
         checks = [cache.recall(_Check, *key) for key in keys]
         if missing := [number for number, check in enumerate(checks) if check is None]:

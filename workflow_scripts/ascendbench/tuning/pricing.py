@@ -11,7 +11,7 @@ import torch
 
 from ascendbench.ascend.compiler import Fit
 from ascendbench.executor.launch import BadArguments, Options, launch
-from ascendbench.findings import Finding, FindingError
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.trace.files import Recording
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed

@@ -8,20 +8,21 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
-from ascendbench.ascend.chips import chip
+from ascendbench.analysis.traces import call_of
 from ascendbench.ascend.compiler import Fit
 from ascendbench.ascend.kernel_rules import judge_kernel
 from ascendbench.ascend.launch_rules import grid_findings
+from ascendbench.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, load_task
 from ascendbench.errors import HarnessFault
-from ascendbench.findings import Finding, FindingError
 from ascendbench.grading.assembly import abridged, in_case
 from ascendbench.grading.correctness import check_unreplayed
-from ascendbench.grading.device_check import call_of
 from ascendbench.grading.recording import describe
 from ascendbench.grading.session import Grader
 from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.shortlist import Config, Dropped, Ranked, Space, effective, spelled
 from ascendbench.settings import Settings
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
@@ -32,13 +33,12 @@ from ascendbench.tuning.cost.model import CostModel, Prediction, in_sequence
 from ascendbench.tuning.pricing import CasePricer, Prices, unpriced
 from ascendbench.tuning.recording import recording_of
 from ascendbench.tuning.selection import RankedCase, Ranking
-from ascendbench.tuning.shortlist import Config, Dropped, Ranked, Space, effective, spelled
 
 
 def rank_port(grader: Grader, task_id: str, source: str) -> Ranking:
     """It forks, so call it from a process's only thread."""
     task, settings = load_task(task_id), grader.settings
-    installation = triton_ascend.installation(settings.tuning)
+    installation = triton_ascend.model_folder(settings.tuning)
     model = CostModel.of(chip(settings.soc), settings.tuning.l0_constants)
     recording = recording_of(grader, task, source, task.spec.performance)
 

@@ -6,12 +6,12 @@ import torch
 
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.findings import Finding, FindingError
 from ascendbench.grading.recording import record
 from ascendbench.grading.session import Grader
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.shortlist import Config
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import BadTrace, Recording
-from ascendbench.tuning.shortlist import Config
 
 # The limit suits a port's final handful of configurations, and a space has hundreds.
 _PATIENCE = 5

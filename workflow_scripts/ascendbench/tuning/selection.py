@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import json
 
-from ascendbench.findings import Finding
-from ascendbench.models import Model
-from ascendbench.tuning.shortlist import CaseShortlist, Config, CostModelName, Entry, Ranked, Space, effective
+from ascendbench.common.models import Model
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.shortlist import (
+    CaseShortlist,
+    Config,
+    CostModelName,
+    Entry,
+    Ranked,
+    Space,
+    effective,
+)
 
 # The control is the first that is predicted to be this much slower than the whole shortlist. A hopeless one
 # would lose under any ranking, and so test nothing.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from ascendbench.models import Model
+from ascendbench.common.models import Model
 
 
 class MutantResult(Model):

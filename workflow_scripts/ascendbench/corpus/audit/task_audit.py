@@ -12,6 +12,9 @@ from types import ModuleType
 from typing import Any
 
 from ascendbench import paths
+from ascendbench.common.files import digest
+from ascendbench.common.patching import patched
+from ascendbench.common.textfiles import read_yaml
 from ascendbench.corpus.audit.mutations import Mutation, mutations
 from ascendbench.corpus.audit.results import MutantResult, TaskAudit
 from ascendbench.corpus.audit.trivial import try_trivial
@@ -23,10 +26,7 @@ from ascendbench.corpus.upstream import Observed, import_kernel, run_upstream
 from ascendbench.errors import TabError
 from ascendbench.executor.launch import Options
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.files import digest
-from ascendbench.findings import FindingError
-from ascendbench.frontend.patching import patched
-from ascendbench.textfiles import read_yaml
+from ascendbench.schemas.findings import FindingError
 from ascendbench.ttir.locations import without_locations
 
 EQUIVALENTS = "equivalent_mutants.yaml"

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Literal
 
 from ascendbench import paths
-from ascendbench.downloads import FilePin, cache_lock, cached_file
+from ascendbench.common.files import file_digest, replacing
+from ascendbench.common.models import Model, load_yaml
 from ascendbench.errors import TabError
-from ascendbench.files import file_digest, replacing
-from ascendbench.models import Model, load_yaml
+from ascendbench.store.downloads import FilePin, cache_lock, cached_file
 
 _DAMAGE = (OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.files import digest
+from ascendbench.common.models import Model
 from ascendbench.corpus.spec import UpstreamPin
 from ascendbench.corpus.vendoring import scopes
 from ascendbench.corpus.vendoring.archives import Archive
@@ -14,8 +16,6 @@ from ascendbench.corpus.vendoring.closure import Closure
 from ascendbench.corpus.vendoring.modules import stays
 from ascendbench.corpus.vendoring.rendering import render
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.files import digest
-from ascendbench.models import Model
 
 
 class Slice(Model):

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import ConfigDict, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from ascendbench.ascend.chips import Chip, chip
-from ascendbench.models import Model, load_yaml, validate
+from ascendbench.chips import Chip, chip
+from ascendbench.common.models import Model, load_yaml, validate
 from ascendbench.paths import CONFIG
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from ascendbench.ascend.chips import Chip
+from ascendbench.chips import Chip
 from ascendbench.tuning.cost.constants import Constants, load_constants
 from ascendbench.tuning.cost.work import Dot, LaunchWork, ProgramWork, Transfers
 from ascendbench.tuning.l0.choose import dot_cost

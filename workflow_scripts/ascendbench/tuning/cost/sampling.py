@@ -9,7 +9,7 @@ from ascendbench.ascend.compiler import Fit
 from ascendbench.executor.addresses import Pointer
 from ascendbench.executor.counts import Counts
 from ascendbench.executor.launch import Argument, Grid, Options, launch
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.tuning.cost.work import LaunchWork, launch_work
 
 MAX_SAMPLES = 32

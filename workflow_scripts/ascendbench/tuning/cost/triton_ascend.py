@@ -10,12 +10,12 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ascendbench.ascend import toolchain
-from ascendbench.ascend.chips import Chip
-from ascendbench.ascend.compilation import number_sites
+from ascendbench.chips import Chip
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.settings import TuningSettings
+from ascendbench.toolchain import installation
+from ascendbench.toolchain.pipeline import number_sites
 from ascendbench.trace.model import Launch
 from ascendbench.ttir.parser import parse
 from ascendbench.tuning.cost import bench_worker
@@ -25,9 +25,9 @@ _SECONDS = 600
 _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
 
 
-def installation(settings: TuningSettings) -> Path | None:
+def model_folder(settings: TuningSettings) -> Path | None:
     """The folder whose model is to be used, or None for the built-in one."""
-    folder = settings.triton_ascend or toolchain.location()
+    folder = settings.triton_ascend or installation.location()
     if settings.cost_model == "builtin":
         return None
     if settings.triton_ascend and not (folder / "triton").is_dir():

@@ -14,7 +14,7 @@ from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
 from ascendbench.executor.counts import Access, Counts
 from ascendbench.executor.launch import Argument, Grid
 from ascendbench.executor.program import compile_ttir
-from ascendbench.frontend.target import Kernel
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.effects import WRITES, ingredients
 from ascendbench.ttir.ir import Location, Module, Op, Value, walk
 from ascendbench.ttir.types import Type

@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args
 import yaml
 from pydantic import ConfigDict, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from ascendbench.ascend.chips import Arch, chip, chip_names
+from ascendbench.chips import Arch, chip, chip_names
+from ascendbench.common.files import write_atomic
+from ascendbench.common.models import Model, load_yaml, validate
 from ascendbench.errors import TabError
-from ascendbench.files import write_atomic
-from ascendbench.models import Model, load_yaml, validate
 from ascendbench.paths import CONFIG
 
 ARCHITECTURES: tuple[Arch, ...] = get_args(Arch)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ascendbench.ascend.chips import Arch
+from ascendbench.chips import Arch
+from ascendbench.common.tables import Table, number, read_table, text
 from ascendbench.errors import TabError
-from ascendbench.tables import Table, number, read_table, text
 from ascendbench.tuning.l0.constants import DEFAULT_ARCH, architecture
 from ascendbench.tuning.l0.model import FRACTAL, MAX_SIZE, Gemm, Tile
 

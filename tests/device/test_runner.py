@@ -1,0 +1,124 @@
+"""The runner and its workers on the stand-in card, whose made-up times are 100 us a kernel and 7 an op."""
+
+import dataclasses
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import load_task
+from ascendbench.device import runner
+from ascendbench.device.binaries import safe_options
+from ascendbench.device.card_memory import CardMemory
+from ascendbench.device.dispatch import Rejected, run_worker
+from ascendbench.device.node import Order
+from ascendbench.device.plan import MARKER, Node, Plan
+from ascendbench.device.referee import admit
+from ascendbench.errors import HarnessFault
+from ascendbench.grading.recording import record
+from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
+from ascendbench.settings import load_settings
+from ascendbench.trace.client import RecordingServer
+from ascendbench.trace.layout import Placed
+
+TASK = "L1_12_rms_norm"
+SOURCE = Path(__file__).with_name("roundabout_port.py").read_text()
+SMALL = Case(id="small", rows=5, hidden=255, dtype="bfloat16")
+LARGE = Case(id="large", rows=320, hidden=512, dtype="bfloat16")
+
+
+@pytest.fixture
+def on_node(node_variables, monkeypatch):
+    for name, value in node_variables.items():
+        monkeypatch.setenv(name, value)
+
+
+def test_a_port_is_checked_and_each_configuration_is_timed(on_node, monkeypatch):
+    task = load_task(TASK)
+    spec = task.spec.model_copy(update={"cases": [SMALL], "performance": [LARGE]})
+    monkeypatch.setattr(runner, "load_task", lambda name: dataclasses.replace(task, spec=spec))
+    entries = [Entry(configs=[{"SLOPPY": sloppy}], predicted_us=1.0) for sloppy in (True, False)]
+    shortlist = Prefilter(
+        task_id=TASK,
+        soc="Ascend910B2",
+        solution_sha256="0",
+        cases=[CaseShortlist(case="large", entries=entries)],
+    )
+    settings = load_settings(overrides={"hidden_cases": 0, "device": {"warmup_calls": 2, "timed_calls": 4}})
+
+    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2))
+
+    assert (result.status, result.failure) == ("measured", "")
+    assert (result.chip, result.tool, result.proxy) == ("Ascend910B4", "msprof", False)
+    assert result.software.keys() == {"python", "torch", "torch_npu", "triton", "cann"}
+    assert [(check.case, check.correct) for check in result.checks] == [("small", True)]
+    (case,) = result.cases
+    sloppy, sound = case.configurations
+    assert not sloppy.correct and sloppy.timing is None and "elements are wrong" in sloppy.reason
+    assert case.best is sound and case.work.bytes_written == 320 * 512 * 2
+    # The kernel, three casts, the fill and the table. Neither the upload nor clearing L2 is in it.
+    assert (sound.timing.calls, sound.timing.median_us) == (4, 100 + 5 * 7)
+    assert [(kernel.name, kernel.replay_us) for kernel in sound.kernels] == [("roundabout_kernel", 2.0)]
+
+
+def test_a_call_that_does_not_end_is_the_ports_fault(grader, on_node, tmp_path):
+    endless = SOURCE.replace("range(tl.program_id(0), rows, tl.num_programs(0))", "range(1 << 30)")
+    endless = endless.replace("row * hidden", "row % rows * hidden")
+    record(grader.server, load_task(TASK), endless, [SMALL], grader.settings).recording.write(tmp_path)
+    plan = Plan(backend="npu", action="check", task_id=TASK, trace=tmp_path, cases=[SMALL], call_seconds=3)
+    node = Node(chip="Ascend910B4", cards=["0"], software={})
+    with pytest.raises(Rejected, match=r"case small: .* took more than 3 s"):
+        run_worker(plan, tmp_path, node, seconds=120)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("roundabout_kernel", MARKER, "is reserved"),
+        ('out.to(inputs["input"].dtype)', 'inputs["input"] * 2', "torch computes `mul`"),
+        ('out.to(inputs["input"].dtype)', "out", "the contract says bfloat16"),
+    ],
+)
+def test_what_a_port_does_on_the_node_is_held_to_the_rules(grader, old, new, reason):
+    task = load_task(TASK)
+    recorded = record(grader.server, task, SOURCE.replace(old, new), [SMALL], grader.settings)
+    with pytest.raises(Rejected, match=reason):
+        admit(task, [SMALL], recorded.recording)
+
+
+def test_a_port_for_the_npu_records_for_a_gpu():
+    with RecordingServer("gpu") as server:
+        recorded = record(server, load_task(TASK), SOURCE, [SMALL], load_settings(), proxy_capability=90)
+    trace = recorded.recording.trace
+    assert trace.cases[0].failure is None and trace.cases[0].variants == 2
+    assert all(kernel.options["default_dot_input_precision"] == "ieee" for kernel in trace.kernels)
+
+
+def test_every_call_gets_new_addresses_and_no_leftovers():
+    placed = Placed.of({"x": torch.arange(4, dtype=torch.uint8)}, [])
+    memory, addresses = CardMemory([4, 2048], calls=3, device="cpu", holds_addresses=False), set()
+    for call in range(3):
+        memory.load(call, placed, {})
+        assert memory.tensor(placed.views["x"]).tolist() == [0, 1, 2, 3]
+        assert memory.buffers[1].view(torch.float16).isnan().all()
+        assert memory.remains({1}).keys() == {1}
+        addresses |= {buffer.data_ptr() for buffer in memory.buffers}
+        for buffer in memory.buffers:
+            buffer.zero_()
+        assert memory.remains(set()).keys() == {0}
+    assert len(addresses) == 6
+
+
+def test_a_ports_options_name_no_file_and_no_other_stream():
+    harmless = {"multibuffer": False, "num_warps": 8, "limit_auto_multi_buffer_of_local_buffer": "no-l0c"}
+    others = {"stream": 7, "ir_override": "kernel.ptx", "compile_mode": "simd --output=x"}
+    assert safe_options(harmless | others) == harmless
+
+
+def test_a_worker_that_dies_outside_the_port_is_no_fault_of_the_port(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", "false")
+    node = Node(chip="Ascend910B4", cards=["0"], software={})
+    with pytest.raises(HarnessFault, match=r"left no result\. It ended with status 1"):
+        run_worker(Plan(backend="npu", action="check"), tmp_path, node, seconds=10)

@@ -1,0 +1,1 @@
+"""Checks and times a port on a real card."""

@@ -1,0 +1,88 @@
+"""Compiles a trace's TTIR with the node's Triton, so that no Python of the port's is needed to launch it."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ascendbench.device.plan import MARKER
+from ascendbench.errors import HarnessFault
+from ascendbench.executor.addresses import locate
+from ascendbench.schemas.kernel import Kernel, Setting
+from ascendbench.toolchain.pipeline import number_sites
+from ascendbench.ttir.effects import uses_addresses
+from ascendbench.ttir.parser import parse
+from ascendbench.ttir.types import Type
+
+MARKER_KERNEL = Kernel(
+    name=MARKER,
+    parameters=["flag"],
+    ttir=f"""module {{
+  tt.func public @{MARKER}(%arg0: !tt.ptr<i32>) attributes {{noinline = false}} {{
+    %one = arith.constant 1 : i32
+    tt.store %arg0, %one : !tt.ptr<i32>
+    tt.return
+  }}
+}}
+""",
+)
+_TYPE_NAMES = {"f16": "fp16", "f32": "fp32", "f64": "fp64", "f8E4M3FN": "fp8e4nv", "f8E5M2": "fp8e5"}
+# These would move work to another stream, change the target or write files.
+_BARRED_OPTIONS = {"stream", "arch", "debug", "extern_libs", "ir_override", "ptx_options"}
+_LARGEST_BUFFER = 1 << 40
+
+
+class Binary:
+    def __init__(self, kernel: Kernel, all_blocks_parallel: bool = False) -> None:
+        import triton
+
+        module = parse(kernel.ttir)
+        self.uses_addresses = uses_addresses(module)
+        if self.uses_addresses and _holds_an_address(kernel.ttir):
+            raise HarnessFault(f"{kernel.name} has a data_ptr() compiled in. Pass it as a run-time argument.")
+        self._types = [value.type for value in module.entry.parameters]
+        # Both the compiler and the launcher read this variable. The comment puts it in the cache's key.
+        os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = lifted = str(int(all_blocks_parallel))
+        with tempfile.TemporaryDirectory(prefix="tab-") as folder:
+            path = Path(folder, "kernel.ttir")
+            path.write_text(f"{number_sites(kernel.ttir)[0]}\n// all blocks parallel: {lifted}\n", "utf-8")
+            self.compiled: Any = triton.compile(str(path), options=safe_options(kernel.options))
+        # triton-ascend reads `!tt.ptr<f32>` from a file as `*f32>`, for which it cannot build a launcher.
+        self.compiled.src.signature = dict(enumerate(map(_type_name, self._types)))
+        # This loads the binary, which fails if it needs more than the card has.
+        self.compiled[1, 1, 1]
+
+    def launch(self, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]) -> None:
+        self.compiled[grid](*(_fitted(*pair) for pair in zip(self._types, arguments, strict=True)))
+
+
+def safe_options(options: dict[str, Setting]) -> dict[str, Setting]:
+    """They come from a stranger, and some end up on a compiler's command line."""
+    return {
+        name: value
+        for name, value in options.items()
+        if name not in _BARRED_OPTIONS and re.fullmatch(r"\w[\w-]*", str(value))
+    }
+
+
+def _holds_an_address(ttir: str) -> bool:
+    places = (locate(int(number)) for number in re.findall(r"\b\d{14,19}\b", ttir))
+    return any(slot > 0 and 0 <= offset < _LARGEST_BUFFER for slot, offset in places)
+
+
+def _type_name(kind: Type) -> str:
+    return f"*{_type_name(kind.pointee)}" if kind.pointee else _TYPE_NAMES.get(kind.element, kind.element)
+
+
+def _fitted(kind: Type, argument: torch.Tensor | int | float) -> torch.Tensor | int | float:
+    """TTIR's integers have no sign, and the launcher takes them as signed."""
+    if isinstance(argument, int) and kind.is_integer and kind.bits > 1:
+        half = 1 << kind.bits - 1
+        return (argument + half) % (2 * half) - half
+    return argument

@@ -1,0 +1,145 @@
+"""The two kinds of card, as a worker sees them through torch."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.metadata
+import os
+import platform
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ascendbench.chips import chip
+from ascendbench.device.plan import Node, Row
+from ascendbench.errors import HarnessFault
+from ascendbench.schemas.measurement import DeviceBackend
+
+
+class Card(ABC):
+    device: str
+    _files: str
+    _visible: str
+
+    def __init__(self, api: Any, index: int) -> None:
+        self._api = api
+        # Not through ASCEND_RT_VISIBLE_DEVICES, which is unsupported while profiling.
+        api.set_device(index)
+        self.name: str = api.get_device_name(index)
+        self._sweep: torch.Tensor | None = None
+
+    def synchronize(self) -> None:
+        self._api.synchronize()
+
+    def clear_l2(self) -> None:
+        """Writing evicts the inputs. Reading then leaves clean lines, so a call pays for no write-back."""
+        if self._sweep is None:
+            self._sweep = torch.empty(2 * self._l2_bytes() // 4, dtype=torch.float32, device=self.device)
+        self._sweep.zero_().sum()
+
+    def describe(self) -> Node:
+        common = {"python": platform.python_version(), "torch": str(torch.__version__)}
+        return Node(chip=self.name, cards=self._card_names(), software=common | self._software())
+
+    def _card_names(self) -> list[str]:
+        """Slurm may hide the other cards, and then every job calls its own card number 0."""
+        files = (path for path in Path("/dev").glob(f"{self._files}[0-9]*") if os.access(path, os.R_OK))
+        numbers = sorted((path.name.removeprefix(self._files) for path in files), key=lambda n: n.zfill(4))
+        visible = re.findall(r"[\w-]+", os.environ.get(self._visible, ""))
+        count = self._api.device_count()
+        return next((names for names in (numbers, visible) if len(names) == count), [*map(str, range(count))])
+
+    @abstractmethod
+    def profiled(self, rows: list[Row]) -> AbstractContextManager[None]:
+        """Adds what the device runs inside the block to `rows`, unless a profiler watches from outside."""
+
+    @abstractmethod
+    def profiled_name(self, compiled: Any) -> str: ...
+
+    @abstractmethod
+    def _l2_bytes(self) -> int: ...
+
+    @abstractmethod
+    def _software(self) -> dict[str, str]: ...
+
+
+class Npu(Card):
+    device, _files, _visible = "npu", "davinci", "ASCEND_RT_VISIBLE_DEVICES"
+
+    def __init__(self, index: int) -> None:
+        try:
+            self._package = importlib.import_module("torch_npu")
+        except ImportError as error:
+            advice = "Set device.python and device.environment for the node's Ascend software."
+            raise HarnessFault(f"No Ascend card can be used here: {error}. {advice}") from error
+        if not self._package.npu.is_available():
+            raise HarnessFault("No Ascend card can be used here: torch_npu finds none.")
+        super().__init__(self._package.npu, index)
+
+    def profiled(self, rows: list[Row]) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def profiled_name(self, compiled: Any) -> str:
+        # triton-ascend appends the core type to `name`, and gives CANN the last 49 characters of the rest.
+        return compiled.name.split()[0][-49:]
+
+    def _l2_bytes(self) -> int:
+        return chip(self.name).l2_bytes
+
+    def _software(self) -> dict[str, str]:
+        found = {"torch_npu": str(self._package.__version__), "cann": _cann_version()}
+        return found | {"triton": _triton_version("triton-ascend")}
+
+
+class Gpu(Card):
+    device, _files, _visible = "cuda", "nvidia", "CUDA_VISIBLE_DEVICES"
+
+    def __init__(self, index: int) -> None:
+        if not torch.cuda.is_available():
+            raise HarnessFault(f"No GPU can be used here: torch {torch.__version__} finds none.")
+        super().__init__(torch.cuda, index)
+
+    def describe(self) -> Node:
+        major, minor = torch.cuda.get_device_capability()
+        return super().describe().model_copy(update={"capability": 10 * major + minor})
+
+    @contextmanager
+    def profiled(self, rows: list[Row]) -> Iterator[None]:
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profiler:
+            yield
+        events = (event for event in profiler.events() or () if event.device_type.name == "CUDA")
+        for event in sorted(events, key=lambda event: event.time_range.start):
+            rows.append(Row(name=event.name, duration_us=event.time_range.elapsed_us()))
+
+    def profiled_name(self, compiled: Any) -> str:
+        return compiled.name
+
+    def _l2_bytes(self) -> int:
+        return torch.cuda.get_device_properties(torch.cuda.current_device()).L2_cache_size
+
+    def _software(self) -> dict[str, str]:
+        return {"triton": _triton_version("triton"), "cuda": str(torch.version.cuda)}
+
+
+def open_card(backend: DeviceBackend, index: int) -> Card:
+    return Npu(index) if backend == "npu" else Gpu(index)
+
+
+def _triton_version(distribution: str) -> str:
+    """Every release of triton-ascend so far calls its module 3.2.0, so the distribution is asked first."""
+    with suppress(importlib.metadata.PackageNotFoundError):
+        return importlib.metadata.version(distribution)
+    return importlib.import_module("triton").__version__
+
+
+def _cann_version() -> str:
+    home = os.environ.get("ASCEND_HOME_PATH")
+    for path in sorted(Path(home).glob("*/ascend_*_install.info")) if home else ():
+        if version := re.search(r"^version=(\S+)", path.read_text("utf-8", "replace"), re.MULTILINE):
+            return version[1]
+    return "unknown"

@@ -1,0 +1,77 @@
+"""The runner's end of a worker: starts one on a free card, and reads its report."""
+
+from __future__ import annotations
+
+import fcntl
+import itertools
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ascendbench.common.files import write_json
+from ascendbench.common.models import load_json
+from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Node, Plan, WorkerReport
+from ascendbench.errors import HarnessFault
+from ascendbench.processes.programs import run_limited
+
+# Not TMPDIR, which Slurm may give each job its own of.
+_LOCKS = Path("/tmp")
+_POLL_SECONDS = 0.2
+
+
+class Rejected(Exception):
+    """The port fails on the device."""
+
+
+def probe(plan: Plan, seconds: float) -> Node:
+    with tempfile.TemporaryDirectory(prefix="tab-") as folder:
+        report, _ = _run(plan, Path(folder), 0, (), seconds)
+    assert report.node
+    return report.node
+
+
+def run_worker(
+    plan: Plan, folder: Path, node: Node, seconds: float, profiler: Sequence[str] = ()
+) -> tuple[WorkerReport, str]:
+    """Its report, and how the process ended."""
+    with free_card([f"{plan.backend}{name}" for name in node.cards]) as index:
+        return _run(plan, folder, index, profiler, seconds)
+
+
+def _run(
+    plan: Plan, folder: Path, index: int, profiler: Sequence[str], seconds: float
+) -> tuple[WorkerReport, str]:
+    write_json(folder / PLAN, plan.model_dump(mode="json"))
+    worker = [sys.executable, "-m", "ascendbench.device.worker", str(folder), str(index)]
+    ending = run_limited([*profiler, *worker], seconds)
+    if (folder / BLAME).exists():
+        blame = load_json(Blame, folder / BLAME)
+        raise Rejected(f"case {blame.case}: {blame.message}")
+    if not (folder / REPORT).exists():
+        raise HarnessFault(f"The process on the device left no result. {ending}")
+    report = load_json(WorkerReport, folder / REPORT)
+    if report.fault:
+        raise HarnessFault(report.fault)
+    return report, ending
+
+
+@contextmanager
+def free_card(names: Sequence[str], locks: Path = _LOCKS) -> Iterator[int]:
+    """Hold one of these cards. A card allows one profiler at a time, and a count-only gres names no card."""
+    for index, name in itertools.cycle(enumerate(names)):
+        path = locks / f"ascendbench-{name}.lock"
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            path.chmod(0o644)
+        # Only to read, since the file may be another user's.
+        with path.open("rb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(_POLL_SECONDS / len(names))
+                continue
+            yield index
+            return

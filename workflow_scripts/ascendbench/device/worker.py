@@ -1,0 +1,189 @@
+"""The only process that touches a card. It replays a trace, and sees no port's Python and no oracle's result.
+
+python -m ascendbench.device.worker FOLDER CARD
+"""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import safetensors.numpy
+import torch
+
+from ascendbench.common.files import write_json
+from ascendbench.common.models import load_json
+from ascendbench.corpus.spec import Case
+from ascendbench.corpus.task import load_task
+from ascendbench.device.binaries import MARKER_KERNEL, Binary
+from ascendbench.device.card_memory import CardMemory
+from ascendbench.device.cards import Card, open_card
+from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Plan, SavedCall, WorkerReport, seed_of
+from ascendbench.errors import HarnessFault, TabError
+from ascendbench.trace.files import Recording
+from ascendbench.trace.layout import Placed
+from ascendbench.trace.model import CaseTrace, Choice, Constant, Launch, PlainStep, Tuned
+
+
+class PortFailed(Exception):
+    """The blame file has the reason."""
+
+
+class Worker:
+    def __init__(self, folder: Path, plan: Plan, card: Card) -> None:
+        self._folder, self._plan, self._card = folder, plan, card
+        self._task, self._recording = load_task(plan.task_id), Recording.read(plan.trace)
+        self._traces = {trace.id: trace for trace in self._recording.trace.cases}
+        self._binaries: dict[tuple[int, bool], Binary] = {}
+        # It is built as a port's kernels are, so a node that cannot compile fails here and blames no port.
+        self._marker = Binary(MARKER_KERNEL)
+        self._flag = torch.zeros(8, dtype=torch.int32, device=card.device)
+        self.report = WorkerReport()
+
+    def check(self) -> None:
+        for case in self._plan.cases:
+            trace = self._traces[case.id]
+            for step in trace.tuned:
+                step.choices = self._worth_checking(case, step)
+            for variant in range(trace.variants):
+                self._run(case, trace, variant)
+
+    def time(self) -> None:
+        (case,) = self._plan.cases
+        trace = self._traces[case.id]
+        for step, config in zip(trace.tuned, self._plan.configs, strict=True):
+            step.choices = [choice for choice in step.usable if choice.config == config]
+        with self._card.profiled(self.report.rows):
+            self._run(case, trace, 0)
+
+    def _worth_checking(self, case: Case, step: Tuned) -> list[Choice]:
+        """The shortlisted configurations that compile here, or else the first that does."""
+        listed = [choice for choice in step.usable if choice.config in self._plan.configs]
+        others = (choice for choice in step.usable if choice not in listed)
+        if compiling := [choice for choice in listed if self._compiles(case, choice)]:
+            return compiling
+        # With none, running the first one reports why.
+        return [next((choice for choice in others if self._compiles(case, choice)), step.choice(0))]
+
+    def _compiles(self, case: Case, choice: Choice) -> bool:
+        try:
+            self._compile(case, choice.steps)
+        except PortFailed:
+            (self._folder / BLAME).unlink()
+            return False
+        return True
+
+    def _compile(self, case: Case, steps: list[PlainStep]) -> list[Binary]:
+        """The binary of each launch."""
+        keys = [(step.kernel, step.all_blocks_parallel) for step in steps if isinstance(step, Launch)]
+        for number, lifted in (key for key in keys if key not in self._binaries):
+            kernel = self._recording.trace.kernels[number]
+            with self._blaming(case, f"compiling {kernel.name}"):
+                self._binaries[number, lifted] = Binary(kernel, lifted)
+        return [self._binaries[key] for key in keys]
+
+    def _run(self, case: Case, trace: CaseTrace, variant: int) -> None:
+        steps = [s for s in trace.plain_steps(variant) if not isinstance(s, Launch) or min(s.grid) > 0]
+        binaries = self._compile(case, steps)
+        self.report.launched = [self._card.profiled_name(binary.compiled) for binary in binaries]
+        constants = {s.key: self._recording.constants[s.key] for s in steps if isinstance(s, Constant)}
+        holds_addresses = any(binary.uses_addresses for binary in binaries)
+        memory = CardMemory(trace.buffers, self._plan.calls, self._card.device, holds_addresses)
+        for call, placed in enumerate(self._draws(case)):
+            memory.load(call, placed, constants)
+            if self._plan.action == "time":
+                self._card.clear_l2()
+            self._mark()
+            with self._blaming(case, "the call"):
+                self._call(steps, memory)
+                self._mark()
+            if call in self._plan.kept:
+                self._keep(trace, variant, call, memory)
+
+    def _call(self, steps: list[PlainStep], memory: CardMemory) -> None:
+        for step in steps:
+            if isinstance(step, Launch):
+                binary = self._binaries[step.kernel, step.all_blocks_parallel]
+                binary.launch(step.grid, [memory.argument(item) for item in step.arguments])
+            elif isinstance(step, Constant):
+                memory.set_constant(step)
+            else:
+                memory.apply(step, {})
+
+    def _mark(self) -> None:
+        self._marker.launch((1, 1, 1), [self._flag])
+        self._card.synchronize()
+
+    def _draws(self, case: Case) -> Iterator[Placed]:
+        """New inputs for each call. Drawing takes far longer than a call, so threads work ahead."""
+
+        def draw(call: int) -> Placed:
+            inputs = self._task.build(case, seed_of(self._plan.seed, call))
+            return Placed.of(inputs, self._task.spec.host_readable)
+
+        with ThreadPoolExecutor(self._plan.threads) as pool:
+            pending: deque[Future[Placed]] = deque()
+            for call in range(self._plan.calls):
+                pending.append(pool.submit(draw, call))
+                if len(pending) == self._plan.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    def _keep(self, trace: CaseTrace, variant: int, call: int, memory: CardMemory) -> None:
+        file = self._folder / f"remains_{len(self.report.remains)}.safetensors"
+        buffers = memory.remains({view.buffer for view in trace.outputs.values()})
+        safetensors.numpy.save_file({str(number): raw.numpy() for number, raw in buffers.items()}, file)
+        configs = [step.choice(variant).config for step in trace.tuned]
+        self.report.remains.append(SavedCall(case=trace.id, configs=configs, call=call, file=file))
+
+    @contextmanager
+    def _blaming(self, case: Case, what: str) -> Iterator[None]:
+        """The blame is written beforehand, since a crash or the alarm ends the process at once."""
+
+        def blame(problem: str) -> None:
+            write_json(self._folder / BLAME, Blame(case=case.id, message=f"{what} {problem}").model_dump())
+
+        blame(f"crashed, or took more than {self._plan.call_seconds:g} s.")
+        signal.setitimer(signal.ITIMER_REAL, self._plan.call_seconds)
+        try:
+            yield
+        except (HarnessFault, OSError, MemoryError):
+            (self._folder / BLAME).unlink()
+            raise
+        except Exception as error:
+            blame(f"fails on the device: {type(error).__name__}: {' '.join(str(error).split())[:600]}")
+            raise PortFailed from error
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        (self._folder / BLAME).unlink()
+
+
+def work(folder: Path, index: int) -> WorkerReport:
+    plan = load_json(Plan, folder / PLAN)
+    card = open_card(plan.backend, index)
+    if plan.action == "probe":
+        return WorkerReport(node=card.describe())
+    worker = Worker(folder, plan, card)
+    worker.check() if plan.action == "check" else worker.time()
+    return worker.report
+
+
+def main(folder: Path, index: int) -> None:
+    # The threads that draw inputs are the parallelism here.
+    torch.set_num_threads(1)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    try:
+        report = work(folder, index)
+    except TabError as error:
+        report = WorkerReport(fault=str(error))
+    write_json(folder / REPORT, report.model_dump(mode="json"))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]))

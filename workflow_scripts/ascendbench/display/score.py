@@ -1,0 +1,69 @@
+"""Scores and comparisons on a terminal."""
+
+from __future__ import annotations
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ascendbench.common.messages import printable
+from ascendbench.display.verdict import OUTCOME_STYLES
+from ascendbench.schemas.score import Score
+from ascendbench.scoring.comparison import Kind, ScoreComparison
+
+_CHANGE_STYLES: dict[Kind, str] = {"regression": "red", "unknown": "yellow", "improvement": "green"}
+_REASON_CHARACTERS = 240
+
+
+def show(score: Score, console: Console | None = None) -> None:
+    console = console or Console(highlight=False)
+    timed = ["Efficiency", "Median us"] if score.measured else []
+    table = Table("Task", "Result", *timed, "Notes", title=Text(f"{score.submission} on {score.basis.soc}"))
+    table.columns[0].overflow = "fold"
+    for task in (task for task in score.tasks if task.samples):
+        result = task.outcome + (f" ({task.samples_passed}/{task.samples})" if task.samples > 1 else "")
+        figures = [_figure(task.s_t), ", ".join(f"{case.median_us:.1f}" for case in task.cases)]
+        notes = _words(" ".join([*task.flags, task.reason]))
+        table.add_row(task.task_id, Text(result, OUTCOME_STYLES[task.outcome]), *figures[: len(timed)], notes)
+    console.print(table)
+    others = f"{score.rejected} rejected, {score.inconclusive} inconclusive, {score.missing} missing"
+    lines = [
+        f"{score.passed} of {score.total_tasks} tasks passed ({score.correctness_coverage:.1%}); {others}."
+    ]
+    if len(score.pass_at_k) > 1:
+        lines.append(", ".join(f"pass@{k} {share:.1%}" for k, share in score.pass_at_k.items()))
+    if score.capped_geomean_native is not None:
+        shares = ", ".join(f"fast@{threshold} {share:.1%}" for threshold, share in score.fastp().items())
+        lines.append(f"Capped geomean {score.capped_geomean_native:.4f}; {shares}.")
+    for line in filter(None, [*lines, score.performance_note]):
+        console.print(Text(printable(line)))
+
+
+def show_comparison(comparison: ScoreComparison, before: Score, after: Score) -> None:
+    console = Console(highlight=False)
+    if comparison.changes:
+        table = Table("Change", "Task", "Before", "After", "Detail")
+        table.columns[1].overflow = "fold"
+        for change in comparison.changes:
+            place = "\n".join(printable(name) for name in (change.task_id, change.case) if name)
+            kind = Text(change.kind, _CHANGE_STYLES[change.kind])
+            table.add_row(kind, Text(place), change.before, change.after, _words(change.detail))
+        console.print(table)
+    if comparison.unlike:
+        console.print(f"The runs differ in {', '.join(comparison.unlike)}, so only outcomes were compared.")
+    else:
+        console.print(f"Tasks passed: {before.passed} -> {after.passed}.")
+        if after.capped_geomean_native is not None:
+            means = (_figure(s.capped_geomean_native, 4) + " (partial)" * s.partial for s in (before, after))
+            console.print(f"Capped geomean: {' -> '.join(means)}.")
+    console.print(
+        ", ".join(f"{kind}: {comparison.count(kind)}" for kind in _CHANGE_STYLES).capitalize() + "."
+    )
+
+
+def _figure(value: float | None, places: int = 3) -> str:
+    return "unmeasured" if value is None else f"{value:.{places}f}"
+
+
+def _words(text: str) -> Text:
+    return Text(printable(text)[:_REASON_CHARACTERS])

@@ -1,0 +1,1 @@
+"""Reads and diagnoses the files of Huawei's profilers. It needs no card."""

@@ -1,1 +1,0 @@
-"""Timing on a device, and reading what the Ascend profilers write."""

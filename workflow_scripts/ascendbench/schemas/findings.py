@@ -1,0 +1,36 @@
+"""One thing that is wrong with a port, or worth its author's attention."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from ascendbench.common.models import Model
+
+
+class Finding(Model):
+    kind: str
+    severity: Literal["error", "warning"] = "error"
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class FindingError(Exception):
+    """Stops the work in hand because of a fault in the kernel or its host code."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+
+def unique(findings: list[Finding]) -> list[Finding]:
+    """The first finding of each kind at each place: one fault usually shows in every case."""
+    first: dict[tuple[object, ...], Finding] = {}
+    for finding in findings:
+        place = finding.message if finding.line is None else (finding.file, finding.line)
+        first.setdefault((finding.kind, finding.severity, place), finding)
+    return list(first.values())

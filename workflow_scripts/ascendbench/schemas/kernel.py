@@ -1,0 +1,26 @@
+"""A compiled kernel, as traces and results describe it."""
+
+from __future__ import annotations
+
+from ascendbench.common.models import Model
+
+Setting = bool | int | float | str | None
+
+
+class Kernel(Model):
+    """One specialisation of a `@triton.jit` function."""
+
+    name: str
+    ttir: str
+    # The run-time parameters, in the order of the TTIR's.
+    parameters: list[str]
+    constexprs: dict[str, Setting] = {}
+    # The launch options that differ from the back end's defaults.
+    options: dict[str, Setting] = {}
+    # The masked loads written without `other`, numbered among the TTIR's loads. Ascend dialect only.
+    bare_loads: list[int] = []
+
+
+class BufferUse(Model):
+    used_bytes: int
+    capacity_bytes: int

@@ -1,0 +1,130 @@
+"""The schema of `score.json`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from ascendbench.chips import Unit
+from ascendbench.common.models import Model
+from ascendbench.schemas.shortlist import Config
+
+Outcome = Literal["passed", "rejected", "inconclusive", "missing"]
+# A score may come from a stranger, and JSON as Python reads it allows NaN.
+Figure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Roofline(Model):
+    bytes: NonNegativeInt
+    bytes_per_s: PositiveFloat
+    # The cube and the vector unit work side by side, so only the busier one counts. None without FLOPs.
+    unit: Unit | None = None
+    flops: NonNegativeInt = 0
+    flops_per_s: PositiveFloat | None = None
+
+    @property
+    def memory_us(self) -> float:
+        return 1e6 * self.bytes / self.bytes_per_s
+
+    @property
+    def compute_us(self) -> float:
+        return 1e6 * self.flops / self.flops_per_s if self.flops_per_s else 0.0
+
+    @property
+    def t_ref_us(self) -> float:
+        return max(self.compute_us, self.memory_us)
+
+    @property
+    def bound(self) -> Literal["memory", "cube", "vector"]:
+        return self.unit if self.unit and self.compute_us > self.memory_us else "memory"
+
+
+class CaseScore(Model):
+    """A performance case, as its fastest configuration that is correct on the card ran it."""
+
+    case: str
+    configs: list[Config] = []
+    median_us: Annotated[Figure, Field(gt=0)]
+    p99_us: Figure
+    spread: Figure
+    # None, all three, on a chip whose peaks are not published.
+    roofline: Roofline | None = None
+    t_ref_us: Figure | None = None
+    efficiency: Figure | None = None
+
+
+class TaskScore(Model):
+    task_id: str
+    level: int
+    category: str
+    # With several samples: passed if any did, else inconclusive if any was.
+    outcome: Outcome
+    samples: NonNegativeInt = 0
+    samples_passed: NonNegativeInt = 0
+    # The sample that the rest describes.
+    sample: str | None = None
+    # The first error, why the grade was inconclusive, or why a port that passed has no `s_t`.
+    reason: str = ""
+    # None for a correct port that has no efficiency yet, and for every task of a run without any.
+    s_t: Figure | None = None
+    flags: list[str] = []
+    cases: list[CaseScore] = []
+
+
+class Basis(Model):
+    """Scores can be ranked together only when all of this is equal."""
+
+    corpus: str
+    tolerances: str
+    toolchain: str
+    soc: str
+    # "default", or an id that tells one secret from another.
+    secret: str
+    hidden_cases: NonNegativeInt
+    # Each chip that gave a time, with its node's software. Empty when nothing was timed.
+    timed_on: list[str] = []
+
+    def differences(self, other: Basis) -> list[str]:
+        return [name for name, value in self if value != getattr(other, name)]
+
+
+class Score(Model):
+    schema_version: Literal[1] = 1
+    submission: str
+    basis: Basis
+    # The denominator of every share: the whole catalogue, with missing and failed tasks.
+    total_tasks: PositiveInt
+    passed: NonNegativeInt
+    rejected: NonNegativeInt
+    inconclusive: NonNegativeInt
+    missing: NonNegativeInt
+    correctness_coverage: Share
+    coverage_by_level: dict[str, Share]
+    coverage_by_category: dict[str, Share]
+    # The chance that one of k samples passes, by k, up to the fewest samples that a submitted task has.
+    pass_at_k: dict[str, Share]
+    # The tasks that were timed on a card.
+    measured: NonNegativeInt = 0
+    # A port that may be correct has no efficiency and counts 0, so the figures below are lower bounds.
+    partial: bool = False
+    # Why the figures below are null or partial.
+    performance_note: str = ""
+    fastp_native_at_0_5: Share | None = None
+    fastp_native_at_0_8: Share | None = None
+    fastp_native_at_1_0: Share | None = None
+    fastp_native_at_1_5: Share | None = None
+    capped_geomean_native: Figure | None = None
+    tasks: list[TaskScore]
+
+    def fastp(self) -> dict[float, float | None]:
+        return {threshold: getattr(self, name) for name, threshold in FASTP.items()}
+
+
+FASTP = {
+    "fastp_native_at_0_5": 0.5,
+    "fastp_native_at_0_8": 0.8,
+    "fastp_native_at_1_0": 1.0,
+    "fastp_native_at_1_5": 1.5,
+}

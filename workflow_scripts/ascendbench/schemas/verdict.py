@@ -1,0 +1,95 @@
+"""The schema of `verdict.json`."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from ascendbench.common.models import Model
+from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import BufferUse, Setting
+from ascendbench.schemas.measurement import Measurement
+
+Backend = Literal["cpu", "gpu", "npu"]
+
+
+class ShapeResult(Model):
+    shape_id: str
+    params: dict[str, Any] = {}
+    correctness_passed: bool
+    # Empty for a pass.
+    correctness_reason: str = ""
+    # How many autotune configurations were replayed.
+    configurations: int = 0
+    # The largest error as a multiple of its limit, for a case that passed.
+    worst_ratio: float | None = None
+
+
+class KernelResult(Model):
+    """One specialisation of a kernel, as the Ascend compiler saw it."""
+
+    name: str
+    constexprs: dict[str, Setting]
+    options: dict[str, Setting]
+    cases: list[str]
+    # True when it compiles and fits.
+    compiles: bool
+    buffers: dict[str, BufferUse]
+    multibuffer_given_up: bool
+
+
+class DroppedConfiguration(Model):
+    """An autotune configuration that a device would pass over in this case. It was not replayed."""
+
+    kernel: str
+    config: dict[str, Setting]
+    case: str
+    reason: str
+
+
+class Verdict(Model):
+    schema_version: Literal[1] = 1
+    task_id: str
+    # The backend that was used, which may not be the one that was asked for.
+    backend: Backend = "cpu"
+    soc: str
+    passed: bool = False
+    # A fault of the harness stopped the grade. It is no pass, and no failure of the port's.
+    inconclusive: bool = False
+    static_checks_passed: bool = False
+    fallback_detected: bool = False
+    # `fail`: it ran and is wrong, or breaks a rule. `error`: it could not be run.
+    correctness_status: Literal["ok", "fail", "error"] = "error"
+    # `ok`, `not_run`, `error`, or how its process or kernel ended: `timeout`, `memory`, `crashed`, ...
+    runtime_status: str = "not_run"
+    ascend_status: Literal["ok", "fail", "unchecked"] = "unchecked"
+    performance_status: Literal["unmeasured", "measured", "proxy", "failed"] = "unmeasured"
+    # The share of the correctness and hidden cases that passed.
+    coverage: float = 0.0
+    shape_results: list[ShapeResult] = []
+    kernels: list[KernelResult] = []
+    dropped_configurations: list[DroppedConfiguration] = []
+    # From `tab run` with a device. The workflow keeps it apart, as profile.json.
+    profile: Measurement | None = None
+    findings: list[Finding] = []
+    not_checked: list[str] = []
+    isolation: Literal["full", "partial", "none"] | None = None
+    # The end of what the host code printed, kept when it did not finish.
+    output: str = ""
+    # "default", or an id that tells one secret from another.
+    secret: str
+    tools: dict[str, str] = {}
+    hashes: dict[str, str] = {}
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def reason(self) -> str:
+        """Why it did not pass, in one line."""
+        faults = [finding for finding in self.findings if finding.kind in ("unsupported", "harness_fault")]
+        return next(map(str, self.errors + faults), "")
+
+    @property
+    def outcome(self) -> Literal["passed", "rejected", "inconclusive"]:
+        return "inconclusive" if self.inconclusive else "passed" if self.passed else "rejected"

@@ -1,0 +1,28 @@
+"""Gives one of the script's processes its card, for the rest of its life."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+from contextlib import ExitStack
+
+from ascendbench.fake_device import callbacks, npu_operators, placement, timing
+from ascendbench.frontend.session import attached, load_front_end
+from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptSettings
+
+_FOREVER = ExitStack()
+
+
+def attach() -> None:
+    settings = ScriptSettings.model_validate_json(os.environ[SETTINGS_VARIABLE])
+    target, device = settings.target, pkgutil.resolve_name(settings.device)(settings)
+    # Triton's interpreter would take the launches from the executor, and it gets bf16 wrong.
+    os.environ.pop("TRITON_INTERPRET", None)
+    with device.watching():
+        load_front_end(target.dialect, settings.toolchain)
+    _FOREVER.enter_context(attached(device, target))
+    _FOREVER.enter_context(placement.host_apart_from_card(target))
+    _FOREVER.enter_context(callbacks.modes_kept())
+    timing.install(target)
+    if target.dialect == "ascend":
+        npu_operators.install(device.watching())

@@ -1,0 +1,129 @@
+"""The device of `tab exec --check`: each launch also meets the Ascend compiler and the device rules.
+
+A launch that breaks a rule still runs where the executor can run it, so that one run shows every fault.
+"""
+
+from __future__ import annotations
+
+import math
+import traceback
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.kernel_rules import judge_kernel
+from ascendbench.ascend.launch_rules import (
+    BatchWatch,
+    Call,
+    Operand,
+    access_findings,
+    grid_findings,
+    tuning_findings,
+)
+from ascendbench.ascend.padding import launch_probing_padding
+from ascendbench.chips import chip
+from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
+from ascendbench.executor.launch import Argument, Grid, Result
+from ascendbench.executor.lowering import UnsupportedOp
+from ascendbench.fake_device.target import Candidate, Tuning, Unusable, all_blocks_parallel
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.kernel import Kernel
+from ascendbench.scripts.journalling import Journalling
+from ascendbench.scripts.report import ScriptSettings
+from ascendbench.ttir.ir import Location
+from ascendbench.tuning.cost.model import CostModel
+from ascendbench.tuning.cost.work import launch_work
+
+_LIBRARIES = ("torch", "triton", "ascendbench")
+
+
+class Checking(Journalling):
+    def __init__(self, settings: ScriptSettings) -> None:
+        super().__init__(settings)
+        self.options = replace(self.options, watch_races=True)
+        self._chip = chip(settings.target.soc)
+        self._cost_model = CostModel.of(self._chip)
+        self._batches = BatchWatch()
+        self._fits: dict[Hashable, Fit] = {}
+        self._probed: set[Hashable] = set()
+        self._reported: set[str] = set()
+        self._tuning: Tuning | None = None
+        self._dropped: list[str] = []
+
+    def fit(self, kernel: Kernel) -> Fit:
+        key = kernel.ttir, *kernel.options.items(), all_blocks_parallel()
+        if key not in self._fits:
+            self._fits[key] = judge_kernel(kernel, self._chip, all_blocks_parallel())
+        return self._fits[key]
+
+    def tune(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+        try:
+            super().tune(tuning)
+        finally:
+            self._tuning, self._dropped = None, []
+
+    def vet(self, candidate: Candidate) -> None:
+        try:
+            super().vet(candidate)
+            with self.watching():
+                if errors := self.fit(candidate.compile()).errors:
+                    raise Unusable(str(errors[0]))
+        except Unusable as dropped:
+            self._dropped.append(f"{candidate.config}: {dropped}")
+            raise
+
+    def execute(
+        self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
+    ) -> Result:
+        tensors = {
+            position: _operand(item.tensor)
+            for position, item in enumerate(arguments)
+            if isinstance(item, Pointer)
+        }
+        call, fit = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line()), self.fit(kernel)
+        self.current.buffers, self.current.dropped = fit.buffers, self._dropped
+        self._report_all([*fit.findings, *grid_findings(call, self._chip), *self._batches.see(call)])
+        if self._tuning and len(self._tuning.candidates) > 1:
+            self._report_all(tuning_findings(call, self._tuning.restored))
+        # A benchmark repeats one launch many times, and the probe would triple its cost.
+        key = (
+            kernel.ttir,
+            grid,
+            *(item.tensor.shape if isinstance(item, Pointer) else item for item in arguments),
+        )
+        try:
+            if key in self._probed:
+                result = super().execute(kernel, grid, arguments, tables)
+            else:
+                self._probed.add(key)
+                result = launch_probing_padding(kernel, grid, arguments, tables, self.options)
+        except UnsupportedOp:
+            if fit.errors:  # The chip lacks it too, so this is the kernel's failure and not ours.
+                raise FindingError(fit.errors[0]) from None
+            raise
+        result.warnings += access_findings(call, result.counts)
+        if min(grid) > 0 and not fit.errors:
+            work = launch_work(kernel, fit, grid, arguments, [(result.counts, math.prod(grid))])
+            self.current.predicted_us = self._cost_model.predict(work).us
+        return result
+
+    def _report_all(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if str(finding) not in self._reported:
+                self._reported.add(str(finding))
+                self.report(finding)
+
+
+def _operand(tensor: torch.Tensor) -> Operand:
+    return Operand((storage_key(tensor), byte_offset(tensor)), tensor.element_size(), tuple(tensor.shape))
+
+
+def _launching_line() -> Location | None:
+    for frame, line in traceback.walk_stack(None):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
+            return Location(Path(frame.f_code.co_filename).name, line)
+    return None

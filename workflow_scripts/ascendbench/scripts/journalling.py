@@ -1,0 +1,88 @@
+"""The device of `tab exec`: it runs each launch, and journals it with whatever went wrong."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+
+from ascendbench.errors import TabError
+from ascendbench.executor.launch import Grid, Options, Result
+from ascendbench.fake_device.placement import is_on_host
+from ascendbench.fake_device.target import Candidate, Tuning
+from ascendbench.frontend.immediate import Immediate
+from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.kernel import Kernel
+from ascendbench.scripts.report import JournalEntry, LaunchReport, ScriptSettings
+
+
+class Journalling(Immediate):
+    """A subclass adds checks in `execute` and `vet`, and gives what they find to `report`."""
+
+    def __init__(self, settings: ScriptSettings) -> None:
+        super().__init__(Options(printer=print))
+        self.settings = settings
+        # The journal's entry for the launch in hand, which `finished` completes.
+        self.current = LaunchReport(kernel="", grid=(0, 0, 0))
+        self._is_vetting = False
+
+    def report(self, finding: Finding) -> None:
+        JournalEntry(finding=finding).append_to(self.settings.journal)
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Journal an error on its way to the script, which may well catch it."""
+        try:
+            yield
+        except FindingError as error:
+            self.report(error.finding)
+            raise
+        except TabError as error:
+            JournalEntry(fault=str(error)).append_to(self.settings.journal)
+            raise
+
+    def launch(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
+        self.current = LaunchReport(
+            kernel=kernel.name, grid=grid, constexprs=kernel.constexprs, options=kernel.options
+        )
+        try:
+            with self.watching():
+                self._warn_of_host_tensors(kernel, arguments)
+                super().launch(kernel, grid, arguments)
+        finally:
+            JournalEntry(launch=self.current).append_to(self.settings.journal)
+
+    def _warn_of_host_tensors(self, kernel: Kernel, arguments: Sequence[torch.Tensor | int | float]) -> None:
+        for name, argument in zip(kernel.parameters, arguments, strict=True):
+            if isinstance(argument, torch.Tensor) and argument.numel() and is_on_host(argument):
+                message = (
+                    f"{kernel.name} is given the CPU tensor `{name}`, which a card cannot reach. "
+                    f"Move it with .{self.settings.target.device_type}()."
+                )
+                self.report(Finding(kind="host_tensor", severity="warning", message=message))
+
+    def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
+        self.current.cube_flops = result.counts.cube_flops
+        self.current.vector_flops = result.counts.vector_flops
+        for warning in result.warnings:
+            self.report(warning)
+
+    def tune(self, tuning: Tuning) -> None:
+        for finding in tuning.findings:
+            # A script may be meant for any release, where a port is graded for the pinned one.
+            self.report(finding.model_copy(update={"severity": "warning"}))
+        super().tune(tuning)
+
+    def vet(self, candidate: Candidate) -> None:
+        self._is_vetting = True
+        try:
+            super().vet(candidate)
+        finally:
+            self._is_vetting = False
+
+    def refused(self, finding: Finding, *, droppable: bool) -> None:
+        if not (droppable and self._is_vetting):
+            entry = JournalEntry(finding=finding, may_be_expected="PYTEST_CURRENT_TEST" in os.environ)
+            entry.append_to(self.settings.journal)

@@ -1,0 +1,1 @@
+"""The cache: downloads, and results kept by their content."""

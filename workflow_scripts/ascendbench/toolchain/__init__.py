@@ -1,0 +1,1 @@
+"""Huawei's front end and compiler: installing them, and running their tools."""

@@ -1,0 +1,172 @@
+"""Takes TTIR through Huawei's two tools, and reads what they leave behind.
+
+Source lines appear here as site numbers, so that a result outlives an edit that moves them.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import signal
+import tempfile
+from pathlib import Path
+
+from ascendbench.common.models import Model
+from ascendbench.errors import HarnessFault
+from ascendbench.toolchain.flags import Flags
+from ascendbench.toolchain.tools import MEMORY_KIB, Run, run_tool
+from ascendbench.ttir.ir import Location
+from ascendbench.ttir.locations import STRING, Locations, split_location
+
+ADAPTER = "triton/backends/ascend/triton-adapter-opt"
+COMPILER = "ascendnpuir/bin/bishengir-compile"
+_SCOPES = {"ub": "UB", "cbuf": "L1", "cc": "L0C", "ca": "L0A", "cb": "L0B"}
+
+_TRITONS_LINE = '"/triton/language/":0:0'
+_POSITION = re.compile(rf"{STRING}(:\d+:\d+)?")
+_SITE = re.compile(r'\bsite"?:(\d{1,9})')
+_OVERFLOW = re.compile(r"error: (\w+) overflow, requires (\d+) bits")
+_ERROR = re.compile(r"^(loc\(.*?\)|\S+:\d+(?::\d+)?): error: (.*)((?:\n.*note: called from)*)", re.MULTILINE)
+_ABORT = re.compile(
+    r"LLVM ERROR: (.*)|(Assertion .* failed)|^(.*\n?UNREACHABLE executed)|what\(\): +(.*)", re.MULTILINE
+)
+_SUMMARY = re.compile(r"Failed to run .* pipeline|External hivmc")
+
+
+class PlannedBuffer(Model):
+    scope: str
+    # As "48000xf32".
+    tile: str
+    bytes: int
+    # One for each copy that multi-buffering makes.
+    offsets: list[int]
+    site: int | None
+
+
+class Compilation(Model):
+    buffers: list[PlannedBuffer] = []
+    # The bytes that each overflowing scope needs.
+    overflows: dict[str, int] = {}
+    multibuffer_given_up: bool = False
+    # Where a load or store became a loop over single elements.
+    scalar_sites: list[int] = []
+    error: str | None = None
+    error_site: int | None = None
+    # False where another try might end otherwise.
+    repeatable: bool = True
+
+
+def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
+    """The TTIR with each of the author's lines replaced by a site number, and the line behind each number.
+
+    It also keeps MLIR from opening the files that a stranger's locations name, as it does to quote them.
+    """
+    numbers: dict[Location, int] = {}
+    resolver = Locations("")
+
+    def numbered(match: re.Match[str]) -> str:
+        if not match[1]:
+            return match[0]
+        location = resolver.resolve(match[0])
+        return f'"site":{numbers.setdefault(location, len(numbers) + 1)}:0' if location else _TRITONS_LINE
+
+    text = _POSITION.sub(numbered, ttir)
+    return text, {number: location for location, number in numbers.items()}
+
+
+def compile_ttir(ttir: str, flags: Flags, toolchain: Path, seconds: int) -> Compilation:
+    try:
+        with tempfile.TemporaryDirectory(prefix="tab-ascend-") as name:
+            return _compile(ttir, flags, toolchain, seconds, Path(name))
+    except OSError as error:
+        raise HarnessFault(
+            f"Cannot run the Ascend compiler: {error}. Free some space or set TMPDIR."
+        ) from error
+
+
+def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Path) -> Compilation:
+    (folder / "kernel.ttir").write_text(ttir, "utf-8", "replace")
+    output = ("--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
+    run = run_tool(toolchain / ADAPTER, ["kernel.ttir", *flags.adapter, *output], folder, seconds)
+    if run.code:
+        return _failure(Path(ADAPTER).name, run, seconds)
+    linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
+    (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
+
+    # With threads, the memory display crashes now and then.
+    plan = (
+        "--enable-memory-display=true",
+        "--mlir-disable-threading",
+        "--save-temps=temps",
+        "-o",
+        "kernel",
+    )
+    run = run_tool(toolchain / COMPILER, ["kernel.mlir", *flags.compiler, *plan], folder, seconds)
+    # It always exits with 1, since its last step needs CANN. This file is that step's input.
+    if run.code >= 0 and (folder / "temps/module.hivm.opt.mlir").exists():
+        return Compilation(
+            buffers=_planned_buffers(folder),
+            multibuffer_given_up="enable-auto-multi-buffer to false" in run.log,
+            scalar_sites=_scalar_sites(linalg),
+        )
+    if run.code >= 0 and not run.timed_out and (overflows := _OVERFLOW.findall(run.log)):
+        needs = {_SCOPES.get(scope, scope): -(-int(bits) // 8) for scope, bits in overflows}
+        return Compilation(buffers=_planned_buffers(folder), overflows=needs)
+    return _failure(Path(COMPILER).name, run, seconds)
+
+
+def _failure(tool: str, run: Run, seconds: int) -> Compilation:
+    if run.timed_out:
+        return Compilation(error=f"{tool} did not finish in {seconds} s", repeatable=False)
+    if re.search("out of memory|bad_alloc", run.log):
+        return Compilation(error=f"{tool} needs more than {MEMORY_KIB >> 20} GiB", repeatable=False)
+    for place, message, callers in _ERROR.findall(run.log):
+        if not _SUMMARY.match(message):
+            return Compilation(error=f"{tool} says: {message[:400]}", error_site=_site(place + callers))
+    if abort := _ABORT.search(run.log):
+        reason = " ".join(next(filter(None, abort.groups()), "").split())
+        return Compilation(error=f"{tool} aborts: {reason[:400]}")
+    if run.code < 0:
+        return Compilation(error=f"{tool} crashes ({signal.strsignal(-run.code)})", repeatable=False)
+    last = (run.log.strip().splitlines() or ["no message"])[-1]
+    return Compilation(error=f"{tool} fails: {last[:400]}", repeatable=False)
+
+
+def _site(location: str) -> int | None:
+    """The innermost one, since a call site lists the callee first."""
+    match = _SITE.search(location)
+    return int(match[1]) if match else None
+
+
+def _planned_buffers(folder: Path) -> list[PlannedBuffer]:
+    buffers = []
+    for path in sorted(folder.glob("memory_info_*.json")):
+        try:
+            for record in json.loads(path.read_bytes())["Record"]:
+                # A buffer is listed once for each of its copies.
+                entries = {entry["buffer"]: entry for entry in record["memory_info_array"]}
+                buffers += [_planned(record["scope"], entry) for entry in entries.values()]
+        except (ValueError, LookupError, TypeError) as error:
+            raise HarnessFault(f"Cannot read the Ascend compiler's {path.name}: {error!r:.200}") from error
+    return buffers
+
+
+def _planned(scope: str, entry: dict) -> PlannedBuffer:
+    tile = re.search(r"memref<([^,>]*)", entry["buffer"])
+    return PlannedBuffer(
+        scope=_SCOPES.get(scope, scope),
+        tile=tile[1] if tile else "",
+        bytes=entry["extent"] // 8,
+        offsets=entry["offset"],
+        site=_site(entry["source_location"]),
+    )
+
+
+def _scalar_sites(linalg: str) -> list[int]:
+    """The adapter marks each loop that it makes of an irregular access. One over whole rows does no harm."""
+
+    def places(pattern: str) -> set[str]:
+        return {split_location(line)[1] for line in linalg.splitlines() if re.search(pattern, line)}
+
+    loops = places(r"^\s*\} \{.*ExtractedLoadOrStore") & places(r"reinterpret_cast .* sizes: \[1(, 1)*\]")
+    return sorted({location.line for location in map(Locations(linalg).resolve, loops) if location})
