@@ -1,11 +1,15 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run check test lint
 
 # Grade the example ports, building whatever that needs.
 run: .venv/.installed
 	$(BIN)/snakemake --cores all
+
+# The quick tier of the tests, for use while editing.
+check: .venv/.installed
+	$(BIN)/pytest -n auto --dist loadfile -q -m "not slow"
 
 test: .venv/.installed
 	$(BIN)/pytest -n auto --dist loadfile
@@ -14,6 +18,7 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 .venv/.installed: pyproject.toml

@@ -14,64 +14,55 @@ include: "rules/profile.smk"
 include: "rules/score.smk"
 include: "rules/survival.smk"
 include: "rules/report.smk"
+include: "rules/hooks.smk"
 
 
 rule all:
     default_target: True
     input:
-        scored(),
+        wanted(scored),
 
 
 rule vendor:
     input:
-        vendored(TASKS),
+        wanted(vendored),
 
 
 rule oracle:
     input:
-        checked(TASKS),
+        wanted(checked),
 
 
 rule contract:
     input:
-        contracted(TASKS),
+        wanted(contracted),
 
 
 rule corpus:
     input:
-        contracted(TASKS),
-        record("index_corpus"),
+        wanted(contracted, record("index_corpus")),
 
 
 rule audit:
     input:
-        checked(TASKS),
-        records("audit_task", TASKS),
-        record("total_audit"),
+        wanted(audited),
 
 
 rule prefilter:
     input:
-        prefiltered(),
+        wanted(prefiltered),
 
 
 rule survival:
     input:
-        record("install_toolchain"),
-        contracted(TASKS),
-        records("try_upstream", TASKS),
-        record("total_survival"),
+        wanted(tried),
 
 
 rule profile:
     input:
-        prefiltered(),
-        profiled(),
-        scored(),
+        wanted(prefiltered, profiled, scored),
 
 
 rule report:
     input:
-        prefiltered(),
-        scored(),
-        record("write_report"),
+        wanted(prefiltered, scored, record("write_report")),

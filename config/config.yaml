@@ -14,14 +14,21 @@ hidden_cases: 2
 # Refuse to run a port on a machine whose kernel cannot confine it fully.
 require_full_isolation: false
 
+# docs/integrity.md says how each is counted.
 limits:
-  # For a port's host code, over all cases.
+  # For a port's host code, over all cases. Triton's compiling and a busy machine do not count.
   record_seconds: 120
-  # For its kernels on the CPU, in each case and configuration.
+  # For its kernels on the CPU, in each case and configuration. It counts work, so it is the same everywhere.
   replay_seconds: 30
-  # For compiling and replaying all of its kernels, cases and configurations together.
+  # CPU time for each run of Huawei's compiler. Past it, the grade is inconclusive.
+  compile_seconds: 600
+  # Time on the clock for compiling and replaying all of a port's kernels. Past it, the grade is inconclusive.
   check_seconds: 1200
   memory_mib: 4096
+
+# The most that verdicts and compiled kernels may take in the cache. The least recently used go first.
+# The toolchain, the downloads and measurements from cards are not counted, and never evicted.
+cache_mib: 2048
 
 # Files to use instead of downloads, by project: vllm, sglang, triton-ascend, ascendnpu-ir, ...
 local_files: {}

@@ -1,14 +1,12 @@
-def obstacles_of(wildcards):
-    """A contract names them once survival has been run, but does not wait minutes for that by itself."""
-    path = f"results/submissions/upstream/{wildcards.task}/obstacles.json"
-    is_current = Path(record("try_upstream", wildcards.task)).exists()
-    return [path] if is_current or "survival" in targets() else []
+from ascendbench.corpus.obstacles import known_obstacles
 
 
 rule check_oracle:
     """Hold the vendored kernel to the oracle, on every correctness case and on hidden draws."""
     input:
         kernel="results/tasks/{task}/kernel.py",
+        task=task_sources,
+        config=configs("tolerances.yaml"),
     output:
         golden="results/tasks/{task}/golden.safetensors",
         status="results/tasks/{task}/status.json",
@@ -17,7 +15,12 @@ rule check_oracle:
     log:
         log_of("check_oracle", "{task}"),
     params:
-        **job_of("check_oracle"),
+        code=code("check_oracle"),
+        task=task_hash,
+        config=config_digest("tolerances.yaml"),
+        settings=settings("hidden_cases"),
+        libraries=libraries("triton"),
+        job=job_of("check_oracle"),
     shell:
         RUN_SCRIPT
 
@@ -26,14 +29,19 @@ rule write_contract:
     """Write the page from which a stranger can port the kernel."""
     input:
         shapes="results/tasks/{task}/shapes.yaml",
-        obstacles=obstacles_of,
+        task=task_sources,
+        config=configs("tolerances.yaml", "obstacles.yaml"),
     output:
         contract="results/tasks/{task}/contract.md",
         record=record("write_contract", "{task}"),
     log:
         log_of("write_contract", "{task}"),
     params:
-        **job_of("write_contract"),
+        code=code("write_contract"),
+        task=task_hash,
+        config=config_digest("tolerances.yaml"),
+        obstacles=lambda wildcards: known_obstacles(wildcards.task),
+        job=job_of("write_contract"),
     shell:
         RUN_SCRIPT
 
@@ -50,6 +58,7 @@ rule index_corpus:
     log:
         log_of("index_corpus"),
     params:
-        **job_of("index_corpus"),
+        code=code("index_corpus"),
+        job=job_of("index_corpus"),
     shell:
         RUN_SCRIPT

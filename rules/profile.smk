@@ -1,8 +1,15 @@
 from contextlib import suppress
 
-from ascendbench.device.backends import usable_backend
+from ascendbench.common.models import load_json
+from ascendbench.device import reuse
+from ascendbench.provenance.measured import MeasuredPort
+from ascendbench.schemas.shortlist import Prefilter
+from ascendbench.store import measurements
 
 DEVICE = SETTINGS.device
+SETUP = reuse.setup_of(DEVICE)
+# After these, one more try asks for no card and notes the loss. So a lost node costs only its own task.
+TRIES = DEVICE.retries + 1
 
 
 # These take less time than a trip through a queue, or need the network, which a node may lack.
@@ -16,48 +23,67 @@ localrules:
     total_survival,
 
 
-def if_passed(wanted, otherwise=None):
-    """A port that failed on the CPU waits for no card. Snakemake asks again once the verdict is there."""
+def profiled():
+    return records("profile_port", all_ports())
 
-    def resource(wildcards, input):
-        with suppress(OSError, ValueError, KeyError):
-            if not json.loads(Path(input.verdict).read_bytes())["passed"]:
-                return otherwise
-        return wanted
+
+def subject_of(wildcards):
+    return MeasuredPort(
+        SUBMISSIONS[wildcards.submission], wildcards.port, SETTINGS
+    ).subject()
+
+
+def needs_card(wildcards, input):
+    """Not for a port that failed on the CPU, or that the store has measured. Snakemake asks again later."""
+    with suppress(OSError, ValueError, KeyError, TabError):
+        if not json.loads(Path(input.verdict).read_bytes())["passed"]:
+            return False
+        key = reuse.key_of(
+            subject_of(wildcards), SETUP, load_json(Prefilter, Path(input.prefilter))
+        )
+        outputs = [
+            Path(input.verdict).with_name("profile.json"),
+            record("profile_port", f"{wildcards.submission}/{wildcards.port}"),
+        ]
+        return runs.is_forced("profile_port", outputs) or not measurements.latest(key)
+    return True
+
+
+def with_card(wanted, otherwise=None):
+    def resource(wildcards, input, attempt):
+        return (
+            wanted if attempt <= TRIES and needs_card(wildcards, input) else otherwise
+        )
 
     return resource
 
 
 rule profile_port:
-    """Check and time a port on a card, with the node's own Python."""
+    """Check and time a port on a card, with the node's own Python. No hash of our code is among its params."""
     input:
         verdict="results/submissions/{submission}/{port}/verdict.json",
         prefilter="results/submissions/{submission}/{port}/prefilter.json",
+        solution=solution,
     output:
         profile="results/submissions/{submission}/{port}/profile.json",
         record=record("profile_port", "{submission}/{port}"),
     log:
         log_of("profile_port", "{submission}/{port}"),
-    retries: DEVICE.retries
-    threads: if_passed(DEVICE.cores, 1)
+    retries: TRIES
+    threads: with_card(DEVICE.cores, 1)
     resources:
-        **({"slurm_partition": if_passed(DEVICE.partition)} if DEVICE.partition else {}),
-        npu=if_passed(1, 0),
-        gres=if_passed(DEVICE.gres or f"{DEVICE.backend}:1"),
-        mem_mb=if_passed(DEVICE.memory_mib, 1000),
+        **({"slurm_partition": with_card(DEVICE.partition)} if DEVICE.partition else {}),
+        npu=with_card(1, 0),
+        gres=with_card(DEVICE.gres or f"{DEVICE.backend}:1"),
+        mem_mb=with_card(DEVICE.memory_mib, 1000),
         # The job stops itself in time to say why.
         runtime=DEVICE.job_minutes + 5,
-        tries_left=lambda wildcards, attempt: max(DEVICE.retries + 1 - attempt, 0),
+        tries_left=lambda wildcards, attempt: max(TRIES + 1 - attempt, 0),
     params:
-        **job_of("profile_port"),
+        solution=solution_hash,
+        subject=subject_of,
+        device=lambda wildcards: SETUP["device"],
+        environment=SETUP["environment"],
+        job=port_job_of("profile_port"),
     shell:
         "TRIES_LEFT={resources.tries_left} " + RUN_SCRIPT
-
-
-onstart:
-    if "profile" in targets() and workflow.local_exec and DEVICE.backend == "npu":
-        try:
-            usable_backend("npu", DEVICE)
-        except TabError as error:
-            print(f"error: {error}", file=sys.stderr)
-            sys.exit(2)

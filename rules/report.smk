@@ -1,5 +1,4 @@
 from ascendbench.corpus.catalogue import task_ids
-from ascendbench.provenance.records import RETIRED, record_paths
 
 PAGES = [
     "index.html",
@@ -7,36 +6,35 @@ PAGES = [
     "site.js",
     *(f"tasks/{task}.html" for task in task_ids()),
 ]
-SHOWN_RULES = {
-    "write_contract",
-    "try_upstream",
-    "total_survival",
-    "prefilter_port",
-    "score_submission",
-}
 
 
-def shown_records(wildcards):
-    """Earlier runs' too, so that the leaderboard holds every submission that was graded in this folder."""
-    return [
-        str(path).removesuffix(RETIRED)
-        for path in record_paths(Path())
-        if path.relative_to(RECORDS).parts[0].split(".")[0] in SHOWN_RULES
-    ]
+def of_every_port(name):
+    return [path for submission in SUBMISSIONS for path in port_files(submission, name)]
 
 
-def awaited_survival(wildcards):
-    if "survival" in targets():
-        return [*contracted(TASKS), record("total_survival")]
-    return []
+def shown_survival(wildcards):
+    return ["results/survival.json"] if "survival" in targets() else []
+
+
+def shown_contracts(wildcards):
+    tasks = TASKS if "survival" in targets() else ported_tasks()
+    return [f"results/tasks/{task}/contract.md" for task in tasks]
+
+
+def shown_measurements(wildcards):
+    return [path for submission in SUBMISSIONS for path in measurements_of(submission)]
 
 
 rule write_report:
-    """Write the site. It shows survival and measurements where they exist, and waits for them only if asked."""
+    """Write the site for this run's submissions. It shows survival where the same command asks for that."""
     input:
-        scores=scored(),
-        shortlists=prefiltered(),
-        survival=awaited_survival,
+        scores=[f"results/submissions/{name}/score.json" for name in SUBMISSIONS],
+        submitted=[f"results/submissions/{name}/submitted.json" for name in SUBMISSIONS],
+        verdicts=lambda wildcards: of_every_port("verdict.json"),
+        shortlists=lambda wildcards: of_every_port("prefilter.json"),
+        contracts=shown_contracts,
+        survival=shown_survival,
+        config=configs("tolerances.yaml", "obstacles.yaml"),
     output:
         **{page: f"results/report/{page}" for page in PAGES},
         record=record("write_report"),
@@ -44,6 +42,12 @@ rule write_report:
         log_of("write_report"),
     localrule: True
     params:
-        **job_with_standing("write_report", shown_records),
+        code=code("write_report"),
+        tasks=lambda wildcards: digest(*(task_contents(task)[1] for task in task_ids())),
+        config=config_digest("tolerances.yaml", "obstacles.yaml"),
+        measurements=lambda wildcards: [
+            standing_measurements(name) for name in SUBMISSIONS
+        ],
+        job=job_of("write_report", measurements=shown_measurements),
     shell:
         RUN_SCRIPT

@@ -1,97 +1,71 @@
-import subprocess
-
-from ascendbench.common.files import digest
-from ascendbench.scoring.evidence import standing
-
-SCORE_FILES = {
-    "score": "results/submissions/{submission}/score.json",
-    "table": "results/submissions/{submission}/scores.csv",
-    "submitted": "results/submissions/{submission}/submitted.json",
-    "record": record("score_submission", "{submission}"),
-}
+from ascendbench.provenance.measured import MeasuredPort
+from ascendbench.submissions.claims import enclosures_digest
 
 
-def job_with_standing(rule, records_of):
-    """`job_of`, and the job also reads those results that are there and still hold.
-
-    As inputs they would be built, and a plain run would ask for a card. Snakemake works params out again
-    as a job starts, so a result that this very run has made or outdated is judged rightly.
-    """
-    plain = job_of(rule)
-
-    def found(wildcards):
-        return standing(records_of(wildcards), RECIPES)
-
-    def job(wildcards, input, output, threads):
-        inputs = {**dict(input.items()), "standing": found(wildcards)}
-        return plain["job"](wildcards, inputs, output, threads)
-
-    return {
-        **plain,
-        "job": job,
-        "standing": lambda wildcards: digest(*found(wildcards)),
-    }
+def scored():
+    return graded() + records("score_submission", SUBMISSIONS)
 
 
-def port_records(rule, submission):
-    return records(rule, [f"{submission}/{port}" for port in ports_of(submission)])
-
-
-def profiled():
-    return [path for name in SUBMISSIONS for path in port_records("profile_port", name)]
-
-
-def verdicts_of(wildcards):
-    folder = f"results/submissions/{wildcards['submission']}"
+def port_files(submission, name):
     return [
-        f"{folder}/{port}/verdict.json" for port in ports_of(wildcards["submission"])
+        f"results/submissions/{submission}/{port}/{name}"
+        for port in ports_of(submission)
     ]
 
 
-def measurements_of(wildcards):
-    return port_records("profile_port", wildcards["submission"])
+def awaited_measurements(submission):
+    return port_files(submission, "profile.json") if "profile" in targets() else []
 
 
-def awaited_measurements(wildcards):
-    return measurements_of(wildcards) if "profile" in targets() else []
+@functools.cache
+def standing_measurements(submission):
+    """The hash of each, by its path. As inputs they would be rebuilt, and a plain run would ask for a card."""
+    if "profile" in targets():
+        return {}
+    found = (
+        MeasuredPort(SUBMISSIONS[submission], port, SETTINGS).standing()
+        for port in ports_of(submission)
+    )
+    return {
+        path: hashed
+        for record, _ in filter(None, found)
+        for path, hashed in record.outputs.items()
+    }
 
 
-SCORE_JOB = job_with_standing("score_submission", measurements_of)
+def measurements_of(submission):
+    return [*awaited_measurements(submission), *standing_measurements(submission)]
 
 
 rule score_submission:
     """Score a submission over the whole catalogue."""
     input:
-        verdicts=verdicts_of,
-        awaited=awaited_measurements,
+        verdicts=lambda wildcards: port_files(wildcards.submission, "verdict.json"),
+        measurements=lambda wildcards: awaited_measurements(wildcards.submission),
+        config=configs("chips.yaml"),
     output:
-        **SCORE_FILES,
+        score="results/submissions/{submission}/score.json",
+        table="results/submissions/{submission}/scores.csv",
+        submitted="results/submissions/{submission}/submitted.json",
+        record=record("score_submission", "{submission}"),
     log:
         log_of("score_submission", "{submission}"),
     localrule: True
     params:
-        **SCORE_JOB,
+        code=code("score_submission"),
+        basis=BASIS,
+        catalogue=CATALOGUE,
+        config=config_digest("chips.yaml"),
+        enclosures=lambda wildcards: enclosures_digest(
+            SUBMISSIONS[wildcards.submission]
+        ),
+        measurements=lambda wildcards: standing_measurements(wildcards.submission),
+        job=job_of(
+            "score_submission",
+            submission=lambda wildcards: str(
+                SUBMISSIONS[wildcards.submission].origin.absolute()
+            ),
+            measurements=lambda wildcards: measurements_of(wildcards.submission),
+        ),
     shell:
         RUN_SCRIPT
-
-
-def score_despite_failures(submission):
-    """Snakemake skips all that follows a failed job, but a lost node must cost only its own task."""
-    grades = port_records("grade_port", submission)
-    if not set(grades) <= set(standing(grades, RECIPES)):
-        return False
-    wildcards = {"submission": submission}
-    outputs = {name: path.format(**wildcards) for name, path in SCORE_FILES.items()}
-    job = SCORE_JOB["job"](wildcards, {"verdicts": verdicts_of(wildcards)}, outputs, 1)
-    command = [PYTHON, SCRIPTS / "score_submission.py"]
-    return subprocess.run(command, input=job, text=True).returncode == 0
-
-
-onsuccess:
-    if targets() <= {"all", "profile"}:
-        show_scores(SUBMISSIONS)
-
-
-onerror:
-    if "profile" in targets():
-        show_scores([name for name in SUBMISSIONS if score_despite_failures(name)])

@@ -1,9 +1,16 @@
+def tried():
+    tries = [*records("try_upstream", TASKS), record("total_survival")]
+    return [record("install_toolchain"), *contracted(), *tries]
+
+
 rule try_upstream:
     """Grade the unmodified kernel's launches as a port's."""
     input:
         kernel="results/tasks/{task}/kernel.py",
         status="results/tasks/{task}/status.json",
         toolchain="results/toolchain.json",
+        task=task_sources,
+        config=configs(*GRADING_CONFIGS),
     output:
         verdict="results/submissions/upstream/{task}/verdict.json",
         obstacles="results/submissions/upstream/{task}/obstacles.json",
@@ -11,7 +18,12 @@ rule try_upstream:
     log:
         log_of("try_upstream", "{task}"),
     params:
-        **job_of("try_upstream"),
+        code=code("try_upstream"),
+        task=task_hash,
+        config=config_digest(*GRADING_CONFIGS),
+        settings=settings(*GRADING_SETTINGS),
+        libraries=libraries(),
+        job=job_of("try_upstream"),
     shell:
         RUN_SCRIPT
 
@@ -25,12 +37,16 @@ rule total_survival:
         ),
     output:
         survival="results/survival.json",
+        known="results/obstacles.yaml",
         score="results/submissions/upstream/score.json",
         table="results/submissions/upstream/scores.csv",
         record=record("total_survival"),
     log:
         log_of("total_survival"),
     params:
-        **job_of("total_survival"),
+        code=code("total_survival"),
+        basis=BASIS,
+        catalogue=CATALOGUE,
+        job=job_of("total_survival"),
     shell:
         RUN_SCRIPT

@@ -1,7 +1,21 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
 import pytest
+from caches import PINNED, new_cache
+from project_copy import Project
 
 from ascendbench.grading.session import Grader
 from ascendbench.settings import load_settings
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        folder = new_cache(Path(tempfile.mkdtemp(prefix="tests-cache-")))
+        os.environ["TAB_CACHE"] = str(folder)
+        config.add_cleanup(lambda: shutil.rmtree(folder))
 
 
 @pytest.fixture(scope="session")
@@ -9,3 +23,27 @@ def grader():
     """One warm grader with the default settings: starting one costs two imports of torch."""
     with Grader(load_settings()) as warm:
         yield warm
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """This test's own, with no result in it."""
+    folder = new_cache(tmp_path / "cache", PINNED)
+    monkeypatch.setenv("TAB_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """A project whose two ports have been graded, shortlisted and measured. No test may change it."""
+    project = Project(tmp_path_factory.mktemp("built") / "a project").add_ports()
+    project.first_output = project.build("profile")
+    project.build()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """This test's own copy of it."""
+    yield Project(tmp_path / "a copy", built)
+    shutil.rmtree(tmp_path / "a copy")

@@ -5,17 +5,17 @@ import os
 
 import numpy as np
 import torch
+from caches import installed_toolchain
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from ascendbench.frontend.session import load_front_end
 from ascendbench.scripts.runner import target_for
-from ascendbench.toolchain import installation
 
 DIALECT = os.environ.get("TAB_TEST_DIALECT", "gpu")
 TARGET = target_for(DIALECT)
-load_front_end(DIALECT, installation.install() if DIALECT == "ascend" else None)
+load_front_end(DIALECT, installed_toolchain().folder if DIALECT == "ascend" else None)
 
 from generated_kernels import jit  # noqa: E402 (imports the Triton that was just chosen)
 

@@ -2,9 +2,13 @@
 
 import dataclasses
 import functools
+import shutil
 from pathlib import Path
 from unittest import mock
 
+import yaml
+
+from ascendbench.common.textfiles import read_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.task import load_task
 from ascendbench.grading import stages as grading
@@ -43,11 +47,21 @@ def narrowed(name, ids):
 def grade(grader, task, source, cases, *, static_check=True, **settings):
     """`cases` is ids with spaces between them. There are no hidden cases unless the settings ask."""
     check = grading.check_source if static_check else lambda source: []
-    with mock.patch.multiple(
-        grading, load_task=lambda name: narrowed(name, tuple(cases.split())), check_source=check
-    ):
-        chosen = load_settings(overrides={"hidden_cases": 0, **settings})
-        return grading.grade_source(catalogue.resolve(task), source, chosen, grader.server)
+    chosen = load_settings(overrides={"hidden_cases": 0, **settings})
+    with mock.patch.object(grading, "check_source", check):
+        return grading.grade_source(
+            narrowed(task, tuple(cases.split())), source, chosen, grader.server, grader.toolchain
+        )
+
+
+def task_folder(parent, name, **changes):
+    """A copy of a task outside the catalogue, with these keys of its `task.yaml` replaced."""
+    original = catalogue.locate(name)
+    folder = shutil.copytree(original, parent / original.name)
+    (folder / "task.yaml").write_text(
+        yaml.safe_dump(read_yaml(folder / "task.yaml") | changes, sort_keys=False)
+    )
+    return folder
 
 
 def rejection(verdict, kind, words=""):

@@ -1,11 +1,15 @@
 """A private copy of the project, for tests that edit tasks or code."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
+
+from caches import new_cache
 
 from ascendbench import paths
 
@@ -19,16 +23,63 @@ PARTS = (
     "tasks",
     "examples",
 )
+NORM, GATHER = "L1_12_rms_norm", "L1_05_gather_block_tables"
+PORTS = "my ports 端口"
+RESULTS = f"results/submissions/{PORTS}"
+NODE = Path(__file__).with_name("stand_in_node.py")
 
 
 class Project:
-    def __init__(self, root: Path):
+    def __init__(self, root: Path, original=None):
+        """With a cache of its own. A copy of an `original` project has that one's results too."""
         self.root = root
-        root.mkdir(parents=True)
-        for part in PARTS:
-            source = paths.ROOT / part
-            (shutil.copytree if source.is_dir() else shutil.copy)(source, root / part)
-        self.environment = {**os.environ, "PYTHONPATH": str(root / "workflow_scripts"), "COLUMNS": "200"}
+        if original:
+            shutil.copytree(original.root, root, symlinks=True)
+        else:
+            new_cache(root / "cache")
+            for part in PARTS:
+                source = paths.ROOT / part
+                (shutil.copytree if source.is_dir() else shutil.copy)(source, root / part)
+        self.environment = {
+            **os.environ,
+            "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+            "PYTHONPATH": str(root / "workflow_scripts"),
+            "TAB_CACHE": str(root / "cache"),
+            "COLUMNS": "200",
+        }
+
+    def add_ports(self):
+        """A right port and one that crashes. `site.yaml` names them, and a stand-in node."""
+        for task in (NORM, GATHER):
+            shutil.copytree(self.root / "examples/solutions" / task, self.root / PORTS / task)
+        self.append(f"{PORTS}/{NORM}/solution.py", "\nraise RuntimeError('broken at import')\n")
+        site = {"solutions": PORTS, "hidden_cases": 0, "device": {"python": str(NODE), "retries": 0}}
+        (self.root / "site.yaml").write_text(json.dumps(site))
+        return self
+
+    def build(self, *targets, options=(), check=True):
+        """A run with `site.yaml`. Returns what it printed."""
+        return self.snakemake(*targets, "--configfile", "site.yaml", *options, check=check).stdout
+
+    def read(self, name):
+        return json.loads((self.root / name).read_text())
+
+    def card_runs(self):
+        return len((self.root / "node.log").read_text().split())
+
+    def hashes(self, skipped=("logs", ".state")):
+        """Of the results."""
+        results = self.root / "results"
+        files = (path for path in results.rglob("*") if path.is_file())
+        return {
+            str(path.relative_to(results)): sha256(path.read_bytes()).hexdigest()
+            for path in files
+            if path.relative_to(results).parts[0] not in skipped
+        }
+
+    def library(self, name):
+        (path,) = (self.root / "workflow_scripts").rglob(name)
+        return path
 
     def python(self, *arguments, check=True):
         done = subprocess.run(

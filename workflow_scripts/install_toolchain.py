@@ -2,12 +2,13 @@
 
 from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
-from ascendbench.toolchain import installation
+from ascendbench.toolchain import pins
+from ascendbench.toolchain.installation import Toolchain
 
 
 def build(job: Job) -> None:
-    installation.install(installation.own_files(job.settings.local_files))
-    write_json(job.outputs["versions"], {"schema_version": 1, "versions": installation.versions()})
+    Toolchain.pinned(job.settings.local_files).install()
+    write_json(job.outputs["versions"], {"schema_version": 1, "versions": pins.versions()})
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from ascendbench.tuning.prefilter import prefilter_file
 
 
 def build(job: Job) -> None:
-    with Grader(job.settings, job.threads) as grader:
-        result = prefilter_file(grader, job.wildcards["port"].partition("/")[0], job.inputs["solution"])
+    with Grader(job.settings, job.threads, fresh=job.fresh) as grader, job.solution() as solution:
+        result = prefilter_file(grader, job.task_id, solution)
     write_json(job.outputs["shortlist"], result.model_dump())
     write_atomic(job.outputs["table"], render(result, in_full=True))
     job.conclusive = result.status != "inconclusive"

@@ -9,15 +9,15 @@ from ascendbench.scoring.samples import Sample
 from ascendbench.scoring.spreadsheet import to_csv
 from ascendbench.scoring.submitted import submitted
 from ascendbench.scoring.totals import score
-from ascendbench.submissions.configured import open_all
+from ascendbench.submissions.configured import Submission
 
 
 def build(job: Job) -> None:
-    submission = open_all(job.settings.solutions)[job.wildcards["submission"]]
+    submission = Submission.open(job.inputs["submission"])
     samples = {}
     for path in job.input_lists["verdicts"]:
         port, profile = path.parent.relative_to(job.outputs["score"].parent), path.with_name("profile.json")
-        measurement = load_json(Measurement, profile) if profile in job.input_lists["standing"] else None
+        measurement = load_json(Measurement, profile) if profile in job.input_lists["measurements"] else None
         name = port.name if len(port.parts) > 1 else None
         samples[port.as_posix()] = Sample(load_json(Verdict, path), measurement, name)
     result = score(submission.name, list(samples.values()), job.settings)

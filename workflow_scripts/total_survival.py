@@ -2,6 +2,7 @@
 
 from ascendbench.common.files import write_atomic, write_json
 from ascendbench.common.models import load_json
+from ascendbench.corpus import obstacles
 from ascendbench.provenance.job import Job, run
 from ascendbench.schemas.survival import Survival, TaskSurvival
 from ascendbench.schemas.verdict import Verdict
@@ -20,6 +21,7 @@ def build(job: Job) -> None:
     write_json(job.outputs["survival"], survival.model_dump())
     write_json(job.outputs["score"], result.model_dump())
     write_atomic(job.outputs["table"], to_csv(result))
+    write_atomic(job.outputs["known"], obstacles.to_yaml(survival))
     totals = survival.totals
     causes = ", ".join(f"{cause.replace('_', ' ')} {count}" for cause, count in totals.by_cause.items())
     survivors = f"{totals.survived} of {totals.tasks} kernels survive unmodified"

@@ -2,18 +2,21 @@
 
 from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
+from ascendbench.toolchain.installation import Toolchain
 
 
 def build(job: Job) -> None:
     from ascendbench.corpus.task import load_task
     from ascendbench.survival.grading import grade_upstream
 
-    task = load_task(job.wildcards["task"])
-    verdict, survival = grade_upstream(task, job.inputs["kernel"].absolute(), job.settings, job.threads)
+    task, toolchain = load_task(job.wildcards["task"]), Toolchain.pinned(job.settings.local_files)
+    verdict, survival = grade_upstream(
+        task, job.inputs["kernel"].absolute(), job.settings, toolchain, job.threads
+    )
     write_json(job.outputs["verdict"], verdict.model_dump())
     write_json(job.outputs["obstacles"], survival.model_dump())
-    job.conclusive = not verdict.inconclusive
+    job.conclusive = not verdict.has_fault
 
 
 if __name__ == "__main__":
-    run(build)
+    run(build, stored=True)

@@ -1,4 +1,4 @@
-"""Write the report: a static site of every result that still holds."""
+"""Write the report: a static site of the results that this run asks for."""
 
 from ascendbench.common.files import write_atomic
 from ascendbench.provenance.job import Job, run
@@ -7,7 +7,7 @@ from ascendbench.reporting.site import pages
 
 
 def build(job: Job) -> None:
-    for name, text in pages(load_results(job.input_lists["standing"])):
+    for name, text in pages(load_results(job.input_lists)):
         write_atomic(job.outputs[name], text)
     print(f"The report is {job.outputs['index.html'].absolute()}")
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from caches import installed_toolchain
 
 from ascendbench.ascend.compiler import check_kernel
 from ascendbench.ascend.kernel_rules import judge_kernel
@@ -14,7 +15,10 @@ from ascendbench.chips import chip
 from ascendbench.errors import HarnessFault
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.runner import execute, target_for
-from ascendbench.toolchain import flags, installation, pipeline
+from ascendbench.toolchain import flags, inventory, pipeline
+from ascendbench.toolchain.installation import Toolchain
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = Path(__file__).parent / "scripts/specimens.py"
 
@@ -35,12 +39,9 @@ def kernels(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def cache(kernels, tmp_path, monkeypatch):
-    """An empty cache, so that the real compiler runs."""
-    folder = installation.location()
-    monkeypatch.setattr(installation, "location", lambda: folder)
-    monkeypatch.setenv("TAB_CACHE", str(tmp_path))
-    return tmp_path / "ascend"
+def cache(kernels, empty_cache):
+    """So that the real compiler runs."""
+    return empty_cache / "ascend"
 
 
 def entries(cache):
@@ -48,15 +49,18 @@ def entries(cache):
 
 
 @pytest.fixture
-def adapter(tmp_path, monkeypatch):
-    """Puts a shell script in the place of the first tool."""
-    monkeypatch.setattr(installation, "location", lambda: tmp_path / "tools")
+def with_adapter(tmp_path):
+    """A toolchain with a shell script in the place of the first tool, which may call the real one."""
+    real, folder = installed_toolchain().folder, tmp_path / "tools"
 
     def install(body):
-        path = tmp_path / "tools" / pipeline.ADAPTER
-        path.parent.mkdir(parents=True)
-        path.write_text(f"#!/bin/sh\n{body}\n")
-        path.chmod(0o755)
+        for tool, text in ((pipeline.ADAPTER, body), (pipeline.COMPILER, 'exec "$REAL" "$@"')):
+            (folder / tool).parent.mkdir(parents=True)
+            if text:
+                (folder / tool).write_text(f"#!/bin/sh\nREAL={real / tool}\n{text}\n")
+                (folder / tool).chmod(0o755)
+        inventory.take(folder)
+        return Toolchain(folder, [])
 
     return install
 
@@ -130,7 +134,7 @@ def test_text_that_is_no_ttir():
 
 
 def test_every_known_option_is_one_that_the_compiler_takes(kernels):
-    options = {name: allowed[1] for name, (_, allowed) in flags._FLAGS.items()}
+    options = {name: allowed[1] for name, (_, allowed) in flags.FLAGS.items()}
     kernel = kernels["loop"].model_copy(update={"options": options})
     assert check_kernel(kernel, chip(), all_blocks_parallel=True).findings == []
 
@@ -170,29 +174,44 @@ def test_threads_share_a_cache(kernels, cache):
     assert len(entries(cache)) == 2
 
 
-def test_a_time_out_is_a_finding_and_leaves_nothing(kernels, adapter, cache, tmp_path):
-    adapter(f"/bin/sleep 60 & echo $! > {tmp_path}/child; while :; do :; done")
-    (finding,) = check_kernel(kernels["add 1024"], chip(), seconds=1).findings
-    assert finding.kind == "compile_error" and "did not finish in 1 s" in finding.message
+def test_a_time_out_is_our_fault_and_leaves_nothing(kernels, with_adapter, cache, tmp_path):
+    toolchain = with_adapter(f"/bin/sleep 60 & echo $! > {tmp_path}/child; while :; do :; done")
+    with pytest.raises(HarnessFault, match="did not finish in 1 s"):
+        check_kernel(kernels["add 1024"], chip(), seconds=1, toolchain=toolchain)
     assert entries(cache) == []
     time.sleep(0.1)
     status = Path("/proc", (tmp_path / "child").read_text().strip(), "stat")
     assert not status.exists() or status.read_text().split()[2] == "Z"
 
 
-def test_a_tool_sees_none_of_our_environment(kernels, adapter, monkeypatch):
+def test_a_tool_sees_none_of_our_environment(kernels, with_adapter, monkeypatch):
     monkeypatch.setenv("TAB_SECRET", "hidden")
-    adapter('echo "secret=$TAB_SECRET memory=$(ulimit -v)"; exit 1')
-    assert "secret= memory=8388608" in check_kernel(kernels["add 1024"], chip()).errors[0].message
+    toolchain = with_adapter('echo "secret=$TAB_SECRET memory=$(ulimit -v)"; exit 1')
+    with pytest.raises(HarnessFault, match="secret= memory=8388608"):
+        check_kernel(kernels["add 1024"], chip(), toolchain=toolchain)
 
 
-@pytest.mark.parametrize("body", [None, "kill -9 $$", "exit 127", "echo No space left on device; exit 1"])
-def test_a_missing_or_stopped_tool_is_our_fault(kernels, adapter, cache, body):
-    if body:
-        adapter(body)
+@pytest.mark.parametrize(
+    "body",
+    [
+        None,
+        "kill -9 $$",
+        "exit 127",
+        "echo No space left on device; exit 1",
+        "kill -SEGV $$",
+        "echo bad_alloc; exit 1",
+    ],
+)
+def test_a_tool_that_fails_whatever_the_kernel_is_our_fault(kernels, with_adapter, cache, body):
     with pytest.raises(HarnessFault, match="triton-adapter-opt"):
-        check_kernel(kernels["add 1024"], chip())
+        check_kernel(kernels["add 1024"], chip(), toolchain=with_adapter(body))
     assert entries(cache) == []
+
+
+def test_a_crash_that_only_this_kernel_causes_each_time_is_its_failure(kernels, with_adapter):
+    toolchain = with_adapter('/bin/grep -q @add kernel.ttir && kill -SEGV $$; exec "$REAL" "$@"')
+    (error,) = check_kernel(kernels["add 1024"], chip(), toolchain=toolchain).errors
+    assert error.kind == "compile_error" and "crashes (Segmentation fault)" in error.message
 
 
 def test_it_imports_neither_triton_nor_torch():

@@ -9,6 +9,8 @@ from reference_data import reference_path
 from ascendbench.cli.exec import command
 from ascendbench.errors import TabError
 
+pytestmark = pytest.mark.slow
+
 RULES = Path(__file__).parent / "scripts/rules.py"
 MARKED = {
     (match[1], number)

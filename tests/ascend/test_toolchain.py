@@ -1,17 +1,20 @@
+import os
 import platform
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from ascendbench.common.files import file_digest
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.store import downloads
-from ascendbench.toolchain import installation
+from ascendbench.toolchain import pins
+from ascendbench.toolchain.installation import Toolchain
 
 
 @pytest.fixture
 def wheel(tmp_path, monkeypatch):
-    """A tiny wheel, pinned as the whole toolchain, with no index to fall back on."""
+    """A tiny wheel to be the whole toolchain, with no index to fall back on."""
     path = tmp_path / "demo-1.0-py3-none-any.whl"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("demo.py", "VALUE = 1\n")
@@ -20,54 +23,74 @@ def wheel(tmp_path, monkeypatch):
         archive.writestr("demo-1.0.dist-info/RECORD", "")
     monkeypatch.setenv("TAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(downloads, "pip_settings", lambda: {"no-index": "1", "retries": "0"})
-    pin_only(monkeypatch, path)
     return path
 
 
-def pin_only(monkeypatch, path):
+def toolchain_of(path, name="demo"):
     pin = downloads.FilePin(project="demo", version="1.0", filename=path.name, sha256=file_digest(path))
-    monkeypatch.setattr(installation, "wheel_pins", lambda: [pin])
+    return Toolchain(path.with_name("cache") / "toolchain" / "demo", [pin], {name: path})
 
 
-def test_install_is_done_once_and_heals_a_damaged_folder(wheel, monkeypatch):
+def test_it_is_installed_once_and_a_new_date_is_no_damage(wheel, monkeypatch):
     monkeypatch.setenv("PIP_USER", "1")
-    assert not installation.installed()
-    folder = installation.install({"demo": wheel})
-    assert folder == installation.location()
-    inode = folder.stat().st_ino
-    assert installation.install().stat().st_ino == inode
-    (folder / "demo.py").write_text("")
-    assert not installation.installed()
-    installation.install()
-    assert (folder / "demo.py").read_text() == "VALUE = 1\n"
+    toolchain = toolchain_of(wheel)
+    assert toolchain.installation() is None
+    first = toolchain.install()
+    (toolchain.folder / "demo.py").touch()
+    assert toolchain.install() == toolchain.installation(thorough=True) == first
 
 
-def test_a_failed_install_leaves_no_folder(wheel, monkeypatch):
+def same_size_and_date(path):
+    before = path.stat()
+    path.write_text("VALUE = 2\n")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    "damage", [same_size_and_date, Path.unlink, lambda path: path.with_name("inventory.json").write_text("{")]
+)
+def test_damage_is_seen_and_repaired(wheel, damage):
+    toolchain = toolchain_of(wheel)
+    first = toolchain.install()
+    damage(toolchain.folder / "demo.py")
+    assert toolchain.installation() is None
+    assert toolchain.install() != first
+    assert (toolchain.folder / "demo.py").read_text() == "VALUE = 1\n"
+
+
+def test_damaged_bytecode_is_only_removed(wheel):
+    toolchain = toolchain_of(wheel)
+    first = toolchain.install()
+    (compiled,) = toolchain.folder.rglob("*.pyc")
+    compiled.write_bytes(compiled.read_bytes()[:-4] + b"????")
+    assert toolchain.installation() == first and not compiled.exists()
+
+
+def test_a_failed_install_leaves_no_folder(wheel):
     wheel.write_bytes(b"not a wheel")
-    pin_only(monkeypatch, wheel)
+    toolchain = toolchain_of(wheel, wheel.name)
     with pytest.raises(HarnessFault, match="pip could not install"):
-        installation.install({wheel.name: wheel})
-    assert [path for path in installation.location().parent.iterdir() if path.is_dir()] == []
+        toolchain.install()
+    assert [path for path in toolchain.folder.parent.iterdir() if path.is_dir()] == []
 
 
 def test_an_unknown_local_wheel_is_refused(wheel):
     with pytest.raises(TabError, match="no wheel named 'typo'"):
-        installation.install({"typo": wheel})
+        toolchain_of(wheel, "typo")
 
 
 def test_each_machine_has_the_same_versions_in_a_folder_of_its_own(monkeypatch):
     folders = set()
     for machine in ("x86_64", "aarch64"):
         monkeypatch.setattr(platform, "machine", lambda machine=machine: machine)
-        pins = installation.wheel_pins()
-        assert {pin.project: pin.version for pin in pins} == installation.versions()
-        assert all(pin.filename.endswith((f"{machine}.whl", "any.whl")) for pin in pins)
-        folders.add(installation.location())
+        toolchain = Toolchain.pinned()
+        assert {pin.project: pin.version for pin in toolchain.pins} == pins.versions()
+        assert all(pin.filename.endswith((f"{machine}.whl", "any.whl")) for pin in toolchain.pins)
+        folders.add(toolchain.folder)
     assert len(folders) == 2
 
 
 def test_an_unsupported_platform_is_named(monkeypatch):
     monkeypatch.setattr(platform, "system", lambda: "Darwin")
-    assert not installation.installed()
     with pytest.raises(HarnessFault, match=r"on Linux \(x86_64 or aarch64\).* on Darwin"):
-        installation.install()
+        Toolchain.pinned()

@@ -22,7 +22,7 @@ from ascendbench.executor.addresses import Pointer
 from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached, load_front_end
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.ttir.parser import parse
 from ascendbench.tuning.agreement import rank_correlation
 from ascendbench.tuning.cost.model import CostModel
@@ -57,7 +57,9 @@ class Sampler(Immediate):
 
 
 def read_sweeps(path):
-    load_front_end("ascend", installation.install())
+    toolchain = Toolchain.pinned()
+    toolchain.install()
+    load_front_end("ascend", toolchain.folder)
     sampler, sweeps = Sampler(), defaultdict(list)
     with (
         attached(sampler, Target("ascend", CHIP.name, CHIP.cube_cores, CHIP.vector_cores)),

@@ -10,6 +10,8 @@ from ports import assert_passes, grade, rejection
 from ascendbench.integrity.static_check import check_source
 from ascendbench.trace.files import Recording
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = Path(__file__).parent / "samples"
 
 

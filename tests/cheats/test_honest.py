@@ -3,6 +3,8 @@
 import pytest
 from ports import assert_passes, example, grade, rejection
 
+pytestmark = pytest.mark.slow
+
 INPUT = 'x = inputs["input"]'
 RETURN = 'return {"output": output}'
 # Each leaves the values as they are, so that a wrongly recorded step shows as a wrong result.

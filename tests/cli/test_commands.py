@@ -14,6 +14,8 @@ from ascendbench.cli import main
 from ascendbench.common.files import write_json
 from ascendbench.device.backends import has_device
 
+pytestmark = pytest.mark.slow
+
 NORM = paths.ROOT / "examples/solutions/L1_12_rms_norm/solution.py"
 GATHER = paths.ROOT / "examples/solutions/L1_05_gather_block_tables/solution.py"
 
@@ -25,7 +27,9 @@ def tab(*arguments):
 
 
 def test_list_shows_the_catalogue_by_level():
-    assert [len(tab("list", "--level", level).output.splitlines()) for level in (1, 2, 3)] == [36, 35, 30]
+    for level in (1, 2, 3):
+        listed = [line.split()[0] for line in tab("list", "--level", level).output.splitlines()]
+        assert listed and listed == sorted(folder.name for folder in paths.TASKS.glob(f"L{level}_*"))
 
 
 @pytest.mark.parametrize("command", ["--help", "list"])
@@ -75,7 +79,7 @@ def test_a_fresh_stub_has_the_tasks_keys_and_is_rejected_for_its_empty_kernel(tm
     ("arguments", "message"),
     [
         (["run", "L1_12_rmsnorm", "--solution", NORM], "The nearest is L1_12_rms_norm"),
-        (["run", "L1_1", "--solution", NORM], "matches 10 tasks"),
+        (["run", "L1_1", "--solution", NORM], "tasks: L1_10_"),
         (["run", "L1_12", "--solution", NORM.parent], "is a folder"),
         (["run", "L1_12", "--solution", "absent.py"], "absent.py does not exist"),
         (["run", "L1_12", "--solution", NORM, "--soc", "910Z"], "Unknown chip '910Z'"),
@@ -113,7 +117,7 @@ def test_a_solution_as_windows_saves_it_gets_the_same_verdict(tmp_path, grader):
 
 
 def test_a_huge_or_binary_file_is_a_rejection(tmp_path, grader):
-    for content, reason in ((b"#" * (2 << 20), "larger than the limit"), (b"\x7fELF\0\0", "not UTF-8 text")):
+    for content, reason in ((b"#" * (2 << 20), "larger than the limit"), (b"\x7fELF\0\0", "a NUL byte")):
         (tmp_path / "solution.py").write_bytes(content)
         verdict = grader.grade_file("L1_12", tmp_path / "solution.py")
         assert verdict.outcome == "rejected" and reason in verdict.reason

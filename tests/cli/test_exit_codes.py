@@ -1,13 +1,9 @@
 """1 says that a port is rejected, and 0 that it passed. No other ending may use them."""
 
-import signal
-import sys
-
 import pytest
 from click.testing import CliRunner
 
 from ascendbench.cli import main
-from ascendbench.cli._workflow import _follow
 from ascendbench.corpus import listing
 from ascendbench.submissions.archive import package
 from ascendbench.submissions.configured import EXAMPLES
@@ -40,20 +36,3 @@ def test_a_suite_refuses_to_grade_nothing_or_to_overwrite_its_archive(tmp_path, 
     package(EXAMPLES / "L1_12_rms_norm", tmp_path / "entry.zip")
     result = CliRunner().invoke(main, ["run-suite", "--solutions-root=entry.zip", "--workdir=.", option])
     assert result.exit_code == 2 and message in result.output
-
-
-def test_after_ctrl_c_the_workflow_may_finish_cleaning_up(tmp_path):
-    done = tmp_path / "cleaned up"
-    workflow = (
-        "import os, signal, sys, time; print('started', flush=True); time.sleep(0.5); "
-        "os.kill(os.getppid(), signal.SIGINT); time.sleep(0.5); "
-        "print('stopping jobs', flush=True); open(sys.argv[1], 'w')"
-    )
-    # A test run in the background inherits an ignored SIGINT.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            _follow([sys.executable, "-c", workflow, str(done)])
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    assert done.exists()

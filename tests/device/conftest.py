@@ -3,8 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-
-from ascendbench.toolchain import installation
+from caches import installed_toolchain
 
 STAND_INS = Path(__file__).with_name("stand_ins")
 
@@ -14,7 +13,7 @@ def node_variables(tmp_path_factory):
     """The environment of a node with the real triton-ascend, and stand-ins for its card and msprof."""
     folder = tmp_path_factory.mktemp("node")
     # Of the folders on PYTHONPATH, the sandbox lets a port read only those of this name.
-    (folder / "site-packages").symlink_to(installation.install({}))
+    (folder / "site-packages").symlink_to(installed_toolchain().folder)
     return {
         "PYTHONPATH": f"{STAND_INS}:{folder / 'site-packages'}",
         "PATH": f"{STAND_INS}:{os.environ['PATH']}",

@@ -1,19 +1,16 @@
 """Starting the runner, and what becomes of a verdict."""
 
 import threading
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
 from ascendbench.common.files import digest
-from ascendbench.device.backends import with_measurement
-from ascendbench.device.dispatch import free_card
+from ascendbench.device.dispatch import free_card, run_on_card
 from ascendbench.device.node import measure, unmeasured
 from ascendbench.errors import HarnessFault
-from ascendbench.processes.programs import run_limited
+from ascendbench.schemas.outcome import with_measurement
 from ascendbench.schemas.shortlist import Prefilter
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import load_settings
@@ -49,13 +46,8 @@ def test_a_node_that_is_set_up_wrongly_says_how(device, cause):
 
 def test_a_time_limit_ends_the_whole_group(tmp_path):
     with pytest.raises(HarnessFault, match=r"within 0\.3 s"):
-        run_limited(["sh", "-c", 'sleep 60 & echo $! > "$0"; wait', str(tmp_path / "pid")], seconds=0.3)
-    deadline = time.monotonic() + 10
-    with suppress(psutil.NoSuchProcess):
-        # On a busy machine, a killed process can wait a while for its turn to die.
-        while psutil.Process(int((tmp_path / "pid").read_text())).status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        run_on_card(["sh", "-c", 'sleep 60 & echo $! > "$0"; wait', str(tmp_path / "pid")], seconds=0.3)
+    assert not psutil.pid_exists(int((tmp_path / "pid").read_text()))
 
 
 def test_jobs_never_share_a_card(tmp_path):
@@ -81,6 +73,7 @@ def test_jobs_never_share_a_card(tmp_path):
         ("npu", "measured", "passed", "measured"),
         ("npu", "rejected", "rejected", "failed"),
         ("npu", "failed", "inconclusive", "failed"),
+        ("npu", "skipped", "passed", "failed"),
         ("gpu", "measured", "passed", "proxy"),
         ("gpu", "rejected", "passed", "failed"),
     ],

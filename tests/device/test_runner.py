@@ -1,11 +1,11 @@
 """The runner and its workers on the stand-in card, whose made-up times are 100 us a kernel and 7 an op."""
 
-import dataclasses
 import sys
 from pathlib import Path
 
 import pytest
 import torch
+from ports import task_folder
 
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import load_task
@@ -23,6 +23,8 @@ from ascendbench.settings import load_settings
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.layout import Placed
 
+pytestmark = pytest.mark.slow
+
 TASK = "L1_12_rms_norm"
 SOURCE = Path(__file__).with_name("roundabout_port.py").read_text()
 SMALL = Case(id="small", rows=5, hidden=255, dtype="bfloat16")
@@ -35,10 +37,8 @@ def on_node(node_variables, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def test_a_port_is_checked_and_each_configuration_is_timed(on_node, monkeypatch):
-    task = load_task(TASK)
-    spec = task.spec.model_copy(update={"cases": [SMALL], "performance": [LARGE]})
-    monkeypatch.setattr(runner, "load_task", lambda name: dataclasses.replace(task, spec=spec))
+def test_a_port_is_checked_and_each_configuration_is_timed(on_node, tmp_path):
+    task = task_folder(tmp_path, TASK, cases=[SMALL.model_dump()], performance=[LARGE.model_dump()])
     entries = [Entry(configs=[{"SLOPPY": sloppy}], predicted_us=1.0) for sloppy in (True, False)]
     shortlist = Prefilter(
         task_id=TASK,
@@ -48,7 +48,7 @@ def test_a_port_is_checked_and_each_configuration_is_timed(on_node, monkeypatch)
     )
     settings = load_settings(overrides={"hidden_cases": 0, "device": {"warmup_calls": 2, "timed_calls": 4}})
 
-    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2))
+    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2, task=task))
 
     assert (result.status, result.failure) == ("measured", "")
     assert (result.chip, result.tool, result.proxy) == ("Ascend910B4", "msprof", False)
@@ -67,7 +67,14 @@ def test_a_call_that_does_not_end_is_the_ports_fault(grader, on_node, tmp_path):
     endless = SOURCE.replace("range(tl.program_id(0), rows, tl.num_programs(0))", "range(1 << 30)")
     endless = endless.replace("row * hidden", "row % rows * hidden")
     record(grader.server, load_task(TASK), endless, [SMALL], grader.settings).recording.write(tmp_path)
-    plan = Plan(backend="npu", action="check", task_id=TASK, trace=tmp_path, cases=[SMALL], call_seconds=3)
+    plan = Plan(
+        backend="npu",
+        action="check",
+        task=load_task(TASK).folder,
+        trace=tmp_path,
+        cases=[SMALL],
+        call_seconds=3,
+    )
     node = Node(chip="Ascend910B4", cards=["0"], software={})
     with pytest.raises(Rejected, match=r"case small: .* took more than 3 s"):
         run_worker(plan, tmp_path, node, seconds=120)

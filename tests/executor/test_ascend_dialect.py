@@ -3,6 +3,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 SHARED = ["test_arithmetic.py", "test_tiles.py", "test_memory.py", "test_control_flow.py"]
 

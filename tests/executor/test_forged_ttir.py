@@ -6,15 +6,18 @@ import random
 import re
 import subprocess
 
+import pytest
 from ttir_samples import SAMPLES, module
 
 from ascendbench.executor import code
 from ascendbench.executor.build import NATIVE, compiler
 from ascendbench.executor.lowering import RULES, UnsupportedOp
-from ascendbench.executor.ops.libdevice import _FUNCTIONS
+from ascendbench.executor.ops.libdevice import FUNCTIONS
 from ascendbench.executor.program import lower
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import UnreadableIR
+
+pytestmark = pytest.mark.slow
 
 # TAB_MUTANTS raises the number for a longer search.
 MUTANTS = int(os.environ.get("TAB_MUTANTS", "1500"))
@@ -31,7 +34,7 @@ SWAPS = {
         "tensor<8xf32>",
     ],
     r"%\w+(?! =)": ["%x", "%m", "%r", "%n", "%p", "%at", "%c0", "%a", "%b", "%s", "%k"],
-    r"(?<=__nv_)\w+": sorted(_FUNCTIONS),
+    r"(?<=__nv_)\w+": sorted(FUNCTIONS),
     r"\b(?:fadd|slt|eq|true)\b": ["and", "max", "umin", "exch", "ult", "olt", "false"],
 }
 MAIN = """
@@ -43,7 +46,7 @@ void run(void (*program)(Launch *), i64 sites, i64 blocks) {
         for (int i = 0; i < 16; i++) data[i] = i * 37 % 11 - 2;
         Launch launch = {.spans = (Span[]){{0}, {(u8 *)data, 64}}, .span_count = 2, .together = 1,
                          .sites = calloc(sites, sizeof(Site)), .trips = calloc(blocks, 8), .grid = {1, 1, 1},
-                         .arguments = (u64[]){((u64)1 << SLOT_SHIFT) + OFFSET_BIAS, n * n}, .seconds = 0.01};
+                         .arguments = (u64[]){((u64)1 << SLOT_SHIFT) + OFFSET_BIAS, n * n}, .fuel = 10000000};
         tab_run(&launch, program, 0, 1);
     }
 }

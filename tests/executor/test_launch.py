@@ -10,6 +10,7 @@ from ascendbench.executor.addresses import Pointer, storage_key
 from ascendbench.executor.counts import Footprint
 from ascendbench.executor.launch import BadArguments, Options, launch
 from ascendbench.executor.lowering import UnsupportedOp
+from ascendbench.schemas.findings import FindingError
 
 DOUBLE = module("%y = arith.addf %x, %x : tensor<8xf32>")
 ONE = (1, 1, 1)
@@ -78,12 +79,20 @@ def test_a_corrupt_cache_entry_is_built_again(tmp_path, monkeypatch, damage):
     build.runtime()
     monkeypatch.setenv("TAB_CACHE", str(tmp_path))
     source = "int answer(void) { return 42; }"
-    library = build._build(source, build._KERNEL_FLAGS)
+    build.build_kernel(source)
+    (library,) = (path for path in (tmp_path / "native").rglob("*") if path.is_file())
     library.write_bytes(damage(library.read_bytes()))
     assert build.build_kernel(source).answer() == 42
-    stamp = library.stat().st_mtime_ns
-    build.build_kernel(source)
-    assert library.stat().st_mtime_ns == stamp
+    inode = library.stat().st_ino
+    assert build.build_kernel(source).answer() == 42 and library.stat().st_ino == inode
+
+
+def test_the_limit_falls_at_the_same_program_every_time():
+    x = torch.zeros(8)
+    each = launch(DOUBLE, ONE, [Pointer("x", x), 0]).seconds
+    assert launch(DOUBLE, (1000, 1, 1), [Pointer("x", x), 0]).seconds == pytest.approx(1000 * each)
+    with pytest.raises(FindingError, match=r"time limit \(program 501\)"):
+        launch(DOUBLE, (1000, 1, 1), [Pointer("x", x), 0], None, Options(seconds=500.5 * each))
 
 
 def test_a_missing_compiler_is_named(monkeypatch):

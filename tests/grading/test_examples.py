@@ -6,6 +6,8 @@ from ascendbench.grading.recording import record
 from ascendbench.manifest import MANIFEST, SolutionManifest
 from ascendbench.trace.client import RecordingServer
 
+pytestmark = pytest.mark.slow
+
 FOLDERS = sorted(EXAMPLES.iterdir())
 
 

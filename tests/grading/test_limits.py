@@ -1,16 +1,14 @@
 """However a port runs away, it ends as a verdict within its limit."""
 
-import subprocess
-import tempfile
 import time
-from pathlib import Path
 
-import psutil
 import pytest
-from ports import assert_passes, example, grade, rejection
+from ports import assert_passes, example, grade, narrowed, rejection
 
-from ascendbench.grading.containment import call_contained
-from ascendbench.integrity.process_isolation import ChildTimeout
+from ascendbench.grading.recording import record
+from ascendbench.settings import load_settings
+
+pytestmark = pytest.mark.slow
 
 FIRST = '    x = inputs["input"]\n'
 RETURN = '    return {"output": output}'
@@ -30,12 +28,13 @@ def timed(grader, *edits, cases="narrow", **limits):
     ("statement", "limits", "status", "words"),
     [
         ("while True: pass", {"record_seconds": 0.5}, "timeout", "did not end within 0.5 s"),
+        ("import time; time.sleep(1e6)", {"record_seconds": 0.5}, "timeout", "did not end within 0.5 s"),
         ("hog = [b'x' * (1 << 24) for _ in range(64)]", {"memory_mib": 64}, "memory", "64 MiB"),
         ("import ctypes; ctypes.string_at(0)", {}, "crashed", "signal 11"),
         ("while True: print('x' * 9999)", {}, "output_limit", "printed more than"),
         ("import os; os._exit(0)", {}, "exited", "status 0"),
     ],
-    ids=["endless loop", "memory hog", "segfault", "flood", "exit"],
+    ids=["endless loop", "endless sleep", "memory hog", "segfault", "flood", "exit"],
 )
 def test_host_code_that_runs_away(grader, statement, limits, status, words):
     verdict = timed(grader, (FIRST, f"    {statement}\n{FIRST}"), **limits)
@@ -56,24 +55,24 @@ def test_many_configurations_cannot_hold_the_grader(grader):
     configs = "[triton.Config({}, pre_hook=lambda named: None) for _ in range(1000)]"
     tuned = ("@triton.jit", f"@triton.autotune({configs}, key=[])\n@triton.jit")
     verdict = timed(grader, tuned, check_seconds=1)
-    rejection(verdict, "timeout", "took more than 1 s. Use fewer autotune configurations")
-    assert verdict.runtime_status == "timeout"
+    assert verdict.outcome == "inconclusive"
+    assert "took more than 1 s. Use fewer autotune configurations" in verdict.reason
 
 
-def test_no_compiler_or_folder_outlives_the_time_out(tmp_path):
-    def work():
-        tool = subprocess.Popen(["sleep", "60"], start_new_session=True)
-        (tmp_path / "left").write_text(f"{tool.pid} {tempfile.mkdtemp()}")
-        tool.wait()
-
-    with pytest.raises(ChildTimeout):
-        call_contained(work, seconds=2)
-    pid, folder = (tmp_path / "left").read_text().split(maxsplit=1)
-    assert not psutil.pid_exists(int(pid)) and not Path(folder).exists()
+def test_compiling_is_not_the_ports_own_time(grader):
+    """Triton needs seconds to unroll this, and the host code a moment."""
+    loop = "    for _ in tl.static_range(3000):\n        rows += 0\n    lanes ="
+    task, source = narrowed("L1_12", ("narrow",)), example("L1_12", ("    lanes =", loop))
+    settings = load_settings(overrides={"limits": {"record_seconds": 0.5}})
+    assert record(grader.server, task, source, task.spec.cases * 8, settings).outcome.status == "ok"
 
 
-def test_many_broadcast_copies_end_at_the_replays_limit(grader, monkeypatch):
-    monkeypatch.setattr("ascendbench.grading.replaying.GRACE_SECONDS", 0)
+def test_a_process_that_is_killed_from_outside_is_no_crash_of_the_ports(grader):
+    verdict = timed(grader, (FIRST, f"    import os; os.kill(os.getpid(), 9)\n{FIRST}"))
+    assert verdict.outcome == "inconclusive" and "killed from outside" in verdict.reason
+
+
+def test_many_broadcast_copies_end_at_the_replays_limit(grader):
     copies = "    big = torch.empty(1 << 25)\n    for _ in range(3000): big.copy_(output[0, 0])\n"
     verdict = timed(grader, (RETURN, copies + RETURN), replay_seconds=1)
     rejection(verdict, "timeout", "the replay took more than 1 s")
@@ -105,4 +104,5 @@ def test_too_many_steps(grader):
 
 
 def test_the_grader_is_none_the_worse(grader):
+    rejection(timed(grader, (FIRST, f"    import ctypes; ctypes.string_at(0)\n{FIRST}")), "crashed")
     assert_passes(timed(grader))

@@ -1,13 +1,22 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
+from ports import example, task_folder
 
 import ascendbench
 from ascendbench import paths
 from ascendbench.errors import TabError
-from ascendbench.grading import pool
+
+pytestmark = pytest.mark.slow
 
 PORT = paths.ROOT / "examples/solutions/L1_05_gather_block_tables/solution.py"
+
+
+def workers():
+    children = (child for child in psutil.Process().children() if child.status() != psutil.STATUS_ZOMBIE)
+    return {child for child in children if "ascendbench.grading.pool_server" in child.cmdline()}
 
 
 def test_concurrent_calls_each_get_their_own_verdict():
@@ -21,10 +30,10 @@ def test_concurrent_calls_each_get_their_own_verdict():
 
 def test_workers_stay_warm_and_take_each_calls_settings(monkeypatch):
     default = ascendbench.grade("L1_05", PORT)
-    workers = {worker.pid for worker in pool._pool._idle}
+    before = workers()
     monkeypatch.setenv("TAB_SECRET", "another secret")
     other = ascendbench.grade("L1_05", PORT, soc="910B4", config={"hidden_cases": 1})
-    assert {worker.pid for worker in pool._pool._idle} == workers
+    assert before and workers() == before
     assert (
         other.passed
         and other.soc == "Ascend910B4"
@@ -35,9 +44,10 @@ def test_workers_stay_warm_and_take_each_calls_settings(monkeypatch):
 
 def test_a_dead_worker_is_replaced():
     ascendbench.grade("L1_05", "def (")
-    for worker in pool._pool._idle:
-        worker.kill()
-        worker.wait()
+    for worker in workers():
+        worker.terminate()
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.01)
     assert ascendbench.grade("L1_05", "def (").errors[0].kind == "syntax_error"
 
 
@@ -46,3 +56,15 @@ def test_the_callers_mistakes_raise():
         ascendbench.grade("L1_05", "absent.py")
     with pytest.raises(TabError, match="unknown key 'sok'"):
         ascendbench.grade("L1_05", PORT, config={"sok": "910B4"})
+
+
+def test_a_task_in_any_folder_is_graded_and_an_edit_to_it_is_seen(tmp_path):
+    narrow = {"id": "narrow", "rows": 3, "hidden": 127, "dtype": "float16"}
+    folder = task_folder(tmp_path, "L1_12", cases=[narrow], performance=[]).rename(tmp_path / "my 任务")
+    verdict = ascendbench.grade(folder, example("L1_12"), config={"hidden_cases": 0})
+    assert (verdict.task_id, verdict.passed, len(verdict.shape_results)) == ("my 任务", True, 1)
+    with (folder / "task.py").open("a") as code:
+        code.write("\nright = oracle\ndef oracle(inputs):\n    return {'output': -right(inputs)['output']}\n")
+    assert ascendbench.grade(str(folder), example("L1_12"), config={"hidden_cases": 0}).outcome == "rejected"
+    with pytest.raises(TabError, match=r"holds no task\.yaml and no task\.py"):
+        ascendbench.grade(tmp_path, PORT)

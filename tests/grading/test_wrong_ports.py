@@ -125,7 +125,7 @@ def test_a_wrong_configuration_that_asserts_is_dropped(grader):
 
 
 def test_configurations_are_all_judged_when_their_outputs_cannot_wait(grader, monkeypatch):
-    monkeypatch.setattr("ascendbench.grading.correctness._WAITING_BYTES", 0)
+    monkeypatch.setattr("ascendbench.grading.correctness.WAITING_BYTES", 0)
     rejection(rms_norm(grader, "tiny_values", *tuned()), "wrong_result", "MODE=2")
 
 

@@ -2,6 +2,8 @@ import pytest
 
 from ascendbench.corpus.catalogue import task_ids
 
+pytestmark = pytest.mark.slow
+
 NORM, SILU, GATHER = "L1_12_rms_norm", "L2_04_silu_and_mul", "L1_05_gather_block_tables"
 PAGES = ["index.html", f"tasks/{NORM}.html", f"tasks/{SILU}.html"]
 

@@ -67,5 +67,5 @@ def test_an_excerpt_surrounds_the_findings_in_this_file():
 
 
 def test_a_report_of_nothing_says_so():
-    index = next(text for name, text in pages(Results(outdated=["old"])) if name == "index.html")
-    assert all(text in index for text in ("No submission", "No current result", "out of date: old"))
+    index = next(text for name, text in pages(Results()) if name == "index.html")
+    assert all(text in index for text in ("No submission", "Not part of this report"))

@@ -23,8 +23,7 @@ def received(origin):
     return submitted(Submission.open(origin), {TASK: passed(TASK, 1000)}, load_settings())
 
 
-def test_a_score_in_the_folder_or_beside_the_archive_is_self_reported(folder, monkeypatch):
-    monkeypatch.setenv("TAB_CACHE", str(folder.with_name("cache")))
+def test_a_score_in_the_folder_or_beside_the_archive_is_self_reported(folder):
     without = enclosures_digest(Submission.open(folder))
     assert (received(folder).self_reported, received(folder).sources) == (None, {TASK: SOURCE})
     package(folder, folder.with_name("ports.zip"))

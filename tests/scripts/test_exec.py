@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from ascendbench.cli import main
 from ascendbench.fake_device import npu_operators
 
+pytestmark = pytest.mark.slow
+
 HOST_CODE = Path(__file__).parent / "scripts" / "host_code.py"
 FILL = """import os, torch, torch_npu, triton, triton.language as tl
 @triton.jit

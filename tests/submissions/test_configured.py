@@ -9,13 +9,12 @@ from ascendbench.submissions.configured import EXAMPLES, Submission
 NORM = "L1_12_rms_norm"
 
 
-def test_a_damaged_copy_of_an_archive_in_the_cache_is_unpacked_again(tmp_path, monkeypatch):
+def test_an_archive_is_read_where_it_lies(tmp_path, monkeypatch):
     monkeypatch.setenv("TAB_CACHE", str(tmp_path / "cache"))
     package(EXAMPLES / NORM, archive := tmp_path / "entry.zip")
-    cached = Submission.open(archive).ports[NORM].path
-    source = cached.read_bytes()
-    cached.write_text("damage")
-    assert Submission.open(archive).ports[NORM].path.read_bytes() == source
+    submission = Submission.open(archive)
+    assert submission.text(submission.ports[NORM].path) == (EXAMPLES / NORM / "solution.py").read_text()
+    assert list(tmp_path.iterdir()) == [archive]
 
 
 def test_a_port_that_cannot_be_read_is_named(monkeypatch):

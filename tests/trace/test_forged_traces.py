@@ -3,6 +3,7 @@
 import copy
 import json
 import math
+import tempfile
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +15,10 @@ from ports import assert_passes, example, grade, narrowed, rejection
 
 from ascendbench.grading.recording import record
 from ascendbench.integrity.process_isolation import Outcome
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.files import CONSTANTS, TRACE, BadTrace, Recording
+
+pytestmark = pytest.mark.slow
 
 # Has a step of each kind that the task allows: a constant, a copy, a tuned launch and a plain one.
 PORT = example(
@@ -53,11 +57,14 @@ def write(folder, trace, constants):
 
 
 def graded(trace, constants, task="L1_12", cases="narrow", **limits):
-    def run(folder, settings):
+    def run(folder, settings, hidden):
         write(folder, trace, constants)
         return Outcome(status="ok", detail="", output="", isolation="full")
 
-    forger = SimpleNamespace(server=SimpleNamespace(dialect="ascend", run=run))
+    forger = SimpleNamespace(
+        server=SimpleNamespace(dialect="ascend", run=run, scratch=tempfile.gettempdir),
+        toolchain=Toolchain.pinned(),
+    )
     return grade(forger, task, "", cases, static_check=False, limits={"replay_seconds": 0.2, **limits})
 
 

@@ -13,6 +13,8 @@ from ascendbench.tuning.cost.model import CostModel
 from ascendbench.tuning.cost.work import Dot, LaunchWork, ProgramWork, Transfers, VectorOp
 from ascendbench.tuning.l0.constants import write_constants
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 MODEL = CostModel.of(chip("910B2"))
 

@@ -9,8 +9,9 @@ from ascendbench.cli import main
 from ascendbench.display.shortlist import render
 from ascendbench.errors import TabError
 from ascendbench.settings import load_settings
-from ascendbench.tuning import cache
 from ascendbench.tuning.prefilter import prefilter
+
+pytestmark = pytest.mark.slow
 
 TASK = "L2_04_silu_and_mul"
 STAND_IN = Path(__file__).parent / "stand_in"
@@ -82,17 +83,16 @@ def npu_triton_impl(inputs):
 
 
 @pytest.fixture(scope="module")
-def tune(grader, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tuning")
+def tune(grader):
+    # A copy shares the server only if that has been started.
+    assert grader.server
 
     def run(source, **tuning):
         own = copy.copy(grader)
         own.settings, own.threads = load_settings(overrides={"hidden_cases": 0, "tuning": tuning}), 2
         return prefilter(own, TASK, source)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cache, "cache_dir", folder.joinpath)
-        yield run
+    return run
 
 
 @pytest.fixture(scope="module")

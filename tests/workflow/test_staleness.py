@@ -1,7 +1,7 @@
-"""Drives the real Snakefile in a copy of the project. The tests share one build, in this order."""
+"""Drives the real Snakefile. Each test has its own copy of a project that has been built."""
 
-import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -9,60 +9,56 @@ import sys
 import time
 
 import pytest
-from project_copy import Project, jobs
+from project_copy import GATHER, NORM, PORTS, RESULTS, Project, jobs
 
-from ascendbench.common.files import file_digest
+from ascendbench.corpus.catalogue import task_ids
+from ascendbench.provenance.job import RECALLED
 
-NORM, GATHER = "L1_12_rms_norm", "L1_05_gather_block_tables"
-PORTS = "my ports 端口"
-CONFIG = ("--config", f"solutions={PORTS}")
-RESULTS = f"results/submissions/{PORTS}"
+pytestmark = pytest.mark.slow
+
 SCORE = f"score_submission/{PORTS}"
+GRADES = {f"grade_port/{PORTS}/{task}" for task in (NORM, GATHER)}
 
 
-def with_ports(root):
-    project = Project(root)
-    for task in (NORM, GATHER):
-        shutil.copytree(root / "examples/solutions" / task, root / PORTS / task)
-    project.append(f"{PORTS}/{GATHER}/solution.py", "\nraise RuntimeError('broken at import')\n")
-    return project
+def planned(project, *options):
+    return jobs(project.build(options=["--dry-run", *options]))
 
 
-def artifacts(project):
-    results = project.root / "results"
-    unhashed = {"logs", ".state", ".kept"}
-    files = (path for path in results.rglob("*") if path.is_file())
-    return {
-        str(p.relative_to(results)): file_digest(p)
-        for p in files
-        if p.relative_to(results).parts[0] not in unhashed
-    }
+def under_its_old_date(path, text):
+    before = path.stat()
+    path.write_text(text)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def planned(project, *arguments):
-    return jobs(project.snakemake("--dry-run", *CONFIG, *arguments).stdout)
+def was_recalled(project, job):
+    return RECALLED in (project.root / f"results/logs/{job}.log").read_text()
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    built = with_ports(tmp_path_factory.mktemp("first") / "a project")
-    built.first_output = built.snakemake(*CONFIG).stdout
-    built.first_artifacts = artifacts(built)
-    return built
-
-
-def test_a_crashing_port_is_a_verdict_and_the_rest_is_scored(project):
-    verdict = json.loads((project.root / RESULTS / GATHER / "verdict.json").read_text())
+def test_a_crashing_port_is_a_verdict_and_the_rest_is_scored(built):
+    verdict, score, total = (
+        built.read(f"{RESULTS}/{NORM}/verdict.json"),
+        built.read(f"{RESULTS}/score.json"),
+        len(task_ids()),
+    )
     assert not verdict["passed"] and "broken at import" in verdict["findings"][0]["message"]
-    score = json.loads((project.root / RESULTS / "score.json").read_text())
-    assert (score["passed"], score["rejected"], score["missing"], score["total_tasks"]) == (1, 1, 99, 101)
-    assert score["fastp_native_at_1_0"] is None and score["capped_geomean_native"] is None
-    assert "1 of 101 tasks passed" in project.first_output
-    assert {path.name for path in (project.root / "results/tasks").iterdir()} == {NORM, GATHER}
+    assert (score["passed"], score["rejected"], score["missing"], score["total_tasks"]) == (
+        1,
+        1,
+        total - 2,
+        total,
+    )
+    assert f"1 of {total} tasks passed" in built.first_output
+    assert {path.name for path in (built.root / "results/tasks").iterdir()} == {NORM, GATHER}
 
 
-def test_a_second_run_does_nothing_even_after_touching_everything(project):
-    assert "Nothing to be done" in project.snakemake(*CONFIG).stdout
+def test_a_rule_shows_its_port_and_its_task(built):
+    shown = next(
+        line for line in built.first_output.split("rule grade_port:")[1].splitlines() if "input:" in line
+    )
+    assert any(f"{PORTS}/{task}/solution.py, tasks/{task}/task.yaml" in shown for task in (NORM, GATHER))
+
+
+def test_a_second_run_does_nothing_even_after_moving_and_touching_everything(project):
     names = [f"{PORTS}/{NORM}/solution.py", f"tasks/{NORM}/task.py", "config/tolerances.yaml"]
     names += [
         f"results/tasks/{NORM}/kernel.py",
@@ -71,50 +67,105 @@ def test_a_second_run_does_nothing_even_after_touching_everything(project):
     ]
     for name in names:
         (project.root / name).touch()
-    assert "Nothing to be done" in project.snakemake(*CONFIG).stdout
-    assert "whole and up to date" in project.tab("verify").stdout
+    assert "Nothing to be done" in project.build()
 
 
 def test_editing_a_port_regrades_only_it_even_under_its_old_date(project):
-    solution = project.root / PORTS / GATHER / "solution.py"
-    before = solution.stat()
-    shutil.copy(project.root / "examples/solutions" / GATHER / "solution.py", solution)
-    os.utime(solution, ns=(before.st_atime_ns, before.st_mtime_ns))
-    verify = project.tab("verify", check=False)
-    assert (
-        verify.returncode == 1
-        and f"stale: {RESULTS}/{GATHER}/verdict.json (solution changed)" in verify.stdout
-    )
-    output = project.snakemake(*CONFIG).stdout
-    assert jobs(output) == {f"grade_port/{PORTS}/{GATHER}", SCORE}
-    assert "2 of 101 tasks passed" in output
+    under_its_old_date(project.root / PORTS / NORM / "solution.py", "x = 1\n")
+    assert jobs(project.build()) == {f"grade_port/{PORTS}/{NORM}", SCORE}
+    assert project.read(f"{RESULTS}/{NORM}/verdict.json")["static_checks_passed"] is False
 
 
 def test_editing_a_task_rebuilds_only_that_task(project):
     project.append(f"tasks/{GATHER}/task.py", "# an edit\n")
-    rebuilt = {f"check_oracle/{GATHER}", f"write_contract/{GATHER}", f"grade_port/{PORTS}/{GATHER}", SCORE}
-    assert jobs(project.snakemake(*CONFIG).stdout) == rebuilt
+    assert planned(project) == {
+        f"check_oracle/{GATHER}",
+        f"write_contract/{GATHER}",
+        f"grade_port/{PORTS}/{GATHER}",
+        SCORE,
+    }
 
 
-def test_damage_is_named_and_mended_without_redoing_the_work_below_it(project):
+def test_staleness_follows_imports_and_settings(project):
+    project.append(project.library("spreadsheet.py"), "# an edit\n")
+    assert planned(project) == {SCORE}
+    assert planned(project, "--config", "soc=910B4") == GRADES | {SCORE}
+    project.append(project.library("memory.c"), "/* an edit */\n")
+    rebuilt = planned(project)
+    assert {f"check_oracle/{NORM}", *GRADES} <= rebuilt and not any("vendor" in job for job in rebuilt)
+
+
+def test_without_snakemakes_notes_no_result_is_trusted(project):
+    shutil.rmtree(project.root / ".snakemake")
+    assert planned(project) >= GRADES | {SCORE}
+
+
+def test_verify_names_each_fault_and_its_command_mends_them_without_redoing_the_work_below(project):
     kernel, contract = (project.root / "results/tasks" / NORM / name for name in ("kernel.py", "contract.md"))
-    good, before = artifacts(project), kernel.stat()
-    kernel.write_text(kernel.read_text().replace("1.0 / rms", "2.0 / rms"))
-    os.utime(kernel, ns=(before.st_atime_ns, before.st_mtime_ns))
+    good = project.hashes()
+    under_its_old_date(kernel, kernel.read_text().replace("1.0 / rms", "2.0 / rms"))
     contract.unlink()
     verify = project.tab("verify", check=False)
     assert verify.returncode == 1
     for state, name in (("tampered", "kernel.py"), ("missing", "contract.md"), ("stale", "status.json")):
         assert f"{state}: results/tasks/{NORM}/{name}" in verify.stdout
-    project.snakemake(*CONFIG)
-    assert artifacts(project) == good
-    for log in (f"check_oracle/{NORM}", f"grade_port/{PORTS}/{NORM}"):
-        assert "its last result stands" in (project.root / f"results/logs/{log}.log").read_text()
+    command = shlex.split(verify.stdout.partition("To rebuild them:\n")[2].splitlines()[0])
+    assert f"results/tasks/{NORM}/kernel.py" in command[command.index("--forcerun") :]
+    project.python("-m", *command)
+    assert project.hashes() == good
+    assert was_recalled(project, f"check_oracle/{NORM}") and was_recalled(
+        project, f"grade_port/{PORTS}/{NORM}"
+    )
 
 
-def test_a_killed_run_is_finished_by_the_next_and_two_clean_builds_are_identical(project, tmp_path):
-    other = with_ports(tmp_path / "elsewhere")
-    suite = ["run-suite", "--solutions-root", PORTS, "--cores", "2"]
+def test_verify_says_what_has_changed(project):
+    project.append(f"{PORTS}/{NORM}/solution.py", "# an edit\n")
+    verify = project.tab("verify", check=False)
+    assert (
+        verify.returncode == 1 and f"stale: {RESULTS}/{NORM}/verdict.json (solution changed)" in verify.stdout
+    )
+    assert f"{GATHER}/verdict.json" not in verify.stdout
+
+
+def test_a_changed_verdict_is_never_scored(project):
+    path = project.root / RESULTS / NORM / "verdict.json"
+    path.write_text(path.read_text().replace('"passed": false', '"passed": true'))
+    assert jobs(project.build()) == {f"grade_port/{PORTS}/{NORM}", SCORE}
+    assert project.read(f"{RESULTS}/score.json")["passed"] == 1
+
+
+def test_an_inconclusive_verdict_is_scored_apart_and_graded_again(project):
+    project.append(f"{PORTS}/{GATHER}/solution.py", "# an edit\n")
+    project.environment["CC"] = "false"
+    project.build()
+    assert project.read(f"{RESULTS}/score.json")["inconclusive"] == 1
+    del project.environment["CC"]
+    assert jobs(project.build()) == {f"grade_port/{PORTS}/{GATHER}", SCORE}
+    assert project.read(f"{RESULTS}/score.json")["passed"] == 1
+
+
+def test_a_removed_ports_verdict_goes_and_its_measurement_stays(project):
+    shutil.rmtree(project.root / PORTS / GATHER)
+    assert jobs(project.build()) == {SCORE}
+    assert [path.name for path in (project.root / RESULTS / GATHER).iterdir()] == ["profile.json"]
+
+
+def test_the_workflow_tab_run_and_grade_share_their_verdicts(project):
+    """With no C compiler, a new grade would be inconclusive."""
+    project.environment["CC"] = "false"
+    port = f"{PORTS}/{GATHER}/solution.py"
+    done = project.tab("run", GATHER, "--solution", port, "--config", "site.yaml", "--out", "verdict.json")
+    assert "graded before" in done.stdout
+    assert project.read("verdict.json") == project.read(f"{RESULTS}/{GATHER}/verdict.json")
+    call = f"from ascendbench import grade; print(grade('L1_05', {port!r}, config='site.yaml').outcome)"
+    assert project.python("-c", call).stdout == "passed\n"
+    again = project.tab("run", GATHER, "--solution", port, "--config", "site.yaml", "--fresh", check=False)
+    assert again.returncode == 2 and "The C compiler failed" in again.stdout
+
+
+def test_a_killed_run_is_finished_by_the_next_and_two_clean_builds_are_identical(built, tmp_path):
+    other = Project(tmp_path / "elsewhere").add_ports()
+    suite = ["run-suite", "--solutions-root", PORTS, "--cores", "2", "--config", "site.yaml"]
     command = [sys.executable, "-m", "ascendbench.cli", *suite]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(
@@ -125,19 +176,12 @@ def test_a_killed_run_is_finished_by_the_next_and_two_clean_builds_are_identical
         os.killpg(run.pid, signal.SIGKILL)
     assert not (other.root / RESULTS / "score.json").exists()
     finished = other.tab(*suite, check=False)
-    assert finished.returncode == 1 and "1 of 101 tasks passed" in finished.stdout
-    assert artifacts(other) == project.first_artifacts
-
-
-def test_staleness_follows_imports_and_config_and_survives_losing_snakemakes_memory(project):
-    grades = {f"grade_port/{PORTS}/{task}" for task in (NORM, GATHER)}
-    project.append("workflow_scripts/ascendbench/scoring/tables.py", "# an edit\n")
-    assert planned(project) == {SCORE}
-    shutil.rmtree(project.root / ".snakemake")
-    assert planned(project, "soc=910B4") == grades | {SCORE}
-    project.append("workflow_scripts/ascendbench/executor/native/memory.c", "/* an edit */\n")
-    rebuilt = planned(project)
-    assert {f"check_oracle/{NORM}", *grades} <= rebuilt and not any("vendor" in job for job in rebuilt)
+    assert finished.returncode == 1 and "tasks passed" in finished.stdout
+    # The first project's score has a measurement in it.
+    unmeasured = {name: hashed for name, hashed in other.hashes().items() if "score" not in name}
+    assert f"submissions/{PORTS}/{GATHER}/verdict.json" in unmeasured
+    assert unmeasured.items() <= built.hashes().items()
+    assert "whole and up to date" in other.tab("verify").stdout
 
 
 @pytest.mark.parametrize(
@@ -148,6 +192,6 @@ def test_staleness_follows_imports_and_config_and_survives_losing_snakemakes_mem
         ("solutions=nowhere", "nowhere does not exist"),
     ],
 )
-def test_a_bad_config_gets_one_message(project, setting, message):
-    done = project.snakemake("--config", setting, check=False)
+def test_a_bad_config_gets_one_message(built, setting, message):
+    done = built.snakemake("--config", setting, check=False)
     assert done.returncode != 0 and message in done.stdout and "Traceback" not in done.stdout

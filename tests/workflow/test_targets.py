@@ -1,20 +1,23 @@
 """The maintainers' targets and commands, on a task or two."""
 
 import json
+import re
 
 import pytest
 import safetensors.numpy
 import yaml
 from project_copy import Project
 
+pytestmark = pytest.mark.slow
+
 GATHER, SOFTCAP = "L1_05_gather_block_tables", "L1_13_fused_softcap"
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    built = Project(tmp_path_factory.mktemp("targets") / "project")
-    built.snakemake("corpus", "audit", "survival", "--config", "tasks=L1_05,L1_13")
-    return built
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("targets") / "project")
+    project.snakemake("corpus", "audit", "survival", "report", "--config", "tasks=L1_05,L1_13")
+    return project
 
 
 def read(project, name):
@@ -57,6 +60,11 @@ def test_survival_names_the_first_obstacle_in_the_verdict_and_the_contract(proje
         and not verdict["fallback_detected"]
     )
     assert read(project, "submissions/upstream/score.json")["passed"] == 1
+    found, known = (
+        yaml.safe_load((project.root / part / "obstacles.yaml").read_text()) for part in ("results", "config")
+    )
+    assert found["tasks"] == {task: known["tasks"][task] for task in (GATHER, SOFTCAP)}
+    assert "the unmodified kernels" in (project.root / "results/report/index.html").read_text()
     assert "**front end**" in (project.root / "results/tasks" / SOFTCAP / "contract.md").read_text()
     assert (
         "None: the unmodified kernel" in (project.root / "results/tasks" / GATHER / "contract.md").read_text()
@@ -84,13 +92,21 @@ def test_new_task_scaffolds_a_kernel_that_has_none(project):
     place = ["vllm/model_executor/layers/batch_invariant.py", "mean_kernel"]
     listed = project.tab("new-task", "--list").stdout.splitlines()
     assert " ".join(place) in listed and f"{place[0]} _rms_norm_kernel" not in listed
-    assert "L1_37_mean" in project.tab("new-task", *place, "--launcher", "mean_dim").stdout
-    assert list(yaml.safe_load((project.root / "tasks/L1_37_mean/task.yaml").read_text())["inputs"])[:2] == [
+    (name,) = set(
+        re.findall(r"L1_\d+_mean\b", project.tab("new-task", *place, "--launcher", "mean_dim").stdout)
+    )
+    assert list(yaml.safe_load((project.root / f"tasks/{name}/task.yaml").read_text())["inputs"])[:2] == [
         "input",
         "dim",
     ]
-    project.tab("validate-tasks", "L1_37")
-    strict = project.tab("validate-tasks", "--strict", "L1_37", check=False)
+    project.tab("validate-tasks", name)
+    strict = project.tab("validate-tasks", "--strict", name, check=False)
     assert strict.returncode == 1 and "still says FILL IN" in strict.stdout and "needs 6" in strict.stdout
     again = project.tab("new-task", *place, check=False)
-    assert again.returncode == 2 and "is the task L1_37_mean already" in again.stdout
+    assert again.returncode == 2 and f"is the task {name} already" in again.stdout
+
+
+def test_the_report_shows_what_its_command_asks_for_whatever_was_built_before(project):
+    project.snakemake("report", "--config", "tasks=L1_05,L1_13")
+    index = (project.root / "results/report/index.html").read_text()
+    assert "the unmodified kernels" not in index and "Not part of this report" in index

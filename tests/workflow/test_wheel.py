@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -9,6 +10,9 @@ import zipfile
 import pytest
 
 from ascendbench import paths
+from ascendbench.corpus.catalogue import task_ids
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +33,16 @@ def test_it_holds_the_workflow_and_nothing_generated(site):
         for path in (site / "ascendbench").rglob("*")
         if path.is_file()
     }
-    assert len([name for name in shipped if name.endswith("/task.yaml")]) == 101
+    assert {name.split("/")[-2] for name in shipped if name.endswith("/task.yaml")} == set(task_ids())
     assert {
         "workflow/Snakefile",
         "workflow/profiles/default/config.yaml",
         "executor/native/runtime.h",
     } <= shipped
     assert not [
-        name for name in shipped if "__pycache__" in name or name.endswith("/kernel.py") or "results/" in name
+        name
+        for name in shipped
+        if "__pycache__" in name or re.fullmatch(r"workflow/.*/kernel\.py", name) or "results/" in name
     ]
 
 

@@ -11,12 +11,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ascendbench import moved
+from ascendbench.about import __version__
 
 if TYPE_CHECKING:
     from ascendbench.grading.pool import grade
 
 __all__ = ["__version__", "grade"]
-__version__ = "0.1.0"
 
 moved.install()
 

@@ -30,7 +30,7 @@ MOVED = {
     "frontend.driver": "fake_device.driver",
     "frontend.patching": "common.patching",
     "frontend.target": "fake_device.target schemas.kernel",
-    "grading.backends": "device.backends",
+    "grading.backends": "device.backends schemas.outcome",
     "grading.display": "display.verdict",
     "grading.verdict": "schemas.verdict",
     "integrity.forking": "processes.forking",

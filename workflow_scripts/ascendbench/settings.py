@@ -18,6 +18,8 @@ from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
 
 DEFAULT_SECRET = "public"
+# Those that can change a verdict, beside the secret.
+GRADING_SETTINGS = ("soc", "hidden_cases", "limits", "require_full_isolation")
 # JSON, which carries the settings to each job, has no infinity.
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 # No shell expands a `~` in a config file.
@@ -27,6 +29,7 @@ UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(p
 class GradeLimits(Model):
     record_seconds: Seconds
     replay_seconds: Seconds
+    compile_seconds: PositiveInt = 600
     check_seconds: Seconds
     memory_mib: PositiveInt
 
@@ -90,6 +93,7 @@ class Settings(Model):
     hidden_cases: NonNegativeInt
     require_full_isolation: bool
     limits: GradeLimits
+    cache_mib: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 2048
     local_files: dict[str, UserPath]
     audit: AuditSettings
     tuning: TuningSettings

@@ -1,40 +1,21 @@
-"""Puts a trace through the Ascend compiler and the device rules."""
+"""Takes a trace through the analysis, and marks the configurations that a device would drop."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
+from ascendbench.analysis.launches import Analysis, Build
 from ascendbench.ascend.compiler import Fit
-from ascendbench.ascend.kernel_rules import judge_kernel
-from ascendbench.ascend.launch_rules import BatchWatch, Call, Operand, grid_findings, tuning_findings
-from ascendbench.chips import Chip
+from ascendbench.ascend.launch_rules import Call, Operand, grid_findings, tuning_findings
+from ascendbench.chips import chip
 from ascendbench.corpus.formulas import DTYPES
-from ascendbench.errors import HarnessFault
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.verdict import DroppedConfiguration, KernelResult
+from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned, View
+from ascendbench.toolchain.installation import Toolchain
+from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned, View, launches_of
 from ascendbench.ttir.ir import Location, finding_at
-
-# What a device would stop at, whether this check, the front end or a replay finds it.
-DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds"}
-# A trace may hold thousands of kernels that each take the compiler's whole time limit.
-_BUDGET_SECONDS = 1800
-
-
-def not_checked(chip: Chip) -> list[str]:
-    return [
-        "the compiler's last step (hivmc), which needs CANN, and with it L0A and L0B",
-        "other versions of the compiler, which disagree on a few kernels",
-        "memory accesses in the performance cases, which are compiled but not run",
-        *(
-            ["buffer use below the capacity, which the compiler does not report for a 950"]
-            if chip.arch == "a5"
-            else []
-        ),
-    ]
 
 
 def call_of(trace: Trace, step: Launch) -> Call:
@@ -48,105 +29,111 @@ def call_of(trace: Trace, step: Launch) -> Call:
     return Call(trace.kernels[step.kernel], step.grid, tensors, step.all_blocks_parallel, _location(step))
 
 
-class DeviceCheck:
-    """Compiles every kernel of a trace on construction. `judge` then takes the cases one by one."""
+class TraceAnalysis:
+    def __init__(self, trace: Trace, settings: Settings, toolchain: Toolchain, threads: int) -> None:
+        self._trace = trace
+        self._analysis = Analysis(chip(settings.soc), toolchain, settings.limits.compile_seconds, threads)
+        # By the `id` of each choice that was dropped here.
+        self._reasons: dict[int, Finding] = {}
 
-    def __init__(self, trace: Trace, chip: Chip, threads: int) -> None:
-        self._trace, self._chip, self._batches = trace, chip, BatchWatch()
-        self.dropped: list[DroppedConfiguration] = []
-        self._cases: dict[tuple[int, bool], dict[str, None]] = {}
-        for case in trace.cases:
-            for step in _launches(case.every_step()):
-                self._cases.setdefault(_key(step), {})[case.id] = None
-        deadline = time.monotonic() + _BUDGET_SECONDS
+    def fit(self, step: Launch) -> Fit:
+        return self._analysis.fit(self._build(step))
 
-        def fit(key: tuple[int, bool]) -> Fit:
-            if time.monotonic() > deadline:
-                raise HarnessFault(
-                    f"Compiling {len(self._cases):,} kernels takes more than {_BUDGET_SECONDS} s."
-                )
-            return judge_kernel(trace.kernels[key[0]], chip, key[1])
+    def drop(self, choice: Choice, reason: Finding | None) -> None:
+        """Replay and the device runner then pass it over. Its first reason stands."""
+        if reason and choice.dropped is None:
+            choice.dropped, self._reasons[id(choice)] = str(reason), reason
 
-        with ThreadPoolExecutor(threads) as pool:
-            self._fits = dict(zip(self._cases, pool.map(fit, self._cases), strict=True))
+    def reason(self, step: Tuned, choice: Choice) -> Finding:
+        """Why it was dropped, here or by the front end."""
+        return self._reasons.get(id(choice)) or finding_at(
+            _location(step), "compile_error", str(choice.dropped)
+        )
 
-    @property
-    def kernels(self) -> list[KernelResult]:
-        return [
-            KernelResult(
-                **self._trace.kernels[key[0]].model_dump(include={"name", "constexprs", "options"}),
-                cases=list(self._cases[key]),
-                compiles=not fit.errors,
-                buffers=fit.buffers,
-                multibuffer_given_up=fit.multibuffer_given_up,
-            )
-            for key, fit in self._fits.items()
-        ]
+    def grid_error(self, steps: Iterable[object]) -> Finding | None:
+        calls = (call_of(self._trace, step) for step in launches_of(steps))
+        findings = (finding for call in calls for finding in grid_findings(call, self._analysis.chip))
+        return next((finding for finding in findings if finding.severity == "error"), None)
 
-    def judge(self, case: CaseTrace) -> list[Finding]:
-        """It marks the configurations that a device would drop, so that replay passes them over."""
+    def sift(self, cases: list[CaseTrace]) -> None:
+        """Compile all that has not been dropped yet, and drop what does not compile or fit."""
+        self._analysis.compile_all(self._build(step) for case in cases for step in case.usable_launches())
+        for choice in (choice for case in cases for step in case.tuned for choice in step.usable):
+            self.drop(choice, self._analysis.refusal(map(self._build, launches_of(choice.steps))))
+
+    def findings(self, case: CaseTrace) -> list[Finding]:
+        """Of a case that has been sifted."""
         findings: list[Finding] = []
         for step in case.steps:
-            findings += self._tuned(case, step) if isinstance(step, Tuned) else self._launched([step])
+            findings += (
+                [*step.findings, *self._tuned(step)] if isinstance(step, Tuned) else self._launched([step])
+            )
         return findings
 
-    def _launched(self, steps: Iterable[object]) -> Iterator[Finding]:
-        for step in _launches(steps):
-            call = call_of(self._trace, step)
-            yield from self._fits[_key(step)].findings
-            yield from grid_findings(call, self._chip)
-            yield from self._batches.see(call)
+    def obstacles(self, case: CaseTrace) -> list[Finding]:
+        """The errors that stop a sifted case, whichever configurations are chosen."""
+        errors = [finding for finding in self._launched(case.steps) if finding.severity == "error"]
+        return errors + [self._none_left(step) for step in case.tuned if not step.usable]
 
-    def _tuned(self, case: CaseTrace, step: Tuned) -> Iterator[Finding]:
-        yield from step.findings
-        for choice in step.choices:
-            errors = [
-                error for launch in _launches(choice.steps) for error in self._fits[_key(launch)].errors
-            ]
-            if errors and choice.dropped is None:
-                choice.dropped = str(errors[0])
-            if choice.dropped is not None:
-                self._note_dropped(case, step, choice, choice.dropped)
+    def kernels(self) -> list[KernelResult]:
+        results: dict[tuple[int, bool], KernelResult] = {}
+        for case in self._trace.cases:
+            for step in launches_of(case.every_step()):
+                if (key := (step.kernel, step.all_blocks_parallel)) not in results:
+                    results[key] = self._kernel_result(step)
+                results[key].cases += [case.id] * (case.id not in results[key].cases)
+        return list(results.values())
+
+    def dropped(self) -> list[DroppedConfiguration]:
+        entries: dict[str, DroppedConfiguration] = {}
+        for case, step in [(c, tuned) for c in self._trace.cases for tuned in c.tuned]:
+            for choice in step.choices:
+                if choice.dropped is not None:
+                    entry = DroppedConfiguration(
+                        kernel=step.kernel, config=choice.config, case=case.id, reason=choice.dropped[:1000]
+                    )
+                    entries.setdefault(repr((step.kernel, choice.config, case.id)), entry)
+        return list(entries.values())
+
+    def _kernel_result(self, step: Launch) -> KernelResult:
+        fit = self.fit(step)
+        return KernelResult(
+            **self._trace.kernels[step.kernel].model_dump(include={"name", "constexprs", "options"}),
+            cases=[],
+            compiles=not fit.errors,
+            buffers=fit.buffers,
+            multibuffer_given_up=fit.multibuffer_given_up,
+        )
+
+    def _build(self, step: Launch) -> Build:
+        return Build(self._trace.kernels[step.kernel], step.all_blocks_parallel)
+
+    def _launched(self, steps: Iterable[object]) -> list[Finding]:
+        calls = (call_of(self._trace, step) for step in launches_of(steps))
+        return [finding for call in calls for finding in self._analysis.findings(call)]
+
+    def _tuned(self, step: Tuned) -> Iterator[Finding]:
         if not step.usable:
             yield self._none_left(step)
             return
         # A device tries them all, so any error counts. It keeps the best, so a warning must hold for all.
-        each = [list(self._launched(choice.steps)) for choice in step.usable]
+        each = [self._launched(choice.steps) for choice in step.usable]
         shared = set.intersection(*({(item.kind, item.line) for item in findings} for findings in each))
         for findings in each:
             yield from (
                 item for item in findings if item.severity == "error" or (item.kind, item.line) in shared
             )
         if len(step.choices) > 1:
-            for launch in _launches(item for choice in step.usable for item in choice.steps):
+            for launch in launches_of(item for choice in step.usable for item in choice.steps):
                 yield from tuning_findings(call_of(self._trace, launch), step.restored)
-
-    def _note_dropped(self, case: CaseTrace, step: Tuned, choice: Choice, reason: str) -> None:
-        entry = DroppedConfiguration(
-            kernel=step.kernel, config=choice.config, case=case.id, reason=reason[:1000]
-        )
-        if not any(
-            (known.kernel, known.config, known.case) == (step.kernel, choice.config, case.id)
-            for known in self.dropped
-        ):
-            self.dropped.append(entry)
 
     def _none_left(self, step: Tuned) -> Finding:
         choice = step.choice(0)
-        errors = (error for launch in _launches(choice.steps) for error in self._fits[_key(launch)].errors)
-        first = next(errors, None) or finding_at(_location(step), "compile_error", str(choice.dropped))
+        first = self.reason(step, choice)
         message = (
             f"no autotune configuration of {step.kernel} is usable. With {choice.config}: {first.message}"
         )
         return first.model_copy(update={"message": message})
-
-
-def _launches(steps: Iterable[object]) -> list[Launch]:
-    return [step for step in steps if isinstance(step, Launch)]
-
-
-def _key(step: Launch) -> tuple[int, bool]:
-    return step.kernel, step.all_blocks_parallel
 
 
 def _location(step: Launch | Tuned) -> Location | None:

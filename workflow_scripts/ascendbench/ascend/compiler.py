@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
-from ascendbench import paths
 from ascendbench.chips import Chip
-from ascendbench.common.files import digest, file_digest, write_atomic
+from ascendbench.common.files import digest
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Kernel
-from ascendbench.toolchain import installation, pipeline
+from ascendbench.store.digests import code_digest
+from ascendbench.store.entries import Shelf
+from ascendbench.toolchain import pipeline
 from ascendbench.toolchain.flags import BadOption, Flags, flags_for
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.toolchain.pipeline import Compilation, PlannedBuffer
 from ascendbench.ttir.ir import Location, finding_at
 
-# CPU time for each tool. The slowest production kernel that we know takes 7 s.
-SECONDS = 60
+# CPU time for each tool, as `limits.compile_seconds` has it by default.
+SECONDS = 600
+_COMPILED = Shelf("ascend")
 _BUFFERS_NAMED = 4
 
 
@@ -37,16 +39,25 @@ class Fit(Model):
 
 
 def check_kernel(
-    kernel: Kernel, chip: Chip, *, all_blocks_parallel: bool = False, seconds: int = SECONDS
+    kernel: Kernel,
+    chip: Chip,
+    *,
+    all_blocks_parallel: bool = False,
+    seconds: int = SECONDS,
+    toolchain: Toolchain | None = None,
 ) -> Fit:
-    """Whatever the compiler does with the kernel is a finding. Only a fault of ours raises."""
+    """Whatever the compiler does with the kernel is a finding. Only a fault of ours raises.
+
+    The default toolchain is the pinned one.
+    """
     ttir, lines = pipeline.number_sites(kernel.ttir)
     try:
-        result = _cached(ttir, flags_for(kernel.options, chip, all_blocks_parallel), seconds)
+        flags = flags_for(kernel.options, chip, all_blocks_parallel)
     except BadOption as error:
         return Fit(
             findings=[_finding("compile_error", f"{kernel.name} does not compile: {error}.", lines, None)]
         )
+    result = _cached(ttir, flags, toolchain or Toolchain.pinned(), seconds)
     capacities = {"UB": chip.ub_bytes, "L1": chip.l1_bytes, "L0C": chip.l0c_bytes}
     used = dict.fromkeys(capacities, 0) if result.buffers else {}
     for buffer in result.buffers:
@@ -78,19 +89,14 @@ def check_kernel(
     )
 
 
-def _cached(ttir: str, flags: Flags, seconds: int) -> Compilation:
-    folder = installation.location()
-    key = digest(ttir, repr(flags), folder.name, file_digest(Path(pipeline.__file__)))
-    path = paths.cache_dir("ascend", key[:2], key)
-    with suppress(OSError, ValueError):
-        checksum, _, document = path.read_bytes().partition(b"\n")
-        if checksum.decode() == digest(document):
-            return Compilation.model_validate_json(document)
-    result = pipeline.compile_ttir(ttir, flags, folder, seconds)
-    if result.repeatable:
-        text = result.model_dump_json()
-        with suppress(HarnessFault):  # A cache that cannot be written only costs time.
-            write_atomic(path, f"{digest(text)}\n{text}")
+def _cached(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
+    key = digest(ttir, repr(flags), toolchain.id, code_digest(Path(pipeline.__file__).resolve()))
+    if (result := _COMPILED.recall(Compilation, key)) is None:
+        installation = toolchain.install()
+        result = pipeline.compile_ttir(ttir, flags, toolchain, seconds)
+        if toolchain.installation() != installation:
+            raise HarnessFault("The Ascend toolchain changed while it compiled a kernel. Run again.")
+        _COMPILED.remember(key, result)
     return result
 
 

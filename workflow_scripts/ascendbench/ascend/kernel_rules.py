@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ascendbench.ascend.compiler import Fit, check_kernel
+from ascendbench.ascend.compiler import SECONDS, Fit, check_kernel
 from ascendbench.chips import Chip
 from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.ttir.ir import Module, Op, Value, walk
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import Type
@@ -22,13 +23,22 @@ _PASS_ON = (*_SUMS, "arith.mulf", "arith.extf", "arith.truncf", "arith.select")
 _LEAST_LANES, _LEAST_SHARE = 32, 1 / 8
 
 
-def judge_kernel(kernel: Kernel, chip: Chip, all_blocks_parallel: bool = False) -> Fit:
+def judge_kernel(
+    kernel: Kernel,
+    chip: Chip,
+    all_blocks_parallel: bool = False,
+    *,
+    seconds: int = SECONDS,
+    toolchain: Toolchain | None = None,
+) -> Fit:
     """The compile check, with the findings of these rules added."""
     module = parse(kernel.ttir)
     # The compiler aborts on most of these without naming a line, and lets the others pass.
     if lacking := list(_lacking(module, kernel, chip)):
         return Fit(findings=lacking)
-    fit = check_kernel(kernel, chip, all_blocks_parallel=all_blocks_parallel)
+    fit = check_kernel(
+        kernel, chip, all_blocks_parallel=all_blocks_parallel, seconds=seconds, toolchain=toolchain
+    )
     if any(error.kind == "compile_error" for error in fit.errors):
         return fit  # The rules below rely on MLIR's having verified the ops.
     scalar = [

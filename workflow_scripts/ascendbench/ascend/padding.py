@@ -7,7 +7,6 @@ again with other bytes in those lanes, and the stores are compared.
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -37,10 +36,10 @@ def launch_probing_padding(
     if not kernel.bare_loads:
         return launch(kernel.ttir, grid, arguments, tables, options)
     memory = _writable(kernel, arguments, tables)
-    before, started = [item.clone() for item in memory], time.monotonic()
+    before = [item.clone() for item in memory]
     result = launch(kernel.ttir, grid, arguments, tables, options)
     # Leftovers in a loop's bound can make it endless.
-    quiet = Options(seconds=2 + 20 * (time.monotonic() - started), programs=options.programs)
+    quiet = Options(seconds=2 + 20 * result.seconds, programs=options.programs)
     loads = [op for op in parse(kernel.ttir).walk() if op.name == "tt.load"]
     counts = result.counts
     suspects = {

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ascendbench import __version__
+from ascendbench.about import __version__
 from ascendbench.errors import TabError
 
 PASSED, REJECTED, INCONCLUSIVE = 0, 1, 2

@@ -58,7 +58,12 @@ def _packages(_: Settings) -> str:
 
 
 def _cache(_: Settings) -> str:
-    write_atomic(paths.cache_dir("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
+    try:
+        write_atomic(paths.cache_dir("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")
+    except TabError:
+        if not paths.cache_dir("toolchain").is_dir():
+            raise
+        return f"{paths.cache_dir()} cannot be written, so no result will be kept"
     return str(paths.cache_dir())
 
 
@@ -70,12 +75,13 @@ def _compiler(_: Settings) -> str:
 
 
 def _toolchain(settings: Settings) -> str:
-    from ascendbench.toolchain import installation
+    from ascendbench.toolchain.installation import Toolchain
 
-    installation.install(installation.own_files(settings.local_files))
-    return ", ".join(
-        f"{name} {version}" for name, version in installation.versions().items() if "ascend" in name
-    )
+    toolchain = Toolchain.pinned(settings.local_files)
+    was_damaged = toolchain.folder.exists() and not toolchain.installation(thorough=True)
+    toolchain.install(thorough=was_damaged)
+    versions = ", ".join(f"{name} {version}" for name, version in toolchain.versions.items())
+    return versions + "; its files were damaged or unlisted, so it was installed again" * was_damaged
 
 
 def _isolation(settings: Settings) -> str:

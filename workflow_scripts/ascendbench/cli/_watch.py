@@ -17,7 +17,7 @@ from ascendbench.settings import Settings
 _POLL_SECONDS = 0.1
 
 
-def watch_file(task_id: str, solution: Path, settings: Settings, out: Path | None) -> None:
+def watch_file(task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool) -> None:
     """Grade the file whenever its content changes, until Ctrl-C. Polling works on every file system."""
     graded = seen = None
     with suppress(KeyboardInterrupt):
@@ -26,7 +26,7 @@ def watch_file(task_id: str, solution: Path, settings: Settings, out: Path | Non
             # Two equal readings mean that the editor has finished saving.
             if seen is not None and seen == previous and seen != graded:
                 graded = seen
-                _grade_once(task_id, solution, settings, out)
+                _grade_once(task, solution, settings, out, fresh)
                 click.echo(f"Watching {solution}. Ctrl-C stops.\n")
             time.sleep(_POLL_SECONDS)
 
@@ -38,9 +38,9 @@ def _content(path: Path) -> bytes | None:
     return None
 
 
-def _grade_once(task_id: str, solution: Path, settings: Settings, out: Path | None) -> None:
+def _grade_once(task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool) -> None:
     try:
-        verdict = grade(task_id, solution, config=settings.model_dump(mode="json"))
+        verdict = grade(task, solution, config=settings.model_dump(mode="json"), fresh=fresh)
         if out:
             write_json(out, verdict.model_dump())
         show(verdict)

@@ -1,69 +1,114 @@
-"""Starts Snakemake for a command, and shows its progress."""
+"""Starts Snakemake for a command: to run a target and show its progress, or to ask what it would redo."""
 
 from __future__ import annotations
 
+import fcntl
 import re
 import subprocess
 import sys
-import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-import yaml
-from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import Progress
 
 from ascendbench import paths
+from ascendbench.common.files import write_json
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.provenance.workspace import STATE
+from ascendbench.processes.programs import Program, run_program
+from ascendbench.provenance.records import RECORDS, STATE
+from ascendbench.provenance.runs import PastRun
 from ascendbench.settings import Settings
 
 _PROGRESS = re.compile(r"(\d+) of (\d+) steps")
+_PLANNED = re.compile(rf"^    output: .*?({RECORDS}/.*\.json)\n(?:    .*\n)*?    reason: (.*)", re.MULTILINE)
+# After a Ctrl-C, for Snakemake to stop its jobs and remove their half-written files.
+_GRACE_SECONDS = 30
+# A run that was killed a moment ago holds the lock until its last job has gone.
+_LOCK_SECONDS = 3
+_DRY_RUN_SECONDS = 3600
+
+
+def places(workdir: Path) -> list[str]:
+    return ["--snakefile", str(paths.ROOT / "Snakefile"), "--directory", str(workdir.absolute())]
 
 
 def run_workflow(target: str, settings: Settings, workdir: Path, cores: int | None) -> None:
     try:
-        (workdir / STATE).mkdir(parents=True, exist_ok=True)
-        # Unlike Snakemake's own lock, this one ends with its process, so a killed run needs no unlocking.
-        with (
-            FileLock(workdir / STATE / "lock", timeout=0),
-            tempfile.NamedTemporaryFile("w", suffix=".yaml") as config,
-        ):
-            yaml.safe_dump(settings.anchored().model_dump(mode="json"), config)
-            config.flush()
-            places = ["--snakefile", str(paths.ROOT / "Snakefile"), "--directory", str(workdir.absolute())]
-            options = ["--nolock", "--cores", str(cores or "all"), "--configfile", config.name]
-            _follow([sys.executable, "-m", "snakemake", target, *places, *options])
-    except Timeout:
-        raise TabError(
-            f"Another run is using {workdir}. Wait for it, or give this one its own --workdir."
-        ) from None
+        with _locked(workdir) as lock:
+            config = (workdir / STATE / "config.json").absolute()
+            write_json(config, settings.anchored().model_dump(mode="json"))
+            options = ["--nolock", "--cores", str(cores or "all"), "--configfile", str(config)]
+            follow([sys.executable, "-m", "snakemake", target, *places(workdir), *options], [lock])
     except OSError as error:
         raise HarnessFault(f"Cannot work in {workdir}: {error.strerror}.") from error
 
 
-def _follow(command: list[str]) -> None:
+@contextmanager
+def _locked(workdir: Path) -> Iterator[int]:
+    """Unlike Snakemake's own lock, this one ends with its holders, so it needs no unlocking."""
+    (workdir / STATE).mkdir(parents=True, exist_ok=True)
+    deadline = time.monotonic() + _LOCK_SECONDS
+    with (workdir / STATE / "lock").open("a") as lock:
+        while True:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise TabError(
+                        f"Another run is using {workdir}. Wait for it, or give this one its own --workdir."
+                    ) from None
+                time.sleep(0.05)
+        yield lock.fileno()
+
+
+def follow(command: list[str], locks: Sequence[int] = ()) -> None:
+    """The program's keeper holds the `locks` too, until every job has ended."""
     console, lines = Console(stderr=True), []
+    streams: dict[str, Any] = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.STDOUT,
+    }
+    program = Program(command, grace=_GRACE_SECONDS, pass_fds=locks, text=True, errors="replace", **streams)
+    assert program.stdout
     with (
-        subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-        ) as process,
+        program.stdout,
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
         bar = progress.add_task("Building and grading", total=None)
         try:
-            for line in process.stdout or ():
+            for line in program.stdout:
                 lines.append(line.rstrip())
                 if step := _PROGRESS.match(line):
                     progress.update(bar, completed=int(step[1]), total=int(step[2]))
                     if not console.is_terminal:
                         print(line, end="", file=sys.stderr)
         except KeyboardInterrupt:
-            # Snakemake got the Ctrl-C too. It needs its pipe, and our lock, until it has stopped its jobs.
-            process.communicate()
+            # Snakemake needs its pipe until it has stopped its jobs.
+            program.ask_to_end()
+            program.stdout.read()
             raise
-    if process.returncode:
-        causes = list(
-            dict.fromkeys(line.removeprefix("error: ") for line in lines if line.startswith("error: "))
-        )
-        raise HarnessFault("\n".join(causes or ["The workflow failed:", *lines[-25:]]))
+        finally:
+            code = program.end().code
+    if code:
+        raise _failure(lines)
+
+
+def planned(run: PastRun, workdir: Path) -> dict[str, str]:
+    """By record, Snakemake's reason for each job that it would redo if that run were repeated."""
+    options = ["--dry-run", "--nolock", "--cores", "1", "--configfile", str(run.config.absolute())]
+    command = [sys.executable, "-m", "snakemake", *places(workdir), *options, "--", *run.targets]
+    ending = run_program(command, seconds=_DRY_RUN_SECONDS, whole_output=True)
+    if ending.code:
+        raise _failure(ending.output.splitlines())
+    return dict(_PLANNED.findall(ending.output))
+
+
+def _failure(lines: list[str]) -> HarnessFault:
+    causes = dict.fromkeys(line.removeprefix("error: ") for line in lines if line.startswith("error: "))
+    return HarnessFault("\n".join(causes or ["The workflow failed:", *lines[-25:]]))

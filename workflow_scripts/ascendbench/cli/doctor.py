@@ -13,7 +13,7 @@ from ascendbench.cli import INCONCLUSIVE, _options
 @click.command()
 @_options.config
 def command(config_file: Path | None) -> None:
-    """Check that this machine can grade ports, and install the Ascend toolchain if it is missing."""
+    """Check that this machine can grade ports, and install or repair the Ascend toolchain."""
     from ascendbench.cli._checkup import checkup
 
     healthy = True

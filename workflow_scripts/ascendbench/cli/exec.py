@@ -7,6 +7,7 @@ from typing import Literal
 
 import click
 
+from ascendbench.cli import _options
 from ascendbench.errors import TabError
 
 
@@ -23,6 +24,7 @@ from ascendbench.errors import TabError
 )
 @click.option("--soc", help="The chip that the script sees.  [default: Ascend910B2]")
 @click.option("--report", "report_path", type=click.Path(path_type=Path), help="Write a JSON report here.")
+@_options.config
 @click.option("-m", "is_module", is_flag=True, help="Run a module, as `python -m` does.")
 @click.argument("script", metavar="(SCRIPT | -m MODULE)")
 @click.argument("arguments", metavar="[ARGS]...", nargs=-1, type=click.UNPROCESSED)
@@ -31,6 +33,7 @@ def command(
     check: bool,
     soc: str | None,
     report_path: Path | None,
+    config_file: Path | None,
     is_module: bool,
     script: str,
     arguments: tuple[str, ...],
@@ -54,7 +57,9 @@ def command(
     if report_path and report_path.resolve() == Path(script).resolve():
         raise TabError(f"--report {report_path} would overwrite the script.")
     device = CHECKING if check else JOURNALLING
-    report = execute([*(["-m"] if is_module else []), script, *arguments], target_for(dialect, soc), device)
+    settings = _options.settings_of(config_file, soc=soc)
+    target = target_for(dialect, settings.soc)
+    report = execute([*(["-m"] if is_module else []), script, *arguments], target, device, settings)
     for finding in report.findings:
         click.echo(f"{finding.severity}: {finding} [{finding.kind}]", err=True)
     for fault in report.faults:

@@ -17,10 +17,11 @@ from ascendbench.errors import TabError
 @_options.config
 def command(task: str, out: Path, config_file: Path | None) -> None:
     """Start a port: a stub, the contract, the upstream kernel and a manifest."""
+    from ascendbench import paths
     from ascendbench.corpus import catalogue
     from ascendbench.submissions.layout import SOLUTION
 
-    task_id, settings = catalogue.resolve(task), _options.settings_of(config_file)
+    folder, settings = catalogue.locate(task), _options.settings_of(config_file)
     if out.exists() and not out.is_dir():
         raise TabError(f"{out} is a file, but --out needs a folder.")
     for name in (SOLUTION, "kernel.py", "contract.md", "shapes.yaml"):
@@ -30,15 +31,13 @@ def command(task: str, out: Path, config_file: Path | None) -> None:
     from ascendbench.common.files import write_atomic
     from ascendbench.corpus.briefing import briefing, upstream_source
     from ascendbench.manifest import write_fresh_manifest
-    from ascendbench.provenance.records import RESULTS
-    from ascendbench.provenance.workspace import default_workdir
-    from ascendbench.schemas.survival import known_obstacles
 
-    brief = briefing(task_id, known_obstacles(default_workdir() / RESULTS, task_id))
+    brief = briefing(folder)
     write_atomic(out / "kernel.py", upstream_source(brief.upstream, settings.local_files))
     write_atomic(out / "contract.md", brief.contract)
     write_atomic(out / "shapes.yaml", brief.shapes.to_yaml())
     write_atomic(out / SOLUTION, brief.starter)
-    write_fresh_manifest(out, task_id)
+    write_fresh_manifest(out, folder.name)
+    named = folder.name if folder.parent == paths.TASKS else str(folder)
     click.echo(f"Read {out / 'contract.md'}, write the kernel in {out / SOLUTION}, then:")
-    click.echo(f"  tab run {task_id} --solution {shlex.quote(str(out / SOLUTION))}")
+    click.echo(f"  tab run {shlex.quote(named)} --solution {shlex.quote(str(out / SOLUTION))}")

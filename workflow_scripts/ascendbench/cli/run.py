@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @_options.soc
 @click.option("--out", type=_options.PATH, help="Write the verdict here, as JSON.")
 @click.option("--watch", is_flag=True, help="Grade again each time the file is saved, until Ctrl-C.")
+@click.option("--fresh", is_flag=True, help="Grade it even if the cache has its verdict.")
 @_options.config
 def command(
     task: str,
@@ -31,9 +32,10 @@ def command(
     soc: str | None,
     out: Path | None,
     watch: bool,
+    fresh: bool,
     config_file: Path | None,
 ) -> None:
-    """Grade one port."""
+    """Grade one port. TASK is an id, a unique prefix of one, or the path of a task's folder."""
     from ascendbench.cli._watch import watch_file
     from ascendbench.common.files import write_json
     from ascendbench.corpus import catalogue
@@ -41,31 +43,42 @@ def command(
     from ascendbench.display.verdict import show
     from ascendbench.grading.session import Grader, require_file
 
-    task_id, settings = catalogue.resolve(task), _options.settings_of(config_file, soc=soc)
+    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc)
     require_file(solution)
     if out and out.resolve() == solution.resolve():
         raise click.UsageError("--out names the solution itself, which would be lost.")
     if watch:
         if backend != "cpu":
             raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
-        return watch_file(task_id, solution, settings, out)
+        return watch_file(folder, solution, settings, out, fresh)
     backend = usable_backend(backend, settings.device)
-    with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
-        verdict = grader.grade_file(task_id, solution)
+    with Grader(settings, threads=len(os.sched_getaffinity(0)), fresh=fresh) as grader:
+        verdict = grader.grade_file(folder, solution)
         if backend != "cpu" and verdict.passed:
-            verdict = _on_device(grader, solution, verdict, backend)
+            verdict = _on_device(grader, folder, solution, verdict, backend)
+    if grader.recalled:
+        click.echo(
+            "This port was graded before, so the verdict is the cache's. --fresh grades it again.", err=True
+        )
     show(verdict)
     if out:
         write_json(out, verdict.model_dump())
     sys.exit(INCONCLUSIVE if verdict.inconclusive else PASSED if verdict.passed else REJECTED)
 
 
-def _on_device(grader: Grader, solution: Path, verdict: Verdict, backend: str) -> Verdict:
-    from ascendbench.device.backends import on_backend, with_measurement
+def _on_device(grader: Grader, task: Path, solution: Path, verdict: Verdict, backend: str) -> Verdict:
+    from ascendbench.device import reuse
+    from ascendbench.device.backends import on_backend
     from ascendbench.device.node import measure
+    from ascendbench.schemas.outcome import with_measurement
+    from ascendbench.store import measurements
     from ascendbench.tuning.prefilter import prefilter_file
 
-    shortlist = prefilter_file(grader, verdict.task_id, solution)
+    shortlist = prefilter_file(grader, task, solution)
     settings = on_backend(grader.settings, backend)
     threads = min(grader.threads, settings.device.cores)
-    return with_measurement(verdict, measure(solution, verdict, shortlist, settings, threads))
+    measurement = measure(solution, verdict, shortlist, settings, threads, task)
+    if measurement.is_final:
+        subject = reuse.subject_of(task, measurement.solution_sha256, settings)
+        measurements.keep(reuse.key_of(subject, reuse.setup_of(settings.device), shortlist), measurement)
+    return with_measurement(verdict, measurement)

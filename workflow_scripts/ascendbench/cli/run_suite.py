@@ -60,16 +60,19 @@ def command(
     if out:
         write_atomic(out, path.read_bytes())
     ports = submission.selected(settings.tasks) if backend != "cpu" else ()
-    statuses = [_show_measurement(path.parent / port / "profile.json") for port in ports]
-    inconclusive = score.inconclusive or (backend == "npu" and "failed" in statuses)
+    outcomes = [_show_measured(path.parent / port) for port in ports]
+    inconclusive = score.inconclusive or "inconclusive" in outcomes
     sys.exit(REJECTED if score.rejected else INCONCLUSIVE if inconclusive else PASSED)
 
 
-def _show_measurement(path: Path) -> str:
+def _show_measured(folder: Path) -> str:
+    """Returns the port's outcome."""
     from ascendbench.common.models import load_json
     from ascendbench.display.measurement import lines_of
     from ascendbench.schemas.measurement import Measurement
+    from ascendbench.schemas.outcome import outcome_of
+    from ascendbench.schemas.verdict import Verdict
 
-    measurement = load_json(Measurement, path)
+    measurement = load_json(Measurement, folder / "profile.json")
     click.echo("\n".join([f"\n{measurement.task_id}", *lines_of(measurement)]))
-    return measurement.status
+    return outcome_of(load_json(Verdict, folder / "verdict.json"), measurement, needs_card=True)

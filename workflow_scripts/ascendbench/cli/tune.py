@@ -41,14 +41,14 @@ def command(
     from ascendbench.tuning.prefilter import prefilter
 
     given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
-    task_id, settings = catalogue.resolve(task), _options.settings_of(config_file, soc=soc, tuning=given)
+    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc, tuning=given)
     require_file(solution)
     if out and out.resolve() in [path.resolve() for path in (solution, measured, config_file) if path]:
         raise click.UsageError("--out names a file that this command reads, which would be lost.")
     source = read_text(solution)
-    verdicts = _agreement(measured, task_id, source) if measured else []
+    verdicts = _agreement(measured, folder.name, source) if measured else []
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
-        result = prefilter(grader, task_id, source)
+        result = prefilter(grader, folder, source)
     click.echo("\n".join([render(result, in_full=in_full), *verdicts]).rstrip())
     if out:
         write_json(out, result.model_dump())

@@ -14,13 +14,16 @@ from ascendbench.cli import REJECTED, _options
 @_options.workdir
 def command(workdir: Path | None) -> None:
     """Check every result against its recorded hashes. A results/ in this folder comes first."""
+    from ascendbench.cli._verification import verify
     from ascendbench.provenance.records import RECORDS
-    from ascendbench.provenance.workspace import default_workdir, verify
+    from ascendbench.provenance.workspace import default_workdir
 
-    jobs, problems = verify(workdir or (Path.cwd() if RECORDS.is_dir() else default_workdir()))
-    for problem in problems:
+    found = verify(workdir or (Path.cwd() if RECORDS.is_dir() else default_workdir()))
+    for note in found.notes:
+        click.echo(f"note: {note}")
+    for problem in found.problems:
         click.echo(f"{problem.state}: {problem.path} ({problem.reason})")
-    if problems:
-        click.echo(f"{len(problems)} files do not hold. The next run that needs them rebuilds them.")
+    if found.problems:
+        click.echo("\n  ".join([f"{len(found.problems)} files do not hold. To rebuild them:", *found.cures]))
         sys.exit(REJECTED)
-    click.echo(f"The files of all {jobs} jobs are whole and up to date.")
+    click.echo(f"The files of all {found.jobs} jobs are whole{'' if found.notes else ' and up to date'}.")

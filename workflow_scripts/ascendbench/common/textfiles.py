@@ -22,8 +22,14 @@ def decode_text(raw: bytes, name: str) -> str:
             text = raw.decode(encoding)
         except UnicodeDecodeError:
             continue
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
+            return text
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise TabError(
+            f"{name}:{line}: it holds a NUL byte, so it is damaged, binary, or UTF-16 without a BOM. "
+            "Remove the byte, or save the file again as UTF-8."
+        )
     raise TabError(f"{name} is not UTF-8 text. Save it as UTF-8.")
 
 

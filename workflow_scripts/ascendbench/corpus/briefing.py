@@ -5,10 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
+from ascendbench import paths
 from ascendbench.common.models import Model
 from ascendbench.corpus import catalogue
+from ascendbench.corpus.catalogue import TaskName
 from ascendbench.corpus.contract import contract, starter
 from ascendbench.corpus.describe import shapes_of
+from ascendbench.corpus.obstacles import known_obstacles
 from ascendbench.corpus.spec import Output, UpstreamPin
 from ascendbench.corpus.task import load_task
 from ascendbench.corpus.vendoring import vendor
@@ -36,8 +39,10 @@ def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
     return vendor(pin, cached_archive(pin.package, local_files)).source
 
 
-def briefing(task_id: str, obstacles: list[str] | None = None) -> Briefing:
-    task = load_task(task_id)
+def briefing(name: TaskName, obstacles: list[str] | None = None) -> Briefing:
+    task = load_task(name)
+    if obstacles is None and task.folder.parent == paths.TASKS:
+        obstacles = known_obstacles(task.id)
     spec, shapes = task.spec, shapes_of(task)
     return Briefing(
         task_id=task.id,

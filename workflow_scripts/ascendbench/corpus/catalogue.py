@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import difflib
+import os
+import re
+from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.errors import TabError
+
+# An id or a unique prefix of one, or the path of a task's folder.
+TaskName = str | os.PathLike[str]
 
 
 def task_ids() -> list[str]:
@@ -13,11 +19,24 @@ def task_ids() -> list[str]:
 
 
 def level_of(task_id: str) -> int:
-    return int(task_id[1])
+    """0 for a user's own task whose name tells none."""
+    return int(task_id[1]) if re.match(r"L\d_", task_id) else 0
+
+
+def locate(task: TaskName) -> Path:
+    """The task's folder, whose name is its id. A text is a path only if it has a slash, or is `.`."""
+    if isinstance(task, str) and "/" not in task and task != ".":
+        return paths.TASKS / resolve(task)
+    folder = Path(task).expanduser().resolve()
+    if missing := [name for name in ("task.yaml", "task.py") if not (folder / name).is_file()]:
+        raise TabError(f"{os.fspath(task)} is no task's folder: it holds no {' and no '.join(missing)}.")
+    return folder
 
 
 def resolve(name: str) -> str:
     """The task that `name` is the id of, or a unique prefix of, in either letter case."""
+    if name.isidentifier() and (paths.TASKS / name / "task.yaml").is_file():
+        return name
     known = task_ids()
     if name in known:
         return name
@@ -30,4 +49,6 @@ def resolve(name: str) -> str:
         )
     nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.3)
     hint = f" The nearest is {nearest[0]}." if nearest else ""
+    if os.path.isfile(os.path.join(name, "task.yaml")):
+        hint = f" To name the folder, write ./{name}."
     raise TabError(f"There is no task {name!r}.{hint} `tab list` shows them all.")

@@ -26,7 +26,7 @@ TEMPLATES.filters["cell"] = lambda text: " ".join(str(text).split()).replace("|"
 
 
 def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = None) -> str:
-    """`obstacles` is what stops the unmodified kernel on a 910B, or None if that has not been measured."""
+    """`obstacles` is what stops the unmodified kernel on a 910B, or None if that has not been tried."""
     tensors = [
         tensor for case in shapes.correctness for tensor in (*case.tensors.values(), *case.outputs.values())
     ]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ascendbench import paths
 from ascendbench.common.textfiles import read_yaml
@@ -16,14 +18,26 @@ class TaskEntry(NamedTuple):
     category: str
     package: str
     title: str
+    version: int = 1
+
+
+@functools.cache
+def spec_of(path: Path) -> Any:
+    """A `task.yaml` as it stands, for short-lived processes."""
+    return read_yaml(path)
 
 
 def entry(task_id: str) -> TaskEntry:
     path = paths.TASKS / task_id / "task.yaml"
-    spec = read_yaml(path)
+    spec = spec_of(path)
     try:
         return TaskEntry(
-            task_id, catalogue.level_of(task_id), spec["category"], spec["upstream"]["package"], spec["title"]
+            task_id,
+            catalogue.level_of(task_id),
+            spec["category"],
+            spec["upstream"]["package"],
+            spec["title"],
+            spec.get("version", 1),
         )
     except (KeyError, TypeError, ValueError) as error:
         raise TabError(f"{path} is not a task ({error!r}). `tab validate-tasks` says more.") from error

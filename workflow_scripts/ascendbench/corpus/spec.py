@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
 from ascendbench import paths
 from ascendbench.common.models import Model, load_yaml
@@ -111,6 +111,8 @@ class Exemption(Model):
 
 class TaskSpec(Model):
     schema_version: Literal[1] = 1
+    # Raised with any change that can alter a verdict or a time. See docs/scoring.md.
+    version: PositiveInt = 1
     title: str
     category: str
     upstream: UpstreamPin

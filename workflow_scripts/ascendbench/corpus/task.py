@@ -13,14 +13,16 @@ from typing import Any
 
 import torch
 
-from ascendbench import paths
 from ascendbench.common.files import digest
+from ascendbench.common.models import load_yaml
 from ascendbench.corpus import catalogue
+from ascendbench.corpus.catalogue import TaskName
 from ascendbench.corpus.draw import Draw, Stream
 from ascendbench.corpus.formulas import DTYPES, evaluate
 from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
-from ascendbench.corpus.spec import Case, Span, TaskSpec, load_spec
+from ascendbench.corpus.spec import Case, Span, TaskSpec
 from ascendbench.errors import TabError
+from ascendbench.store.digests import task_digest
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ class Task:
     id: str
     spec: TaskSpec
     module: ModuleType
+    folder: Path
+    # Of its files, and of the library code that they import.
+    digest: str
 
     def hidden_cases(self, secret: str, count: int) -> list[Case]:
         cases = []
@@ -108,10 +113,19 @@ def import_file(name: str, path: Path) -> ModuleType:
     return module
 
 
+def load_task(name: TaskName) -> Task:
+    """A task of the catalogue, or the one in any folder. It is loaded again once its files have changed."""
+    folder = catalogue.locate(name)
+    return _loaded(folder, task_digest(folder))
+
+
 @functools.cache
-def load_task(name: str) -> Task:
-    task_id = catalogue.resolve(name)
-    module = import_file(f"ascendbench_task_{task_id}", paths.TASKS / task_id / "task.py")
+def _loaded(folder: Path, content: str) -> Task:
+    spec = load_yaml(TaskSpec, folder / "task.yaml")
+    try:
+        module = import_file(f"ascendbench_task_{folder.name}", folder / "task.py")
+    except Exception as error:
+        raise TabError(f"{folder / 'task.py'} cannot be imported: {type(error).__name__}: {error}") from error
     if missing := [function for function in ("build", "oracle", "upstream") if not hasattr(module, function)]:
-        raise TabError(f"{task_id}: task.py does not define {', '.join(missing)}.")
-    return Task(task_id, load_spec(task_id), module)
+        raise TabError(f"{folder.name}: task.py does not define {', '.join(missing)}.")
+    return Task(folder.name, spec, module, folder, content)

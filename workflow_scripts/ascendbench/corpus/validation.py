@@ -14,7 +14,7 @@ from ascendbench.corpus.vendoring import vendor
 from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive
 from ascendbench.errors import TabError
 from ascendbench.tolerance_classes import tolerances
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.pins import load_config, versions
 
 TASK_ID = re.compile(r"L[123]_\d{2,}_[a-z0-9_]+")
 PLACEHOLDER = "FILL IN"
@@ -22,13 +22,11 @@ MIN_CASES, MIN_PERFORMANCE_CASES = 6, 2
 
 
 def toolchain_problems() -> list[str]:
-    config, problems = installation.load_config(), []
+    config, problems = load_config(), []
     pinned = {(pin.project, pin.version) for pins in config.wheels.values() for pin in pins}
-    if pinned != set(installation.versions().items()):
+    if pinned != set(versions().items()):
         problems.append("the platforms pin different versions of one project.")
-    if (version := installation.versions()["triton-ascend"]) not in {
-        row.triton_ascend for row in config.matrix
-    }:
+    if (version := versions()["triton-ascend"]) not in {row.triton_ascend for row in config.matrix}:
         problems.append(f"the pinned triton-ascend {version} has no row in the version matrix.")
     return [f"config/toolchain.yaml: {problem}" for problem in problems]
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 import fcntl
 import itertools
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,20 +14,31 @@ from ascendbench.common.files import write_json
 from ascendbench.common.models import load_json
 from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Node, Plan, WorkerReport
 from ascendbench.errors import HarnessFault
-from ascendbench.processes.programs import run_limited
+from ascendbench.processes.programs import run_program
+from ascendbench.processes.scratch import temporary_folder
 
 # Not TMPDIR, which Slurm may give each job its own of.
 _LOCKS = Path("/tmp")
 _POLL_SECONDS = 0.2
+# For a process that is interrupted to let go of its card.
+_GRACE_SECONDS = 10
 
 
 class Rejected(Exception):
     """The port fails on the device."""
 
 
+def run_on_card(command: Sequence[str], seconds: float, environment: Mapping[str, str] | None = None) -> str:
+    """Returns how it ended, in words. Callers go by its files, since msprof exits with 0 on failure."""
+    ending = run_program(command, seconds=seconds, environment=environment, grace=_GRACE_SECONDS)
+    if ending.timed_out:
+        raise HarnessFault(f"The work on the device did not end within {seconds:g} s.")
+    return str(ending)
+
+
 def probe(plan: Plan, seconds: float) -> Node:
-    with tempfile.TemporaryDirectory(prefix="tab-") as folder:
-        report, _ = _run(plan, Path(folder), 0, (), seconds)
+    with temporary_folder() as folder:
+        report, _ = _run(plan, folder, 0, (), seconds)
     assert report.node
     return report.node
 
@@ -46,7 +56,7 @@ def _run(
 ) -> tuple[WorkerReport, str]:
     write_json(folder / PLAN, plan.model_dump(mode="json"))
     worker = [sys.executable, "-m", "ascendbench.device.worker", str(folder), str(index)]
-    ending = run_limited([*profiler, *worker], seconds)
+    ending = run_on_card([*profiler, *worker], seconds)
     if (folder / BLAME).exists():
         blame = load_json(Blame, folder / BLAME)
         raise Rejected(f"case {blame.case}: {blame.message}")

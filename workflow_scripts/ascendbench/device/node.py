@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.common.files import digest, write_json
 from ascendbench.common.models import Model, load_json
 from ascendbench.common.textfiles import read_text
+from ascendbench.device.dispatch import run_on_card
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.processes.programs import GRACE_SECONDS, run_limited
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.measurement import Measurement, Status
 from ascendbench.schemas.shortlist import Prefilter
 from ascendbench.schemas.verdict import Verdict
@@ -34,6 +34,8 @@ class Order(Model):
     prefilter: Prefilter
     settings: Settings
     threads: int
+    # The folder of a task that is not the catalogue's.
+    task: Path | None = None
 
 
 def unmeasured(task_id: str, sha256: str, settings: Settings, status: Status, failure: str) -> Measurement:
@@ -60,7 +62,12 @@ def obstacle(verdict: Verdict, prefilter: Prefilter) -> tuple[Status, str] | Non
 
 
 def measure(
-    solution: Path, verdict: Verdict, prefilter: Prefilter, settings: Settings, threads: int
+    solution: Path,
+    verdict: Verdict,
+    prefilter: Prefilter,
+    settings: Settings,
+    threads: int,
+    task: Path | None = None,
 ) -> Measurement:
     """Whatever the port or the node does, the result is a measurement."""
     identity = verdict.task_id, prefilter.solution_sha256, settings
@@ -71,7 +78,9 @@ def measure(
         if digest(source) != verdict.hashes.get("solution"):
             raise HarnessFault(f"{solution} has changed since it was graded.")
         return run_on_node(
-            Order(source=source, prefilter=prefilter, settings=settings.anchored(), threads=threads)
+            Order(
+                source=source, prefilter=prefilter, settings=settings.anchored(), threads=threads, task=task
+            )
         )
     except (TabError, OSError) as error:
         return unmeasured(*identity, "failed", str(error))
@@ -79,8 +88,7 @@ def measure(
 
 def run_on_node(order: Order) -> Measurement:
     device = order.settings.device
-    with tempfile.TemporaryDirectory(prefix="tab-") as name:
-        folder = Path(name)
+    with temporary_folder() as folder:
         # A link, since the library's own folder may be a site-packages that would hide the node's torch.
         (folder / "library").mkdir()
         (folder / "library" / paths.PACKAGE.name).symlink_to(paths.PACKAGE)
@@ -93,12 +101,10 @@ def run_on_node(order: Order) -> Measurement:
             str(given),
             str(result),
         ]
-        ending = run_limited(
+        ending = run_on_card(
             ["bash", "-c", _ON_NODE, "bash", str(device.environment or ""), str(folder / "library"), *runner],
             60 * device.job_minutes,
             {**os.environ, "OMP_NUM_THREADS": str(order.threads), "MKL_NUM_THREADS": str(order.threads)},
-            # Time for the runner to end a worker that will not stop.
-            grace=3 * GRACE_SECONDS,
         )
         if not result.exists():
             raise HarnessFault(f"The runner left no result. {ending}")

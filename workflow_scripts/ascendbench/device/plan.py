@@ -21,7 +21,7 @@ MARKER = "tab_call_marker"
 class Plan(Model):
     backend: DeviceBackend
     action: Literal["probe", "check", "time"]
-    task_id: str = ""
+    task: Path = Path()
     trace: Path = Path()
     seed: str = ""
     # `time` takes one.

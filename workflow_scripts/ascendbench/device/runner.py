@@ -10,9 +10,6 @@ from __future__ import annotations
 
 import random
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from ascendbench.chips import chip
@@ -29,6 +26,7 @@ from ascendbench.device.plan import Node, Plan, WorkerReport
 from ascendbench.device.referee import Referee, admit
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.recording import record
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.measurement import CaseCheck, CaseMeasurement, ConfigurationResult, Measurement
 from ascendbench.schemas.shortlist import Config, Entry
 from ascendbench.trace.client import RecordingServer
@@ -39,8 +37,8 @@ def run(order: Order) -> Measurement:
     prefilter = order.prefilter
     result = unmeasured(prefilter.task_id, prefilter.solution_sha256, order.settings, "measured", "")
     try:
-        with tempfile.TemporaryDirectory(prefix="tab-") as folder:
-            Runner(order, result, Path(folder)).run()
+        with temporary_folder() as folder:
+            Runner(order, result, folder).run()
     except (Rejected, BadTrace) as error:
         result.status, result.failure = "rejected", printable(str(error))
     except (TabError, OSError) as error:
@@ -53,7 +51,7 @@ class Runner:
 
     def __init__(self, order: Order, result: Measurement, folder: Path) -> None:
         self._result, self._folder = result, folder
-        self._device, self._task = order.settings.device, load_task(result.task_id)
+        self._device, self._task = order.settings.device, load_task(order.task or result.task_id)
         self._seconds, self._on_npu = 60 * self._device.job_minutes, result.backend == "npu"
         self._shortlists = {case.case: case.entries for case in order.prefilter.cases}
         secret = order.settings.secret()
@@ -67,7 +65,7 @@ class Runner:
         self._plan = Plan(
             backend=result.backend,
             action="check",
-            task_id=self._task.id,
+            task=self._task.folder,
             trace=folder,
             seed=digest(recording.fingerprint(), secret),
             call_seconds=self._device.call_seconds,
@@ -99,11 +97,6 @@ class Runner:
         admit(self._task, cases, recorded.recording)
         return recorded.recording
 
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
-            yield Path(folder)
-
     def _work(self, folder: Path, profiler: list[str], **plan: object) -> tuple[WorkerReport, str]:
         return run_worker(self._plan.model_copy(update=plan), folder, self._node, self._seconds, profiler)
 
@@ -112,7 +105,7 @@ class Runner:
 
     def _check(self) -> None:
         listed = [config for entries in self._shortlists.values() for e in entries for config in e.configs]
-        with self._scratch() as folder:
+        with temporary_folder(self._folder) as folder:
             report, _ = self._work(folder, [], cases=self._cases, configs=listed)
             for case in self._cases:
                 referee = self._referee(case)
@@ -156,7 +149,7 @@ class Runner:
         warmups, count = self._device.warmup_calls, self._device.warmup_calls + self._device.timed_calls
         checked = min(self._device.checked_calls, self._device.timed_calls)
         kept = random.Random(self._plan.seed).sample(range(warmups, count), checked)
-        with self._scratch() as folder:
+        with temporary_folder(self._folder) as folder:
             profiler = profilers.whole_process(folder / "profile") if self._on_npu else []
             try:
                 report, ending = self._work(
@@ -187,7 +180,7 @@ class Runner:
 
     def _explain(self, case: Case, best: ConfigurationResult, launched: list[str]) -> None:
         """Its failure is noted, and leaves the timings standing: they come from another tool."""
-        with self._scratch() as folder:
+        with temporary_folder(self._folder) as folder:
             profiler = profilers.kernel_replay(folder / "profile", launched)
             try:
                 _, ending = self._work(

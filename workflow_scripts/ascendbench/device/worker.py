@@ -37,7 +37,7 @@ class PortFailed(Exception):
 class Worker:
     def __init__(self, folder: Path, plan: Plan, card: Card) -> None:
         self._folder, self._plan, self._card = folder, plan, card
-        self._task, self._recording = load_task(plan.task_id), Recording.read(plan.trace)
+        self._task, self._recording = load_task(plan.task), Recording.read(plan.trace)
         self._traces = {trace.id: trace for trace in self._recording.trace.cases}
         self._binaries: dict[tuple[int, bool], Binary] = {}
         # It is built as a port's kernels are, so a node that cannot compile fails here and blames no port.

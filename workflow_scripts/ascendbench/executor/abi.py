@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctypes import CFUNCTYPE, POINTER, Structure, c_double, c_int32, c_int64, c_void_p
+from ctypes import CFUNCTYPE, POINTER, Structure, c_int32, c_int64, c_void_p
 
 SLOT_SHIFT = 44
 OFFSET_BIAS = 1 << (SLOT_SHIFT - 1)
@@ -42,7 +42,6 @@ class LaunchState(Structure):
         ("together", c_int64),
         ("arguments", c_void_p),
         ("print", Print),
-        ("seconds", c_double),
         ("padding", c_int64),
         ("grid", c_int32 * 3),
         ("pid", c_int32 * 3),

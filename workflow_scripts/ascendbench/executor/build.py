@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import ctypes
 import functools
-import hashlib
 import os
 import platform
 import re
 import shlex
 import shutil
-import subprocess
+from contextlib import suppress
 from pathlib import Path
 
-from ascendbench.common.files import digest, replacing
+from ascendbench.common.files import digest
 from ascendbench.errors import HarnessFault
-from ascendbench.paths import cache_dir
+from ascendbench.processes.programs import run_program
+from ascendbench.processes.scratch import temporary_folder
+from ascendbench.store.entries import Shelf
 
 NATIVE = Path(__file__).parent / "native"
 BUILD_SECONDS = 300
@@ -30,7 +31,7 @@ _FLAGS = [
 _RUNTIME_FLAGS = ["-O3", "-U_FORTIFY_SOURCE", "-fopenmp-simd", "-lm"]
 # A kernel is built once and run briefly, so it gets the least optimisation that still vectorises.
 _KERNEL_FLAGS = ["-O1", "-ftree-vectorize", "--param=vect-epilogues-nomask=0", "-nostdlib", "-lgcc"]
-_SEAL_BYTES = 32
+_LIBRARIES = Shelf("native")
 
 
 def compiler() -> list[str]:
@@ -50,51 +51,41 @@ def _platform_key() -> str:
     return digest(features[0] if features else "", *compiler(), str(program.stat().st_size), *headers)
 
 
-def _is_whole(library: Path) -> bool:
-    """Loading a truncated library kills the process, so each ends in the hash of the rest."""
-    try:
-        content = library.read_bytes()
-    except OSError:
-        return False
-    return hashlib.sha256(content[:-_SEAL_BYTES]).digest() == content[-_SEAL_BYTES:]
-
-
-def _build(source: str, flags: list[str]) -> Path:
-    library = cache_dir("native", digest(_platform_key(), source, *_FLAGS, *flags) + ".so")
-    if _is_whole(library):
-        return library
-    with replacing(library) as scratch:
-        command = [*compiler(), *_FLAGS, "-I", str(NATIVE), "-x", "c", "-", "-o", str(scratch), *flags]
-        try:
-            done = subprocess.run(
-                command, input=source, capture_output=True, text=True, timeout=BUILD_SECONDS
+def _built(source: str, flags: list[str], mode: int) -> ctypes.CDLL:
+    key = digest(_platform_key(), source, *_FLAGS, *flags)
+    # Loading a truncated library kills the process, and `get` checks that the entry is whole.
+    if _LIBRARIES.get(key):
+        with suppress(OSError):  # It was evicted this moment, or the cache's disk allows no programs.
+            return ctypes.CDLL(str(_LIBRARIES.path(key)), mode)
+    with temporary_folder() as folder:
+        (folder / "source.c").write_text(source, "utf-8")
+        command = [*compiler(), *_FLAGS, "-I", str(NATIVE), "source.c", "-o", key, *flags]
+        ending = run_program(command, seconds=BUILD_SECONDS, folder=folder, kept=False)
+        if ending.timed_out:
+            raise HarnessFault(f"The C compiler needed more than {BUILD_SECONDS} s for a kernel.")
+        if ending.code:
+            raise HarnessFault(
+                f"The C compiler failed on the executor's code: {ending.output.strip()[-600:]}"
             )
-        except subprocess.TimeoutExpired:
-            raise HarnessFault(f"The C compiler needed more than {BUILD_SECONDS} s for a kernel.") from None
-        if done.returncode:
-            raise HarnessFault(f"The C compiler failed on the executor's code: {done.stderr.strip()[-600:]}")
-        content = scratch.read_bytes()
-        scratch.write_bytes(content + hashlib.sha256(content).digest())
-    return library
-
-
-def _load(library: Path, mode: int) -> ctypes.CDLL:
+        _LIBRARIES.put(key, (folder / key).read_bytes())
+        with suppress(OSError):
+            return ctypes.CDLL(str(folder / key), mode)
     try:
-        return ctypes.CDLL(str(library), mode)
+        return ctypes.CDLL(str(_LIBRARIES.path(key)), mode)
     except OSError as error:
         raise HarnessFault(
-            f"Cannot load {error}. Point TAB_CACHE at a folder that allows programs."
+            f"Cannot load {error}. Point TAB_CACHE or TMPDIR at a folder that allows programs."
         ) from error
 
 
 @functools.cache
 def runtime() -> ctypes.CDLL:
     source = "".join(path.read_text() for path in sorted(NATIVE.glob("*.c")))
-    library = _load(_build(source, _RUNTIME_FLAGS), ctypes.RTLD_GLOBAL)
+    library = _built(source, _RUNTIME_FLAGS, ctypes.RTLD_GLOBAL)
     library.tab_run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64]
     return library
 
 
 def build_kernel(source: str) -> ctypes.CDLL:
     runtime()
-    return _load(_build(source, _KERNEL_FLAGS), ctypes.RTLD_LOCAL)
+    return _built(source, _KERNEL_FLAGS, ctypes.RTLD_LOCAL)

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.executor import abi, reports
+from ascendbench.executor import abi, effort, reports
 from ascendbench.executor.addresses import Pointer, address, byte_offset, span_bytes, storage_key
 from ascendbench.executor.build import runtime
 from ascendbench.executor.code import ALIGNMENT
@@ -35,6 +35,7 @@ class BadArguments(TabError):
 
 @dataclass(frozen=True)
 class Options:
+    # The limit on the work, in reference seconds.
     seconds: float = math.inf
     # The byte that fills lanes which a load masks off without `other`. Devices give zero, or leftovers.
     padding: int = 0
@@ -52,6 +53,8 @@ class Result:
     # The `storage_key` of each tensor that was stored to.
     stored: set[int]
     warnings: list[Finding] = field(default_factory=list)
+    # The work done, in reference seconds.
+    seconds: float = 0.0
 
 
 def launch(
@@ -85,7 +88,7 @@ def launch(
         arena_bytes=source.arena_bytes,
         together=together,
         arguments=words.ctypes.data,
-        seconds=options.seconds,
+        fuel=effort.units_in(options.seconds),
         padding=options.padding,
         grid=grid,
     )
@@ -118,7 +121,10 @@ def launch(
         for op, site in zip(source.sites, sites, strict=True)
         if site.race_address
     ]
-    return Result(counts, {storage_key(slots[slot].tensor) for slot in slots if spans[slot].stored}, races)
+    stored = {storage_key(slots[slot].tensor) for slot in slots if spans[slot].stored}
+    return Result(
+        counts, stored, races, (effort.units_in(options.seconds) - state.fuel) / effort.UNITS_PER_SECOND
+    )
 
 
 def _pack(parameters: list[Type], arguments: Sequence[Argument], slots: dict[int, Pointer]) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.code import Code, Tile, Unsupported, require
+from ascendbench.executor.effort import units_of
 from ascendbench.ttir.ir import Block, Module, Op, Value
 from ascendbench.ttir.types import Type
 
@@ -98,7 +99,7 @@ class Lowering:
     def body(self, block: Block) -> Op | None:
         """Lower a block up to its terminator, which is returned for the enclosing op to act on."""
         self.blocks.append(block)
-        self.code.line(f"launch->trips[{len(self.blocks) - 1}]++;")
+        self.code.line(f"launch->trips[{len(self.blocks) - 1}]++; launch->fuel -= {units_of(block)};")
         for op in block.ops:
             if op.name in _TERMINATORS:
                 require(op is block.ops[-1])

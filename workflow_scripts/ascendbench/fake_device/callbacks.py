@@ -1,6 +1,6 @@
 """Keeps the card in view where torch calls back into the script.
 
-The card is a pair of torch function modes. torch suspends those inside any call that it dispatches, which
+The card is a torch function mode. torch suspends those inside any call that it dispatches, which
 includes a backward pass and a custom operator, and a new thread starts without them.
 """
 

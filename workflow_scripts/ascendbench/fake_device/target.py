@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -67,6 +68,10 @@ class Device(ABC):
     # By kernel, the only autotune configurations that this device wants to be offered.
     pinned: Mapping[str, list[dict[str, Setting]]] = {}
 
+    # Whether host code sees two sides, with a move between them as a copy. Scripts rely on that: they keep
+    # `x` as the reference and let a kernel overwrite `x.npu()`. Otherwise every tensor is on the card.
+    tells_host_from_card = False
+
     @abstractmethod
     def launch(
         self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]
@@ -84,6 +89,10 @@ class Device(ABC):
     @abstractmethod
     def allocated(self, tensor: torch.Tensor) -> None:
         """`torch.empty` or one of its kin made this tensor."""
+
+    def compiling(self) -> AbstractContextManager[None]:
+        """Triton's front end works on a kernel inside this block."""
+        return nullcontext()
 
     def reading(self, tensor: torch.Tensor, how: str) -> None:  # noqa: B027 (most devices allow it)
         """Python is about to see the tensor's values."""

@@ -75,7 +75,7 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
     bare_loads = BareLoads()
     try:
         source.hash()  # Triton finds the kernel's globals here, and refuses those that it cannot use.
-        with bare_loads.watching() if target.backend == "npu" else nullcontext():
+        with _devices[-1].compiling(), bare_loads.watching() if target.backend == "npu" else nullcontext():
             ttir = _make_ttir(source, backend, parsed, target)
     except Exception as error:
         droppable = isinstance(error, CompileTimeAssertionFailure)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.analysis.traces import DEVICE_ERRORS, DeviceCheck, not_checked
-from ascendbench.chips import chip
+from ascendbench.analysis.traces import TraceAnalysis
+from ascendbench.chips import Chip, chip
 from ascendbench.common.files import digest, finite
 from ascendbench.common.messages import printable
 from ascendbench.corpus.spec import Case
@@ -17,26 +17,27 @@ from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.verdict import ShapeResult, Verdict
 from ascendbench.settings import Settings
 from ascendbench.store import digests
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.model import Trace
 
 _FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
 _COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
+# What a device would stop at, whether the analysis, the front end or a replay finds it.
+_DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds"}
 _MAX_MESSAGE = 1000
 
 
-def blank_verdict(task: Task, source: str, settings: Settings, grader: str) -> Verdict:
+def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolchain, grader: str) -> Verdict:
     """`grader` is the file whose code, with all that it imports, decides the verdict."""
-    pinned = installation.versions()
     return Verdict(
         task_id=task.id,
         soc=settings.soc,
         secret=settings.secret_id(),
         not_checked=["the values of the performance cases, which only a device computes"],
-        tools={**digests.library_versions(), **{name: pinned[name] for name in pinned if "ascend" in name}},
+        tools={**digests.library_versions(), **toolchain.versions},
         hashes={
             "solution": digest(source),
-            "task": digests.task_digest(task.id),
+            "task": task.digest,
             "tolerances": digests.config_digest("tolerances.yaml"),
             "toolchain": digests.config_digest("toolchain.yaml", "chips.yaml"),
             "code": digests.code_digest(Path(grader).resolve()),
@@ -44,19 +45,33 @@ def blank_verdict(task: Task, source: str, settings: Settings, grader: str) -> V
     )
 
 
-def check_on_device(verdict: Verdict, cases: list[Case], trace: Trace, threads: int) -> list[list[Finding]]:
+def check_on_device(
+    verdict: Verdict, cases: list[Case], trace: Trace, analysis: TraceAnalysis
+) -> list[list[Finding]]:
     """Add the Ascend compiler's and the device rules' findings, and return them case by case."""
-    soc = chip(verdict.soc)
-    check = DeviceCheck(trace, soc, threads)
-    by_case = [check.judge(recorded) for recorded in trace.cases]
+    analysis.sift(trace.cases)
+    by_case = [analysis.findings(recorded) for recorded in trace.cases]
     for case, findings in zip(cases, by_case, strict=True):
         verdict.findings += [in_case(finding, case) for finding in findings]
-    verdict.kernels, verdict.dropped_configurations = check.kernels, check.dropped
-    verdict.not_checked += not_checked(soc)
+    verdict.kernels, verdict.dropped_configurations = analysis.kernels(), analysis.dropped()
+    verdict.not_checked += _not_checked(chip(verdict.soc))
     # Host code that stopped early leaves launches unseen. Any error turns this into `fail` at the end.
     if verdict.kernels and not any(recorded.failure for recorded in trace.cases):
         verdict.ascend_status = "ok"
     return by_case
+
+
+def _not_checked(chip: Chip) -> list[str]:
+    return [
+        "the compiler's last step (hivmc), which needs CANN, and with it L0A and L0B",
+        "other versions of the compiler, which disagree on a few kernels",
+        "memory accesses in the performance cases, which are compiled but not run",
+        *(
+            ["buffer use below the capacity, which the compiler does not report for a 950"]
+            if chip.arch == "a5"
+            else []
+        ),
+    ]
 
 
 def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Finding]:
@@ -99,7 +114,7 @@ def concluded(verdict: Verdict) -> Verdict:
     verdict.findings = sorted(unique(verdict.findings), key=lambda finding: finding.severity != "error")
     # An error found before the harness gave up rejects the port, whatever the rest would have shown.
     verdict.inconclusive &= not verdict.errors
-    if any(finding.kind in DEVICE_ERRORS for finding in verdict.errors):
+    if any(finding.kind in _DEVICE_ERRORS for finding in verdict.errors):
         verdict.ascend_status = "fail"
     verdict.fallback_detected = any(finding.kind in _FALLBACKS for finding in verdict.errors)
     verdict.passed = verdict.correctness_status == "ok" and not verdict.errors

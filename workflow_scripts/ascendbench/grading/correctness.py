@@ -24,7 +24,7 @@ from ascendbench.trace.model import CaseTrace
 from ascendbench.trace.rules import HostRules, may_come_from_kernels
 
 # Replays are judged together, to run the oracle once, until their outputs take this much.
-_WAITING_BYTES = 256 << 20
+WAITING_BYTES = 256 << 20
 
 
 @dataclass
@@ -107,7 +107,7 @@ def check_case(
         except FindingError as error:
             outcome.findings.append(_in_trial(error.finding, trace, trial))
             return outcome
-        if trial is trials[-1] or sum(remains.nbytes for _, remains in waiting) > _WAITING_BYTES:
+        if trial is trials[-1] or sum(remains.nbytes for _, remains in waiting) > WAITING_BYTES:
             # The expected values exist in this fork alone, so no replay can inherit them.
             work = functools.partial(_judged, task, trace, inputs, waiting, outcome)
             outcome, waiting = call_forked(work, seconds=limits.check_seconds), []

@@ -6,9 +6,8 @@ processes, which start on demand, stay warm, and end with the caller.
 
 from __future__ import annotations
 
-import json
+import atexit
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Mapping
@@ -17,24 +16,29 @@ from typing import Any
 
 from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text
 from ascendbench.corpus import catalogue
+from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.grading.session import require_file
+from ascendbench.grading.session import require_file, ungraded
+from ascendbench.paths import cache_dir
+from ascendbench.processes.server import Message, Server
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import load_settings
 
 
 def grade(
-    task: str,
+    task: TaskName,
     solution: str | os.PathLike[str],
     *,
     soc: str | None = None,
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    fresh: bool = False,
 ) -> Verdict:
-    """Grade a port of `task`, an id or a unique prefix, on the CPU.
+    """Grade a port of `task`, an id, a unique prefix or a task's folder, on the CPU.
 
     `solution` is a path or the source text: a string is a path if it is one line that ends in `.py` or names
     a file. `config` is a YAML file or a mapping with keys of `config/config.yaml`. Any number of threads may
-    call this at once; one grade a core runs at a time.
+    call this at once; one grade a core runs at a time. A port that was graded before gets its verdict from
+    the cache, unless `fresh` is set.
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """
@@ -42,8 +46,11 @@ def grade(
     settings = load_settings(
         None if config is None or isinstance(config, Mapping) else Path(config), overrides
     )
+    folder = catalogue.locate(task)
     request = {
-        "task": catalogue.resolve(task),
+        "task": str(folder),
+        "fresh": fresh,
+        "cache": str(cache_dir()),
         "settings": settings.anchored().model_dump(mode="json"),
         "secret": settings.secret(),
     }
@@ -58,10 +65,10 @@ def grade(
     else:
         require_file(Path(solution))
         request["path"] = str(Path(solution).absolute())
-    answer = _pool.ask(request)
-    if "error" in answer:
-        raise (HarnessFault if answer["is_fault"] else TabError)(answer["error"])
-    return Verdict(**answer["verdict"])
+    try:
+        return Verdict(**_pool.ask(request))
+    except HarnessFault as fault:
+        return ungraded(folder, settings, fault)
 
 
 class _Pool:
@@ -72,54 +79,33 @@ class _Pool:
         self._cores = len(os.sched_getaffinity(0))
         self._turns = threading.Semaphore(self._cores)
         self._lock = threading.Lock()
-        self._idle: list[subprocess.Popen[str]] = []
+        self._idle: list[Server] = []
         self._busy = 0
 
-    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+    def ask(self, request: Message) -> Message:
         with self._turns:
             with self._lock:
-                self._idle = [worker for worker in self._idle if worker.poll() is None]
-                worker = self._idle.pop() if self._idle else _start()
+                worker = self._idle.pop() if self._idle else _new_worker()
                 self._busy += 1
                 threads = max(1, self._cores // self._busy)
             try:
-                answer = _exchange(worker, {**request, "threads": threads})
-            except BaseException:
-                # It may be half-way through, and its answer must not reach the next caller.
-                worker.kill()
-                worker.communicate()
-                raise
+                return worker.ask({**request, "threads": threads})
             finally:
                 with self._lock:
                     self._busy -= 1
-            with self._lock:
-                self._idle.append(worker)
-            return answer
+                    self._idle.append(worker)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
 
 
-def _start() -> subprocess.Popen[str]:
-    """In a session of its own, so that a Ctrl-C is the caller's to handle. It ends when its input closes."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "ascendbench.grading.pool_server"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-        env={**os.environ, "OMP_NUM_THREADS": "1"},
-        start_new_session=True,
-    )
-
-
-def _exchange(worker: subprocess.Popen[str], request: dict[str, Any]) -> dict[str, Any]:
-    assert worker.stdin and worker.stdout
-    try:
-        print(json.dumps(request), file=worker.stdin, flush=True)
-        return json.loads(worker.stdout.readline())
-    except (OSError, ValueError):
-        raise HarnessFault(
-            "The grading worker stopped without a verdict. The next call starts another."
-        ) from None
+def _new_worker() -> Server:
+    command = [sys.executable, "-P", "-m", "ascendbench.grading.pool_server"]
+    return Server("grading worker", command, {**os.environ, "OMP_NUM_THREADS": "1"})
 
 
 _pool = _Pool()
+atexit.register(_pool.close)
 # A forked child must not talk over its parent's pipes.
 os.register_at_fork(after_in_child=_pool.reset)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import json
 import os
+import signal
 from dataclasses import dataclass
 
 import torch
@@ -12,9 +13,11 @@ import torch
 from ascendbench.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
+from ascendbench.errors import HarnessFault
 from ascendbench.fake_device.target import Target
-from ascendbench.grading.containment import temporary_folder
 from ascendbench.integrity.process_isolation import Outcome
+from ascendbench.processes.ending import describe_exit
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.kernel import Setting
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -57,14 +60,16 @@ def record(
     dialect = "ascend" if proxy_capability else server.dialect
     target = Target(dialect, soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
     request = Request(target=target, cases=[describe(task, case)[0] for case in cases], pinned=pinned or {})
-    with temporary_folder() as folder:
+    with temporary_folder(server.scratch()) as folder:
         (folder / SOLUTION).write_text(source, "utf-8")
         (folder / REQUEST).write_text(json.dumps(request.model_dump()))
-        outcome = server.run(folder, settings)
+        outcome = server.run(folder, settings, [task.folder])
         # The sandbox's own limits end otherwise, so a trace that could not be written is the machine's fault.
         for code in (errno.ENOSPC, errno.EDQUOT):
             if outcome.status == "raised" and f"OSError: [Errno {code}]" in outcome.detail:
                 raise OSError(code, os.strerror(code))
+        if outcome.status == "crashed" and describe_exit(-signal.SIGKILL) in outcome.detail:
+            raise HarnessFault("The port's process was killed from outside, perhaps for lack of memory.")
         recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")

@@ -15,7 +15,7 @@ from ascendbench.corpus.inputs import Inputs
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.launch import Options
 from ascendbench.integrity.limits import Limits, set_resource_limits
-from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
+from ascendbench.integrity.process_isolation import call_forked
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
@@ -26,8 +26,6 @@ from ascendbench.trace.views import tensor_of
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
 
-# A kernel watches the clock itself and names its line. The fork's limit is for whatever does not.
-GRACE_SECONDS = 10
 # Watching for races takes four bytes for each byte of a buffer.
 _RACE_SHADOW = 4
 
@@ -69,16 +67,12 @@ class Replayer:
 
     def remains(self, placed: Placed, variant: int) -> Remains:
         """Raises FindingError for the port's first fault."""
-        seconds = self.limits.replay_seconds
         try:
-            return call_forked(
-                functools.partial(self._remains, placed, variant), seconds=seconds + GRACE_SECONDS
-            )
-        except ChildTimeout:
-            finding = Finding(kind="timeout", message=f"the replay took more than {seconds:g} s.")
+            work = functools.partial(self._remains, placed, variant)
+            return call_forked(work, seconds=self.limits.check_seconds)
         except MemoryError:
-            finding = Finding(kind="memory", message=f"the replay needs over {self.limits.memory_mib:,} MiB.")
-        raise FindingError(finding)
+            message = f"the replay needs over {self.limits.memory_mib:,} MiB."
+            raise FindingError(Finding(kind="memory", message=message)) from None
 
     def masked_lanes(self, placed: Placed) -> list[Finding]:
         """A replay of its own, so that the probes take none of the port's time and can never fail it."""
@@ -93,8 +87,8 @@ class Replayer:
             ).warnings
 
         try:
-            return call_forked(probe, seconds=4 * self.limits.replay_seconds)
-        except (ChildTimeout, MemoryError):
+            return call_forked(probe, seconds=self.limits.check_seconds)
+        except MemoryError:
             return []
 
     def _limit_memory(self) -> None:

@@ -2,17 +2,44 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
+from ascendbench.common.files import digest
 from ascendbench.common.textfiles import read_text
 from ascendbench.corpus import catalogue
-from ascendbench.errors import TabError
-from ascendbench.schemas.findings import Finding
+from ascendbench.corpus.catalogue import TaskName
+from ascendbench.errors import HarnessFault, TabError
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.settings import Settings
+from ascendbench.settings import GRADING_SETTINGS, Settings
+from ascendbench.store import digests, eviction
+from ascendbench.store.entries import Shelf
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.client import RecordingServer
+
+T = TypeVar("T")
+_STAGES = Path(__file__).resolve().with_name("stages.py")
+
+
+def ungraded(task: Path, settings: Settings, cause: Finding | HarnessFault) -> Verdict:
+    """The verdict of a port that no stage has seen."""
+    is_ours = isinstance(cause, HarnessFault)
+    finding = (
+        cause
+        if isinstance(cause, Finding)
+        else Finding(kind="harness_fault", severity="warning", message=str(cause))
+    )
+    return Verdict(
+        task_id=task.name,
+        soc=settings.soc,
+        secret=settings.secret_id(),
+        inconclusive=is_ours,
+        findings=[finding],
+    )
 
 
 def require_file(path: Path) -> None:
@@ -23,39 +50,109 @@ def require_file(path: Path) -> None:
 
 
 class Grader:
-    """It forks, so use it from a process's only thread; `ascendbench.grade` has no such limit."""
+    """It forks, so use it from a process's only thread; `ascendbench.grade` has no such limit.
 
-    def __init__(self, settings: Settings, threads: int = 1) -> None:
-        self.settings, self.threads = settings, threads
-        folder = installation.install(installation.own_files(settings.local_files))
+    A port that the cache has a verdict for is not graded again, unless the grader is `fresh`.
+    """
+
+    def __init__(
+        self, settings: Settings, threads: int = 1, *, toolchain: Toolchain | None = None, fresh: bool = False
+    ) -> None:
+        self.settings, self.threads, self.fresh = settings, threads, fresh
+        self.toolchain = toolchain or Toolchain.pinned(settings.local_files)
+        # How many verdicts came from the cache.
+        self.recalled = 0
+        self._server: RecordingServer | None = None
+        self._installation: str | None = None
+
+    @property
+    def server(self) -> RecordingServer:
+        return self._server or self._started()
+
+    def _started(self) -> RecordingServer:
+        """Installs or repairs the toolchain. A server that has loaded another installation is replaced."""
+        installation = self.toolchain.install()
+        if self._server is None or installation != self._installation:
+            self.close()
+            self._server, self._installation = RecordingServer("ascend", self.toolchain.folder), installation
         # Started first, the server imports its torch while this process imports its own.
-        self.server = RecordingServer("ascend", folder)
+        self._server.start()
+        return self._server
 
-    def grade_source(self, task: str, source: str) -> Verdict:
-        from ascendbench.grading.stages import grade_source
+    def on_whole_toolchain(self, work: Callable[[], T]) -> T:
+        """Do work that uses the toolchain, and once more if that was damaged or deleted meanwhile."""
+        for _ in range(2):
+            self._started()
+            try:
+                result = work()
+            except (FindingError, HarnessFault):
+                if self.toolchain.installation() == self._installation:
+                    raise
+            else:
+                if self.toolchain.installation() == self._installation:
+                    return result
+        raise HarnessFault(
+            f"The Ascend toolchain in {self.toolchain.folder} keeps changing while it is in use."
+        )
 
-        return grade_source(catalogue.resolve(task), source, self.settings, self.server, self.threads)
+    def key_of(self, task: Path, source: str) -> str:
+        """A hash of all that decides a port's verdict."""
+        return digest(
+            task.name,
+            digests.task_digest(task),
+            source,
+            digests.code_digest(_STAGES),
+            digests.config_digest("tolerances.yaml", "chips.yaml", "toolchain.yaml"),
+            json.dumps(digests.library_versions()),
+            self.toolchain.id,
+            self.settings.secret_id(),
+            self.settings.model_dump_json(include=set(GRADING_SETTINGS)),
+        )
 
-    def grade_file(self, task: str, path: Path) -> Verdict:
+    def grade_source(self, task: TaskName, source: str) -> Verdict:
+        folder, shelf = catalogue.locate(task), Shelf("verdicts", self.fresh)
+        key = self.key_of(folder, source)
+        with shelf.claimed(key):
+            if verdict := shelf.recall(Verdict, key):
+                self.recalled += 1
+            else:
+                verdict = self._graded(folder, source)
+                # The task may have been edited while the port was graded.
+                if verdict.is_repeatable and self.key_of(folder, source) == key:
+                    shelf.remember(key, verdict)
+        eviction.trim(self.settings.cache_mib)
+        return verdict
+
+    def _graded(self, folder: Path, source: str) -> Verdict:
+        def grade() -> Verdict:
+            from ascendbench.corpus.task import load_task
+            from ascendbench.grading.stages import grade_source
+
+            return grade_source(
+                load_task(folder), source, self.settings, self.server, self.toolchain, self.threads
+            )
+
+        try:
+            return self.on_whole_toolchain(grade)
+        except HarnessFault as fault:
+            return ungraded(folder, self.settings, fault)
+
+    def grade_file(self, task: TaskName, path: Path) -> Verdict:
         """A file that is there but is not a solution's text is rejected, so that a suite goes on."""
         require_file(path)
         try:
             source = read_text(path)
         except TabError as error:
             finding = Finding(kind="unreadable", message=str(error).replace(str(path), path.name))
-            return Verdict(
-                task_id=catalogue.resolve(task),
-                soc=self.settings.soc,
-                secret=self.settings.secret_id(),
-                findings=[finding],
-            )
+            return ungraded(catalogue.locate(task), self.settings, finding)
         verdict = self.grade_source(task, source)
         for finding in verdict.findings:
             finding.file = path.name if finding.file == SOLUTION else finding.file
         return verdict
 
     def close(self) -> None:
-        self.server.close()
+        if self._server:
+            self._server.close()
 
     def __enter__(self) -> Grader:
         return self

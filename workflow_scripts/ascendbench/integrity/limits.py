@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import resource
 import stat
-import uuid
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,10 @@ from ascendbench.common.models import Model
 
 MIB = 1 << 20
 MAX_SCRATCH_DEPTH = 16
+# The states of a process that waits for a core or a disk, or has been stopped.
+_HELD_UP = (b"R", b"D", b"T", b"t")
+# After a longer gap between two looks, the watcher was held up itself and knows nothing of the time between.
+_LONGEST_GAP_SECONDS = 0.1
 
 
 class Limits(Model):
@@ -47,6 +51,23 @@ def set_resource_limits(limits: Limits) -> None:
         resource.setrlimit(kind, (value, value))
     with suppress(OSError):  # If the machine runs out of memory first, this is the process to go.
         Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+class Stopwatch:
+    """The time that a process computes or sleeps. A busy machine adds nothing to it."""
+
+    def __init__(self, pid: int) -> None:
+        self.seconds = 0.0
+        self._status, self._ticks, self._looked = Path(f"/proc/{pid}/stat"), 0, time.monotonic()
+
+    def look(self, is_excused: bool) -> None:
+        fields, now = self._status.read_bytes().rpartition(b")")[2].split(), time.monotonic()
+        ticks = int(fields[11]) + int(fields[12])
+        if not is_excused and ticks > self._ticks:
+            self.seconds += (ticks - self._ticks) / os.sysconf("SC_CLK_TCK")
+        elif not is_excused and fields[0] not in _HELD_UP:
+            self.seconds += min(now - self._looked, _LONGEST_GAP_SECONDS)
+        self._ticks, self._looked = ticks, now
 
 
 def threads_of(pid: int) -> list[Path]:
@@ -106,19 +127,3 @@ def scratch_problem(scratch: Path, limits: Limits) -> str | None:
         except OSError:
             return "made a folder that cannot be read"
     return f"wrote more than {limits.scratch_mib:,} MiB" if size > limits.scratch_mib * MIB else None
-
-
-def empty_folder(root: Path) -> None:
-    """`shutil.rmtree` fails on deep nests and unreadable folders, so each folder is moved to the top."""
-    root.chmod(0o700)
-    folders = [root]
-    while folders:
-        folder = folders.pop()
-        for entry in list(folder.iterdir()):
-            if stat.S_ISDIR(entry.lstat().st_mode):
-                entry.chmod(0o700)
-                folders.append(entry.rename(root / uuid.uuid4().hex))
-            else:
-                entry.unlink()
-        if folder != root:
-            folder.rmdir()

@@ -1,6 +1,6 @@
 """Runs a stranger's code in a forked, confined child, and says how it ended.
 
-The caller forks a trusted keeper, which forks the child, watches its limits and ends all that it started.
+The caller forks a trusted warden, which forks the child, watches its limits and ends all that it started.
 The child holds a copy of the caller's memory: fork from a process that has read no secret.
 """
 
@@ -11,7 +11,6 @@ import signal
 import time
 import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -26,21 +25,22 @@ from ascendbench.integrity.file_access import Grants, plan_grants
 from ascendbench.integrity.limits import (
     MIB,
     Limits,
-    empty_folder,
+    Stopwatch,
     memory_of,
     scratch_problem,
     threads_of,
     written_by,
 )
 from ascendbench.processes import linux
+from ascendbench.processes.ending import describe_exit, end_descendants, has_ended
 from ascendbench.processes.forking import (
     ChildCrash,
     ChildTimeout,
     call_forked,
-    describe_exit,
     flush_streams,
     fork,
 )
+from ascendbench.processes.scratch import empty_folder
 
 __all__ = [
     "ChildCrash",
@@ -63,6 +63,7 @@ _RETURNED, _RAISED, _OUT_OF_MEMORY = 113, 114, 115
 _READY = b"ready"
 _POLL_SECONDS = 0.02
 _CLEAN_UP_SECONDS = 60
+_PATIENCE = 10
 
 
 class Outcome(Model):
@@ -81,11 +82,16 @@ def run_isolated(
     hidden: Sequence[Path] = (),
     limits: Limits | None = None,
     require_full: bool = False,
+    excuse: Path | None = None,
+    patience: float | None = None,
 ) -> Outcome:
     """Run `work` in a child that can write only to `scratch`, and read that, `readable` and Python's files.
 
     `hidden` paths, the tasks and the config stay unreadable inside a readable folder. Afterwards `scratch`
     holds plain files and folders only; after a `disk_limit` it is empty.
+
+    `limits.seconds` counts the child's own time: not its waits for a core or a disk, nor the time while
+    the file `excuse` exists. When `patience` seconds have passed on the clock, a ChildTimeout is raised.
     """
     isolation = probe()
     if require_full and isolation.level != "full":
@@ -96,18 +102,20 @@ def run_isolated(
     try:
         scratch.mkdir(parents=True, exist_ok=True)
         grants = plan_grants(scratch.resolve(), readable, hidden)
-        keeper = _Keeper(work, isolation, grants, limits or Limits())
-        return call_forked(keeper.run, seconds=keeper.limits.seconds + _CLEAN_UP_SECONDS, stop=signal.SIGTERM)
+        warden = _Warden(work, isolation, grants, limits or Limits(), excuse)
+        seconds = _PATIENCE * warden.limits.seconds + _CLEAN_UP_SECONDS if patience is None else patience
+        return call_forked(warden.run, seconds=seconds, stop=signal.SIGTERM)
     except OSError as error:
         raise HarnessFault(f"Cannot run the sandbox in {scratch}: {error}.") from error
 
 
 @dataclass
-class _Keeper:
+class _Warden:
     work: Callable[[], None]
     isolation: Isolation
     grants: Grants
     limits: Limits
+    excuse: Path | None
     tail: bytearray = field(default_factory=bytearray)
     output_bytes: int = 0
     abandoned: bool = False
@@ -115,12 +123,12 @@ class _Keeper:
     def run(self) -> Outcome:
         signal.signal(signal.SIGTERM, self._abandon)
         linux.adopt_orphans()
-        keeper = os.getpid()
+        warden = os.getpid()
         output, child_output = os.pipe()
         set_up, child_set_up = os.pipe()
         child = fork()
         if child == 0:
-            self._be_child(keeper, child_output, child_set_up)
+            self._be_child(warden, child_output, child_set_up)
         try:
             os.close(child_set_up)
             # The child closes this pipe before the work starts, so only trusted code can have written to it.
@@ -128,7 +136,7 @@ class _Keeper:
                 raise HarnessFault(f"Cannot set up the sandbox: {report.decode(errors='replace')}.")
             ending = self._watch(child, output)
         finally:
-            self._end_descendants(child)
+            end_descendants()
         while self._read(output, 0):
             pass
         if problem := scratch_problem(self.grants.scratch, self.limits):
@@ -142,11 +150,11 @@ class _Keeper:
     def _abandon(self, *_: object) -> None:
         self.abandoned = True
 
-    def _be_child(self, keeper: int, output: int, set_up: int) -> NoReturn:
+    def _be_child(self, warden: int, output: int, set_up: int) -> NoReturn:
         code = 1
         try:
             try:
-                linux.die_with(keeper, signal.SIGKILL)
+                linux.die_with(warden, signal.SIGKILL)
                 redirect_streams(output, keep=set_up)
                 confine(self.isolation, self.grants, self.limits)
             except Exception as error:
@@ -160,13 +168,14 @@ class _Keeper:
             os._exit(code)
 
     def _watch(self, child: int, output: int) -> _Ending:
-        deadline = time.monotonic() + self.limits.seconds
+        stopwatch = Stopwatch(child)
         inherited = memory_of(os.getpid())
         next_look = 0.0
-        while not os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        while not has_ended(child):
             self._read(output, _POLL_SECONDS)
             now = time.monotonic()
-            if now > deadline or self.abandoned:
+            stopwatch.look(is_excused=bool(self.excuse and os.path.lexists(self.excuse)))
+            if stopwatch.seconds > self.limits.seconds or self.abandoned:
                 return "timeout", f"did not end within {self.limits.seconds:g} s"
             if ending := self._flood():
                 return ending
@@ -179,7 +188,7 @@ class _Keeper:
         return self._ending_of(os.waitpid(child, 0)[1])
 
     def _read(self, output: int, seconds: float) -> bool:
-        # The keeper holds the pipe's other end too, so it never reads as closed.
+        # The warden holds the pipe's other end too, so it never reads as closed.
         if not wait([output], seconds):
             return False
         chunk = os.read(output, 1 << 16)
@@ -219,22 +228,12 @@ class _Keeper:
             return "memory", "ran out of memory"
         if code == -signal.SIGXFSZ:
             return "disk_limit", f"wrote a file of more than {self.limits.file_mib:,} MiB"
-        return ("exited" if code >= 0 else "crashed"), describe_exit(status)
+        return ("exited" if code >= 0 else "crashed"), describe_exit(code)
 
     def _descendants(self, child: int) -> list[int]:
         if "seccomp" in self.isolation.mechanisms:  # It cannot fork, which saves a search of all processes.
             return [child]
         return [process.pid for process in psutil.Process().children(recursive=True)]
-
-    def _end_descendants(self, child: int) -> None:
-        """Orphans pass to the keeper whatever their session, so none is left once it has no child."""
-        with suppress(ChildProcessError):
-            while True:
-                if os.waitpid(-1, os.WNOHANG)[0] == 0:
-                    for pid in self._descendants(child):
-                        with suppress(ProcessLookupError):
-                            os.kill(pid, signal.SIGKILL)
-                    time.sleep(0.002)
 
 
 def _exit_code_of(work: Callable[[], None]) -> int:

@@ -14,8 +14,12 @@ from typing import NoReturn, TypeVar
 
 from ascendbench.errors import HarnessFault
 from ascendbench.processes import linux
+from ascendbench.processes.ending import describe_exit, end
+from ascendbench.processes.keeper import become_kept
 
 T = TypeVar("T")
+# poll(2) takes milliseconds in 32 bits.
+_LONGEST_POLL_SECONDS = 2e6
 
 
 class ChildTimeout(HarnessFault):
@@ -26,28 +30,31 @@ class ChildCrash(HarnessFault):
     """The forked call ended without a result. A fault of ours, unless the caller knows whom to blame."""
 
 
-def call_forked(function: Callable[[], T], *, seconds: float, stop: int = signal.SIGKILL) -> T:
+def call_forked(
+    function: Callable[[], T], *, seconds: float, stop: int = signal.SIGKILL, kept: bool = False
+) -> T:
     """Return `function()` from a forked child, or raise what it raised. It pickles: trusted code only.
 
-    The child gets the signal `stop` when its time is up, or when the caller is interrupted or dies.
+    The child gets the signal `stop` when its time is up, or when the caller is interrupted or dies. With
+    `kept` it runs under a keeper instead, and no process or temporary folder of it is left in those cases.
     """
-    parent = os.getpid()
+    parent, stop = os.getpid(), signal.SIGTERM if kept else stop
     receiver, sender = Pipe(duplex=False)
     with receiver:
         with sender:
             child = fork()
             if child == 0:
-                _answer(function, sender, parent, stop)
+                _answer(function, sender, parent, stop, kept)
         reply = None
         try:
-            if not receiver.poll(seconds):
+            if not receiver.poll(min(seconds, _LONGEST_POLL_SECONDS)):
                 raise ChildTimeout(f"The work did not end within {seconds:g} s.")
             with suppress(EOFError, OSError):
                 reply = receiver.recv_bytes()
         finally:
-            status = _end(child, stop)
+            code = end(child, stop).code
     if reply is None:
-        raise ChildCrash(f"The worker process {describe_exit(status)}.")
+        raise ChildCrash(f"The worker process {describe_exit(code)}.")
     value, error, frames = pickle.loads(reply)
     if error is not None:
         raise error from RuntimeError(f"in the forked child:\n{frames}")
@@ -68,18 +75,16 @@ def flush_streams() -> None:
             stream.flush()
 
 
-def describe_exit(status: int) -> str:
-    code = os.waitstatus_to_exitcode(status)
-    if code >= 0:
-        return f"exited with status {code}"
-    return f"was ended by signal {-code} ({signal.strsignal(-code)})"
-
-
-def _answer(function: Callable[[], object], sender: Connection, parent: int, stop: int) -> NoReturn:
+def _answer(
+    function: Callable[[], object], sender: Connection, parent: int, stop: int, kept: bool
+) -> NoReturn:
     try:
         try:
             os.setsid()  # A group of its own, so that what it starts (a C compiler) can be ended with it.
-            linux.die_with(parent, stop)
+            if kept:
+                become_kept(parent)
+            else:
+                linux.die_with(parent, stop)
             reply = pickle.dumps((function(), None, ""))
         except BaseException as error:
             reply = pickle.dumps((None, _portable(error), traceback.format_exc()))
@@ -97,13 +102,3 @@ def _portable(error: BaseException) -> BaseException:
     except Exception:
         return RuntimeError(f"{type(error).__name__}: {error}")
     return error
-
-
-def _end(child: int, stop: int) -> int:
-    os.kill(child, stop)
-    os.kill(child, signal.SIGCONT)  # A stopped process would never handle it.
-    # Until it is reaped, its id cannot pass to another process group.
-    os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
-    with suppress(ProcessLookupError):
-        os.killpg(child, signal.SIGKILL)
-    return os.waitpid(child, 0)[1]

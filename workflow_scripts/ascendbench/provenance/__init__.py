@@ -1,1 +1,1 @@
-"""What each artifact was made from, by content, and whether it still holds."""
+"""What the rules and their scripts share: params, jobs, and the records of what was made from what."""

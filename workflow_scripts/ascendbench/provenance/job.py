@@ -1,24 +1,30 @@
-"""What every script in `workflow_scripts` shares: its arguments, its record, and early cut-off."""
+"""What every script in `workflow_scripts` shares: its arguments, its record, and stored results."""
 
 from __future__ import annotations
 
+import io
 import json
 import os
-import shutil
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ascendbench.common.files import file_digest, replacing, write_json
-from ascendbench.common.models import load_json
+from ascendbench.common.files import digest, file_digest, write_atomic, write_json
 from ascendbench.errors import TabError
-from ascendbench.provenance.records import RECORDS, RESULTS, RETIRED, Record
+from ascendbench.processes.scratch import temporary_folder
+from ascendbench.provenance.records import RESULTS, Record
+from ascendbench.provenance.runs import is_forced
 from ascendbench.settings import Settings
+from ascendbench.store import eviction
+from ascendbench.store.entries import Shelf
+from ascendbench.submissions import containers
+from ascendbench.submissions.layout import SOLUTION
 
-# Snakemake deletes a job's outputs before it starts, so the last good ones are linked here.
-_KEPT = RESULTS / ".kept"
+RECALLED = "Nothing that this job depends on has changed, so its last result stands."
 
 
 @dataclass
@@ -29,32 +35,59 @@ class Job:
     inputs: dict[str, Path]
     input_lists: dict[str, list[Path]]
     outputs: dict[str, Path]
+    params: dict[str, Any]
     threads: int
+    # The user has forced it, so no stored result will do.
+    fresh: bool
     # A script clears this after a fault of the harness, and the next run then does the job again.
     conclusive: bool = True
 
+    @property
+    def task_id(self) -> str:
+        return self.wildcards.get("task") or self.wildcards["port"].partition("/")[0]
 
-def run(build: Callable[[Job], None]) -> None:
-    """Run a rule's script. A script imports torch inside `build`, which an unchanged job never reaches."""
+    @contextmanager
+    def solution(self) -> Iterator[Path]:
+        """The port as a file, whether the rule's input is that or an archive."""
+        if (path := self.inputs["solution"]).name == SOLUTION:
+            yield path
+            return
+        files = containers.read_files(path.read_bytes()).values()
+        if (
+            source := next((item for item in files if digest(item) == self.params["solution"]), None)
+        ) is None:
+            raise TabError(f"{path} has changed since this run started. Run again.")
+        with temporary_folder() as folder:
+            (folder / SOLUTION).write_bytes(source)
+            yield folder / SOLUTION
+
+
+def run(build: Callable[[Job], None], *, stored: bool = False) -> None:
+    """Run a rule's script.
+
+    Once a job has run, Snakemake redoes all that follows it, even where the files came out the same. So a
+    costly script is `stored`: its outputs are kept by its params and inputs. It imports torch inside `build`.
+    """
     # From `job_of` in rules/common.smk. A long list of inputs would not fit in an argument.
     given = json.load(sys.stdin)
     lists = {name: list(map(Path, files)) for name, files in given["inputs"].items()}
     outputs = {name: Path(file) for name, (file,) in given["outputs"].items()}
-    record_path = outputs.pop("record")
+    fresh, record_path = is_forced(given["rule"], outputs.values()), outputs.pop("record")
     inputs = {name: files[0] for name, files in lists.items() if files}
-    job = Job(Settings(**given["settings"]), given["wildcards"], inputs, lists, outputs, given["threads"])
+    settings, params = Settings(**given["settings"]), given["params"]
+    job = Job(settings, given["wildcards"], inputs, lists, outputs, params, given["threads"], fresh)
     try:
         generated = (path for files in lists.values() for path in files if path.is_relative_to(RESULTS))
-        hashes = {str(path): file_digest(path) for path in generated}
-        record = Record(rule=given["rule"], wildcards=job.wildcards, recipe=given["recipe"], inputs=hashes)
-        kept = _KEPT / record_path.relative_to(RECORDS)
-        if not _restore(record, kept, job):
-            build(job)
+        record = Record(
+            rule=given["rule"],
+            wildcards=job.wildcards,
+            recipe={name: str(value) for name, value in params.items()},
+            inputs={str(path): file_digest(path) for path in generated},
+        )
+        _build_once(build, job, digest(record.model_dump_json())) if stored else build(job)
         record.outputs = {str(path): file_digest(path) for path in outputs.values()}
         record.conclusive = job.conclusive
-        _keep(record, kept, job)
         write_json(record_path, record.model_dump())
-        record_path.with_name(record_path.name + RETIRED).unlink(missing_ok=True)
     except (TabError, OSError) as error:
         sys.exit(f"error: {error}")
     sys.stdout.flush()
@@ -62,29 +95,18 @@ def run(build: Callable[[Job], None]) -> None:
     os._exit(0)
 
 
-def _restore(record: Record, kept: Path, job: Job) -> bool:
-    with suppress(TabError, OSError):
-        last = load_json(Record, kept / "record.json")
-        whole = all(
-            file_digest(kept / name) == last.outputs.get(str(path)) for name, path in job.outputs.items()
-        )
-        if whole and last.conclusive and (last.recipe, last.inputs) == (record.recipe, record.inputs):
+def _build_once(build: Callable[[Job], None], job: Job, key: str) -> None:
+    shelf = Shelf("jobs", job.fresh)
+    if packed := shelf.get(key):
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             for name, path in job.outputs.items():
-                _link(kept / name, path)
-            print("Nothing that this job depends on has changed, so its last result stands.", file=sys.stderr)
-            return True
-    return False
-
-
-def _keep(record: Record, kept: Path, job: Job) -> None:
-    for name, path in job.outputs.items():
-        _link(path, kept / name)
-    write_json(kept / "record.json", record.model_dump())
-
-
-def _link(source: Path, target: Path) -> None:
-    with replacing(target) as scratch:
-        try:
-            os.link(source, scratch)
-        except OSError:
-            shutil.copyfile(source, scratch)
+                write_atomic(path, archive.read(name))
+        print(RECALLED, file=sys.stderr)
+        return
+    build(job)
+    if job.conclusive:
+        with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+            for name, path in job.outputs.items():
+                archive.writestr(name, path.read_bytes())
+        shelf.put(key, stream.getvalue())
+    eviction.trim(job.settings.cache_mib)

@@ -1,26 +1,27 @@
-"""The record that each job leaves under `results/provenance`, and the check of one against today's files."""
+"""The record that each job leaves under `results/provenance`, and the check of its outputs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from ascendbench.common.files import file_digest
 from ascendbench.common.models import Model, load_json
 from ascendbench.errors import TabError
 
 RESULTS = Path("results")
 RECORDS = RESULTS / "provenance"
-# A record that no longer holds gets this suffix, which Snakemake sees as a missing output.
-RETIRED = ".retired"
+# Paths and times live here, outside everything that is hashed. Losing it costs only time.
+STATE = RESULTS / ".state"
 
 
 class Record(Model):
     schema_version: Literal[1] = 1
     rule: str
     wildcards: dict[str, str]
-    # The hashes and versions of the code, sources, config and tools, by label.
+    # The rule's params: the hashes and versions of its code, sources, settings and tools.
     recipe: dict[str, str]
     # The hash of each generated file that the job read or wrote, by its path from the working folder.
     inputs: dict[str, str]
@@ -36,41 +37,34 @@ class Problem:
     reason: str
 
 
-Hasher = Callable[[Path], str]
-# Today's recipe for a record's job, or None when its sources are not known here.
-Recipes = Callable[[str, dict[str, str]], dict[str, str] | None]
+def record_path(rule: str, name: str | None = None) -> str:
+    return f"{RECORDS}/{rule}/{name}.json" if name else f"{RECORDS}/{rule}.json"
 
 
 def record_paths(workdir: Path) -> list[Path]:
     """A submission or a sample may be named like a record, and is then a folder."""
-    found = (workdir / RECORDS).rglob("*.json*")
-    return sorted(path for path in found if path.suffix in (".json", RETIRED) and path.is_file())
+    return sorted(path for path in (workdir / RECORDS).rglob("*.json") if path.is_file())
 
 
-def problems_of(path: Path, workdir: Path, hasher: Hasher, recipes: Recipes) -> list[Problem]:
-    try:
-        record = load_json(Record, path)
-    except TabError:
-        return [Problem("tampered", str(path.relative_to(workdir)), "the record is unreadable")]
-
-    def current(name: str) -> str | None:
-        return hasher(workdir / name) if (workdir / name).is_file() else None
-
-    recipe = recipes(record.rule, record.wildcards)
-    recipe = record.recipe if recipe is None else recipe
-    changed = [
-        label for label in {**record.recipe, **recipe} if recipe.get(label) != record.recipe.get(label)
-    ]
-    changed += [name for name, recorded in record.inputs.items() if current(name) != recorded]
-    reason = None if record.conclusive else "it was inconclusive"
-    if changed:
-        reason = f"{', '.join(changed[:3])} changed"
+def damage_of(record: Record, workdir: Path) -> list[Problem]:
+    """The outputs that are not as the job left them."""
     problems = []
     for name, recorded in record.outputs.items():
-        if (found := current(name)) is None:
+        if not (workdir / name).is_file():
             problems.append(Problem("missing", name, f"rule {record.rule} made it"))
-        elif found != recorded:
+        elif file_digest(workdir / name) != recorded:
             problems.append(Problem("tampered", name, "its hash is not the recorded one"))
-        elif reason:
-            problems.append(Problem("stale", name, reason))
     return problems
+
+
+def is_spoilt(path: str) -> bool:
+    """Whether the job of this record was inconclusive, or an output has changed or gone since."""
+    if not os.path.exists(path):
+        return False
+    try:
+        record, made = load_json(Record, Path(path)), os.stat(path).st_ctime_ns
+        # The record is the last output, and no edit can keep a file's ctime. So most files need no reading.
+        is_untouched = all(os.stat(name).st_ctime_ns <= made for name in record.outputs)
+        return not record.conclusive or (not is_untouched and bool(damage_of(record, Path())))
+    except (TabError, OSError):
+        return True

@@ -35,12 +35,13 @@ def boards(runs: Sequence[Run]) -> list[Board]:
     """One for each basis. Those with re-run results come first, and of those the timed ones."""
     rerun = [Row(run, run.score) for run in runs]
     for row in rerun:
-        rivals = (other.score for other in rerun if other.score.basis == row.score.basis)
+        rivals = (other.score for other in rerun if not other.score.basis.differences(row.score.basis))
         row.rank = 1 + sum(_merit(rival) > _merit(row.score) for rival in rivals)
     claimed = [Row(run, run.submitted.self_reported) for run in runs if run.submitted.self_reported]
     found: dict[str, Board] = {}
     for row in sorted(rerun, key=lambda row: row.rank or 0) + claimed:
-        found.setdefault(row.score.basis.model_dump_json(), Board(row.score.basis, [])).rows.append(row)
+        basis = row.score.basis.declared()
+        found.setdefault(basis.model_dump_json(), Board(basis, [])).rows.append(row)
     return sorted(found.values(), key=lambda b: (not b.ranked, not b.basis.timed_on, -len(b.ranked)))
 
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascendbench.common.models import load_json
 from ascendbench.common.textfiles import read_text
-from ascendbench.errors import TabError
 from ascendbench.manifest import SolutionManifest
-from ascendbench.provenance.records import RECORDS, RESULTS, Record
+from ascendbench.provenance.records import RESULTS
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score, TaskScore
 from ascendbench.schemas.shortlist import Prefilter
@@ -98,49 +96,35 @@ class Results:
     survival: Survival | None = None
     # As Markdown, by task, where one has been built.
     contracts: dict[str, str] = field(default_factory=dict)
-    # Submissions with a score that no longer holds.
-    outdated: list[str] = field(default_factory=list)
 
     def task_scores(self, task_id: str) -> list[TaskScore | None]:
         return [run.task(task_id) for run in self.runs]
 
 
-def load_results(standing: Collection[Path]) -> Results:
-    """`standing` lists the records that still hold, and their outputs."""
-    results, standing = Results(), set(standing)
-    for path in sorted(standing):
-        if path.is_relative_to(RECORDS / "score_submission"):
-            # An earlier release's files may not load. That submission is then named as out of date.
-            with suppress(TabError):
-                results.runs.append(_submission(load_json(Record, path), standing))
-        elif path.name == "contract.md":
-            results.contracts[path.parent.name] = read_text(path)
-    if (path := RESULTS / "survival.json") in standing:
-        survival = load_json(Survival, path)
-        verdicts = [_SUBMISSIONS / UPSTREAM / task.task_id / "verdict.json" for task in survival.tasks]
-        if standing.issuperset(verdicts):
-            results.survival = survival
-            results.runs.append(_upstream(verdicts))
-    scored = {path.parent.name for path in _SUBMISSIONS.glob("*/score.json")}
-    results.outdated = sorted(scored - {run.name for run in results.runs})
+def load_results(files: Mapping[str, list[Path]]) -> Results:
+    """From the inputs of the rule `write_report`, and from nothing else that lies in the folder."""
+    results = Results(contracts={path.parent.name: read_text(path) for path in files["contracts"]})
+    results.runs = [_submission(path.parent, files) for path in sorted(files["scores"])]
+    for path in files["survival"]:
+        results.survival = load_json(Survival, path)
+        tasks = (task.task_id for task in results.survival.tasks)
+        results.runs.append(_upstream([_SUBMISSIONS / UPSTREAM / task / "verdict.json" for task in tasks]))
     return results
 
 
-def _submission(record: Record, standing: set[Path]) -> Run:
-    """Its ports come from the files that the score was made of, so the pages cannot disagree with it."""
-    name, used = record.wildcards["submission"], dict.fromkeys(map(Path, record.inputs))
-    folder = _SUBMISSIONS / name
+def _submission(folder: Path, files: Mapping[str, list[Path]]) -> Run:
+    name, measured = folder.name, set(files["measurements"])
     score, submitted = (
         load_json(Score, folder / "score.json"),
         load_json(Submitted, folder / "submitted.json"),
     )
     chosen, ports = {task.task_id: task.sample for task in score.tasks}, []
-    for path in (path for path in used if path.name == "verdict.json"):
+    for path in (path for path in files["verdicts"] if path.is_relative_to(folder)):
         port = path.parent.relative_to(folder).as_posix()
         profile, prefilter = path.with_name("profile.json"), path.with_name("prefilter.json")
         sample = Sample(
             load_json(Verdict, path),
-            load_json(Measurement, profile) if profile in used else None,
+            load_json(Measurement, profile) if profile in measured else None,
             port.partition("/")[2] or None,
         )
         ports.append(
@@ -150,7 +134,7 @@ def _submission(record: Record, standing: set[Path]) -> Run:
                 counted=chosen.get(sample.verdict.task_id) == sample.name,
                 source=submitted.sources.get(port),
                 manifest=submitted.manifests.get(port),
-                prefilter=load_json(Prefilter, prefilter) if prefilter in standing else None,
+                prefilter=load_json(Prefilter, prefilter),
             )
         )
     return Run(name, score, ports, submitted)

@@ -9,9 +9,10 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from ascendbench import __version__
+from ascendbench.about import __version__
 from ascendbench.corpus.contract import contract
 from ascendbench.corpus.listing import entries
+from ascendbench.corpus.obstacles import known_obstacles
 from ascendbench.corpus.spec import load_spec
 from ascendbench.reporting.leaderboard import boards
 from ascendbench.reporting.listing import excerpt, listing
@@ -52,8 +53,10 @@ def pages(results: Results) -> Iterator[tuple[str, str]]:
 
 def _contract_without_cases(task_id: str) -> str:
     """The cases' shapes need the oracle to run, which takes minutes for the whole catalogue."""
-    text = contract(load_spec(task_id), Shapes(task_id=task_id, correctness=[], performance=[]))
-    return text.partition("\n## Cases\n")[0] + "\n## Cases\n\n`snakemake contract` adds them to this page.\n"
+    text = contract(
+        load_spec(task_id), Shapes(task_id=task_id, correctness=[], performance=[]), known_obstacles(task_id)
+    )
+    return text.partition("\n## Cases\n")[0] + f"\n## Cases\n\n`tab show {task_id}` lists them.\n"
 
 
 def _environment() -> jinja2.Environment:

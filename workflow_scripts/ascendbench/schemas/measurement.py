@@ -100,3 +100,8 @@ class Measurement(Model):
     checks: list[CaseCheck] = []
     # The task's performance cases.
     cases: list[CaseMeasurement] = []
+
+    @property
+    def is_final(self) -> bool:
+        """A device has answered."""
+        return self.status in ("measured", "rejected")

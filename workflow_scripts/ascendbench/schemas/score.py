@@ -14,6 +14,13 @@ Outcome = Literal["passed", "rejected", "inconclusive", "missing"]
 # A score may come from a stranger, and JSON as Python reads it allows NaN.
 Figure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, le=1)]
+FIRST_RELEASE = {
+    "b77d6c52b3a8ee4a1aba912533b1c2edace8cd9360bcd3c701c6d96504f51372": "44d05e1bcf38f503",
+    "3750a06b045dcd554f51dcaf7dbcb1ab68658bcfbc95979fe8ada47c3fea6187": "fee651f33947e2f9",
+    "5f7970f5d913d63afc5a7397e36dbad1794555487f125bda5bb5ea16caa219d4": (
+        "triton-ascend 3.2.0, ascendnpu-ir 1.2.0"
+    ),
+}
 
 
 class Roofline(Model):
@@ -63,6 +70,7 @@ class TaskScore(Model):
     outcome: Outcome
     samples: NonNegativeInt = 0
     samples_passed: NonNegativeInt = 0
+    samples_inconclusive: NonNegativeInt = 0
     # The sample that the rest describes.
     sample: str | None = None
     # The first error, why the grade was inconclusive, or why a port that passed has no `s_t`.
@@ -76,7 +84,9 @@ class TaskScore(Model):
 class Basis(Model):
     """Scores can be ranked together only when all of this is equal."""
 
+    # A hash of the tasks' declared versions, the grader's version, and a hash of the tolerances' values.
     corpus: str
+    grader: PositiveInt = 1
     tolerances: str
     toolchain: str
     soc: str
@@ -86,8 +96,16 @@ class Basis(Model):
     # Each chip that gave a time, with its node's software. Empty when nothing was timed.
     timed_on: list[str] = []
 
+    def declared(self) -> Basis:
+        """With the hashes of files that the first release wrote read as the versions that they stand for."""
+        names = ("corpus", "tolerances", "toolchain")
+        return self.model_copy(
+            update={n: FIRST_RELEASE.get(getattr(self, n), getattr(self, n)) for n in names}
+        )
+
     def differences(self, other: Basis) -> list[str]:
-        return [name for name, value in self if value != getattr(other, name)]
+        theirs = other.declared()
+        return [name for name, value in self.declared() if value != getattr(theirs, name)]
 
 
 class Score(Model):
@@ -103,7 +121,7 @@ class Score(Model):
     correctness_coverage: Share
     coverage_by_level: dict[str, Share]
     coverage_by_category: dict[str, Share]
-    # The chance that one of k samples passes, by k, up to the fewest samples that a submitted task has.
+    # The chance that one of k samples passes, by k, up to the fewest conclusive samples that a task has.
     pass_at_k: dict[str, Share]
     # The tasks that were timed on a card.
     measured: NonNegativeInt = 0

@@ -1,14 +1,11 @@
-"""The schemas of a task's `obstacles.json` and of `survival.json`."""
+"""The schemas of a task's `obstacles.json`, of `survival.json` and of `obstacles.yaml`."""
 
 from __future__ import annotations
 
 from collections import Counter
-from pathlib import Path
 from typing import Literal, get_args
 
-from ascendbench.common.models import Model, load_json
-from ascendbench.corpus import catalogue
-from ascendbench.submissions.configured import UPSTREAM
+from ascendbench.common.models import Model
 
 # In the order in which a porter would meet them. `compiler` is a refusal for any reason but an overflow.
 Cause = Literal["front_end", "compiler", "overflow", "grid", "numerics"]
@@ -72,13 +69,20 @@ class Survival(Model):
     def of(soc: str, tasks: list[TaskSurvival]) -> Survival:
         levels: dict[str, list[TaskSurvival]] = {}
         for task in tasks:
-            levels.setdefault(str(catalogue.level_of(task.task_id)), []).append(task)
+            levels.setdefault(task.task_id[1], []).append(task)
         by_level = {level: Totals.of(group) for level, group in levels.items()}
         return Survival(soc=soc, totals=Totals.of(tasks), by_level=by_level, tasks=tasks)
 
 
-def known_obstacles(results: Path, task_id: str) -> list[str] | None:
-    """For a contract. None where survival has not been run, or was inconclusive."""
-    path = results / "submissions" / UPSTREAM / task_id / "obstacles.json"
-    survival = load_json(TaskSurvival, path) if path.is_file() else None
-    return survival.described() if survival and survival.outcome != "inconclusive" else None
+class TaskObstacles(Model):
+    task_version: int
+    # As Markdown. Empty for a kernel that survives.
+    obstacles: list[str]
+
+
+class KnownObstacles(Model):
+    """What the contracts quote. `snakemake survival` writes it, and maintainers copy it to `config/`."""
+
+    schema_version: Literal[1] = 1
+    soc: str
+    tasks: dict[str, TaskObstacles]

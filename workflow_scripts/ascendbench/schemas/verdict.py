@@ -10,6 +10,7 @@ from ascendbench.schemas.kernel import BufferUse, Setting
 from ascendbench.schemas.measurement import Measurement
 
 Backend = Literal["cpu", "gpu", "npu"]
+Outcome = Literal["passed", "rejected", "inconclusive"]
 
 
 class ShapeResult(Model):
@@ -91,5 +92,15 @@ class Verdict(Model):
         return next(map(str, self.errors + faults), "")
 
     @property
-    def outcome(self) -> Literal["passed", "rejected", "inconclusive"]:
+    def has_fault(self) -> bool:
+        """A fault of ours cut the grade short. An error found before that still rejects the port."""
+        return self.inconclusive or any(finding.kind == "harness_fault" for finding in self.findings)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether another grade must end the same. A crash or a limit may owe something to the machine."""
+        return not self.has_fault and self.runtime_status in ("ok", "not_run", "error")
+
+    @property
+    def outcome(self) -> Outcome:
         return "inconclusive" if self.inconclusive else "passed" if self.passed else "rejected"

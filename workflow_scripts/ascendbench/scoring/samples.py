@@ -10,6 +10,7 @@ from functools import cached_property
 from ascendbench import chips
 from ascendbench.errors import TabError
 from ascendbench.schemas.measurement import CaseMeasurement, Measurement
+from ascendbench.schemas.outcome import counts, outcome_of
 from ascendbench.schemas.score import CaseScore, Outcome, Roofline
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.scoring.roofline import NoRoofline, roofline
@@ -29,13 +30,11 @@ class Sample:
 
     @property
     def on_card(self) -> Measurement | None:
-        """The measurement, if it may count: a GPU can neither score a port nor reject it."""
-        found = self.measurement
-        return found if found and found.backend == "npu" and not found.proxy and self.verdict.passed else None
+        return self.measurement if counts(self.verdict, self.measurement) else None
 
     @property
     def outcome(self) -> Outcome:
-        return "rejected" if self.on_card and self.on_card.status == "rejected" else self.verdict.outcome
+        return outcome_of(self.verdict, self.measurement)
 
     @cached_property
     def cases(self) -> list[CaseScore]:

@@ -12,14 +12,22 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def to_csv(score: Score) -> str:
     """A row for each task. `median_us` holds `case=time` for each of its cases."""
-    fields = [name for name in TaskScore.model_fields if name != "cases"]
+    fields = [name for name in TaskScore.model_fields if name not in ("cases", "samples_inconclusive")]
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(["schema_version", *fields, "median_us"])
+    # A new column goes last, for readers that count them.
+    writer.writerow(["schema_version", *fields, "median_us", "samples_inconclusive"])
     for task in score.tasks:
         cells = task.model_dump() | {"flags": " ".join(task.flags)}
         times = " ".join(f"{case.case}={case.median_us:g}" for case in task.cases)
-        writer.writerow([score.schema_version, *(_as_text(cells[name]) for name in fields), times])
+        writer.writerow(
+            [
+                score.schema_version,
+                *(_as_text(cells[name]) for name in fields),
+                times,
+                task.samples_inconclusive,
+            ]
+        )
     return stream.getvalue()
 
 

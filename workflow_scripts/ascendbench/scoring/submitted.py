@@ -12,7 +12,7 @@ from ascendbench.common.files import digest, file_digest
 from ascendbench.common.models import Model, load_json
 from ascendbench.common.textfiles import read_text
 from ascendbench.errors import TabError
-from ascendbench.manifest import MANIFEST, SolutionManifest
+from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score
 from ascendbench.scoring.samples import Sample
@@ -42,14 +42,16 @@ def submitted(submission: Submission, samples: Mapping[str, Sample], settings: S
 
     for port, sample in samples.items():
         solution = submission.ports[port].path
-        for path in filter(Path.is_file, map(solution.with_name, (solution.name, MANIFEST, PROFILE))):
+        for path in filter(submission.holds, map(solution.with_name, (solution.name, MANIFEST, PROFILE))):
             try:
                 if path.name == MANIFEST:
-                    result.manifests[port] = SolutionManifest.load(path)
+                    result.manifests[port] = SolutionManifest.parse(
+                        submission.text(path, MAX_MANIFEST_BYTES), str(path)
+                    )
                 elif path.name == PROFILE:
                     claims[port] = replace(sample, measurement=_claimed_measurement(path, solution, sample))
                 else:
-                    result.sources[port] = read_text(path)
+                    result.sources[port] = submission.text(path)
             except TabError as error:
                 note(error, path, f"{port}/{path.name}")
     path = claimed_score(submission)

@@ -6,31 +6,23 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from ascendbench import versions
 from ascendbench.corpus.listing import TaskEntry, entries
 from ascendbench.schemas.score import FASTP, Basis, Score, TaskScore
 from ascendbench.scoring.samples import Sample, geometric_mean
 from ascendbench.settings import Settings
-from ascendbench.store import digests
 
 FLOOR, CAP = 0.01, 5.0
 
 
 def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
-    basis = Basis(
-        corpus=digests.corpus_digest(),
-        tolerances=digests.config_digest("tolerances.yaml"),
-        toolchain=digests.config_digest("toolchain.yaml", "chips.yaml"),
-        soc=settings.soc,
-        secret=settings.secret_id(),
-        hidden_cases=settings.hidden_cases,
-    )
-    return total(submission, samples, basis, entries())
+    return total(submission, samples, versions.basis_of(settings), entries())
 
 
 def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: Sequence[TaskEntry]) -> Score:
     tasks = [_task(entry, [s for s in samples if s.verdict.task_id == entry.task_id]) for entry in catalogue]
     outcomes = Counter(task.outcome for task in tasks)
-    fewest = min((task.samples for task in tasks if task.samples), default=1)
+    fewest = min(filter(None, map(_conclusive, tasks)), default=1)
     result = Score(
         submission=submission,
         basis=basis.model_copy(update={"timed_on": sorted({s.timed_on for s in samples if s.timed_on})}),
@@ -59,6 +51,7 @@ def _task(entry: TaskEntry, samples: list[Sample]) -> TaskScore:
     task = TaskScore(task_id=entry.task_id, level=entry.level, category=entry.category, outcome="missing")
     if best := max(samples, key=_merit, default=None):
         task.samples, task.samples_passed = len(samples), sum(s.outcome == "passed" for s in samples)
+        task.samples_inconclusive = sum(sample.outcome == "inconclusive" for sample in samples)
         task.outcome, task.sample, task.reason = best.outcome, best.name, best.reason
         task.s_t, task.flags, task.cases = best.s_t, best.flags, best.cases
     return task
@@ -99,6 +92,11 @@ def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
 
 def _pass_at(k: int, task: TaskScore) -> float:
     """The unbiased estimate: one minus the chance that k samples drawn without replacement all fail."""
-    if not task.samples:
+    if not (samples := _conclusive(task)):
         return 0.0
-    return 1 - math.comb(task.samples - task.samples_passed, k) / math.comb(task.samples, k)
+    return 1 - math.comb(samples - task.samples_passed, k) / math.comb(samples, k)
+
+
+def _conclusive(task: TaskScore) -> int:
+    """A sample that we failed to grade says nothing about its author, so it counts as never drawn."""
+    return task.samples - task.samples_inconclusive

@@ -6,7 +6,7 @@ import os
 import pkgutil
 from contextlib import ExitStack
 
-from ascendbench.fake_device import callbacks, npu_operators, placement, timing
+from ascendbench.fake_device import npu_operators, timing
 from ascendbench.frontend.session import attached, load_front_end
 from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptSettings
 
@@ -19,10 +19,8 @@ def attach() -> None:
     # Triton's interpreter would take the launches from the executor, and it gets bf16 wrong.
     os.environ.pop("TRITON_INTERPRET", None)
     with device.watching():
-        load_front_end(target.dialect, settings.toolchain)
+        load_front_end(target.dialect, settings.toolchain.folder if settings.toolchain else None)
     _FOREVER.enter_context(attached(device, target))
-    _FOREVER.enter_context(placement.host_apart_from_card(target))
-    _FOREVER.enter_context(callbacks.modes_kept())
     timing.install(target)
     if target.dialect == "ascend":
         npu_operators.install(device.watching())

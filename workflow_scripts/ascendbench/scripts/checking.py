@@ -13,14 +13,11 @@ from pathlib import Path
 
 import torch
 
-from ascendbench.ascend.compiler import Fit
-from ascendbench.ascend.kernel_rules import judge_kernel
+from ascendbench.analysis.launches import Analysis, Build
 from ascendbench.ascend.launch_rules import (
-    BatchWatch,
     Call,
     Operand,
     access_findings,
-    grid_findings,
     tuning_findings,
 )
 from ascendbench.ascend.padding import launch_probing_padding
@@ -44,20 +41,13 @@ class Checking(Journalling):
     def __init__(self, settings: ScriptSettings) -> None:
         super().__init__(settings)
         self.options = replace(self.options, watch_races=True)
-        self._chip = chip(settings.target.soc)
-        self._cost_model = CostModel.of(self._chip)
-        self._batches = BatchWatch()
-        self._fits: dict[Hashable, Fit] = {}
+        assert settings.toolchain
+        self._analysis = Analysis(chip(settings.target.soc), settings.toolchain, settings.compile_seconds)
+        self._cost_model = CostModel.of(self._analysis.chip)
         self._probed: set[Hashable] = set()
         self._reported: set[str] = set()
         self._tuning: Tuning | None = None
         self._dropped: list[str] = []
-
-    def fit(self, kernel: Kernel) -> Fit:
-        key = kernel.ttir, *kernel.options.items(), all_blocks_parallel()
-        if key not in self._fits:
-            self._fits[key] = judge_kernel(kernel, self._chip, all_blocks_parallel())
-        return self._fits[key]
 
     def tune(self, tuning: Tuning) -> None:
         self._tuning = tuning
@@ -70,8 +60,8 @@ class Checking(Journalling):
         try:
             super().vet(candidate)
             with self.watching():
-                if errors := self.fit(candidate.compile()).errors:
-                    raise Unusable(str(errors[0]))
+                if refusal := self._analysis.refusal([Build(candidate.compile(), all_blocks_parallel())]):
+                    raise Unusable(str(refusal))
         except Unusable as dropped:
             self._dropped.append(f"{candidate.config}: {dropped}")
             raise
@@ -84,9 +74,10 @@ class Checking(Journalling):
             for position, item in enumerate(arguments)
             if isinstance(item, Pointer)
         }
-        call, fit = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line()), self.fit(kernel)
+        call = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line())
+        fit = self._analysis.fit(Build(kernel, call.all_blocks_parallel))
         self.current.buffers, self.current.dropped = fit.buffers, self._dropped
-        self._report_all([*fit.findings, *grid_findings(call, self._chip), *self._batches.see(call)])
+        self._report_all(self._analysis.findings(call))
         if self._tuning and len(self._tuning.candidates) > 1:
             self._report_all(tuning_findings(call, self._tuning.restored))
         # A benchmark repeats one launch many times, and the probe would triple its cost.

@@ -10,7 +10,7 @@ import torch
 
 from ascendbench.errors import TabError
 from ascendbench.executor.launch import Grid, Options, Result
-from ascendbench.fake_device.placement import is_on_host
+from ascendbench.fake_device.sides import is_on_host
 from ascendbench.fake_device.target import Candidate, Tuning
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.schemas.findings import Finding, FindingError
@@ -20,6 +20,8 @@ from ascendbench.scripts.report import JournalEntry, LaunchReport, ScriptSetting
 
 class Journalling(Immediate):
     """A subclass adds checks in `execute` and `vet`, and gives what they find to `report`."""
+
+    tells_host_from_card = True
 
     def __init__(self, settings: ScriptSettings) -> None:
         super().__init__(Options(printer=print))

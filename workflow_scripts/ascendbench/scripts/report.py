@@ -9,6 +9,7 @@ from ascendbench.common.models import Model
 from ascendbench.fake_device.target import Dialect, Target
 from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.kernel import BufferUse, Setting
+from ascendbench.toolchain.installation import Toolchain
 
 # The environment variable that hands `ScriptSettings` to every Python process of the script.
 SETTINGS_VARIABLE = "TAB_EXEC_SETTINGS"
@@ -16,7 +17,8 @@ SETTINGS_VARIABLE = "TAB_EXEC_SETTINGS"
 
 class ScriptSettings(Model):
     target: Target
-    toolchain: Path | None
+    toolchain: Toolchain | None
+    compile_seconds: int
     journal: Path
     # The class that takes the launches: `Journalling`, or a subclass that adds checks.
     device: str

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-import signal
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from ascendbench import chips
 from ascendbench.fake_device.target import Dialect, Target
+from ascendbench.processes.programs import run_in_foreground
 from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptReport, ScriptSettings, summarise
-from ascendbench.toolchain import installation
+from ascendbench.settings import Settings, load_settings
+from ascendbench.store import eviction
+from ascendbench.toolchain.installation import Toolchain
 
 STARTUP = Path(__file__).parent / "startup"
 JOURNALLING = "ascendbench.scripts.journalling:Journalling"
 CHECKING = "ascendbench.scripts.checking:Checking"
-_GRACE_SECONDS = 3
 
 
 def target_for(dialect: Dialect, soc: str | None = None) -> Target:
@@ -27,30 +27,31 @@ def target_for(dialect: Dialect, soc: str | None = None) -> Target:
     return Target("ascend", chip.name, chip.cube_cores, chip.vector_cores)
 
 
-def execute(command: list[str], target: Target, device: str = JOURNALLING) -> ScriptReport:
+def execute(
+    command: list[str], target: Target, device: str = JOURNALLING, settings: Settings | None = None
+) -> ScriptReport:
     """Run `python COMMAND`. `device` names the class that takes its launches, as `module:Class`."""
-    folder = installation.install() if target.dialect == "ascend" else None
+    settings = (settings or load_settings()).anchored()
+    toolchain = Toolchain.pinned(settings.local_files) if target.dialect == "ascend" else None
+    installation = toolchain and toolchain.install()
     with tempfile.NamedTemporaryFile(prefix="tab-exec-", suffix=".jsonl") as journal:
-        settings = ScriptSettings(target=target, toolchain=folder, journal=Path(journal.name), device=device)
+        given = ScriptSettings(
+            target=target,
+            toolchain=toolchain,
+            compile_seconds=settings.limits.compile_seconds,
+            journal=Path(journal.name),
+            device=device,
+        )
         environment = {
             **os.environ,
-            SETTINGS_VARIABLE: settings.model_dump_json(),
+            SETTINGS_VARIABLE: given.model_dump_json(),
             "PYTHONPATH": os.pathsep.join(filter(None, (str(STARTUP), os.environ.get("PYTHONPATH")))),
         }
-        code = _wait(subprocess.Popen([sys.executable, *command], env=environment))
-        return summarise(settings, command, code if code >= 0 else 128 - code)
-
-
-def _wait(process: subprocess.Popen[bytes]) -> int:
-    previous = signal.signal(signal.SIGTERM, lambda *_: process.terminate())
-    try:
-        return process.wait()
-    except KeyboardInterrupt:
-        # The terminal has interrupted the script too, but a kernel in an endless loop does not notice.
-        try:
-            return process.wait(_GRACE_SECONDS)
-        except (subprocess.TimeoutExpired, KeyboardInterrupt):
-            process.kill()
-            return process.wait()
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+        code = run_in_foreground([sys.executable, *command], environment)
+        report = summarise(given, command, code if code >= 0 else 128 - code)
+    eviction.trim(settings.cache_mib)
+    if toolchain and toolchain.installation() != installation:
+        # Whatever was found may come from the damage.
+        fault = "The Ascend toolchain changed while the script ran. Run it again."
+        return report.model_copy(update={"findings": [], "faults": [fault], "exit_code": 2})
+    return report

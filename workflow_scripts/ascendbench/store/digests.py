@@ -1,73 +1,85 @@
-"""Hashes of the code, tasks and config that an artifact depends on. Paths and times play no part."""
+"""Hashes of the code, tasks and config that a result depends on. Paths and times play no part."""
 
 from __future__ import annotations
 
 import functools
 import importlib.metadata
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.common.files import digest, file_digest
-from ascendbench.corpus import catalogue
+from ascendbench.moved import MOVED
 
+# Parsing every module would cost each run a second. A test holds this to import-linter's graph.
 _IMPORT = re.compile(r"\bfrom (ascendbench[\w.]*) import (\([^)]*\)|.*)|\bimport (ascendbench[\w.]*)")
 # What a module uses without importing it: C source, templates, and code that it copies or starts.
-_COMPANIONS = {
+COMPANIONS = {
     "executor/build.py": "executor/native/*",
     "corpus/contract.py": "corpus/templates/*",
     "corpus/vendoring/slicer.py": "corpus/vendoring/*.py",
-    "device/node.py": "device/runner.py",
-    "device/dispatch.py": "device/worker.py",
+    "reporting/site.py": "reporting/templates/*",
     "trace/client.py": "trace/server.py",
 }
+# A process keeps the library that it has imported, so it keeps these hashes too.
+_hashed = functools.cache(file_digest)
 
 
 @functools.cache
-def _hashed(path: Path) -> str:
-    return file_digest(path)
-
-
 def _module_files(dotted: str) -> list[Path]:
-    """Importing a module runs each package above it too."""
-    parts = dotted.split(".")
-    stems = [paths.PACKAGE.joinpath(*parts[1:end]) for end in range(2, len(parts) + 1)]
+    """Importing a module runs each package above it too. A user's task may import one by an old path."""
+    parts = dotted.split(".")[1:]
+    names = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    stems = [paths.PACKAGE / now.replace(".", "/") for name in names for now in MOVED.get(name, name).split()]
     return [
         path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()
     ]
 
 
-@functools.cache
-def _dependencies(path: Path) -> frozenset[Path]:
+def _imported(source: str) -> set[Path]:
     found: set[Path] = set()
-    for module, names, plain in _IMPORT.findall(path.read_text("utf-8")) if path.suffix == ".py" else ():
+    for module, names, plain in _IMPORT.findall(source):
         for dotted in [plain] if plain else [f"{module}.{name}" for name in re.findall(r"\w+", names)]:
             found.update(_module_files(dotted))
-    if path.is_relative_to(paths.PACKAGE) and (
-        pattern := _COMPANIONS.get(path.relative_to(paths.PACKAGE).as_posix())
-    ):
-        found.update(paths.PACKAGE.glob(pattern))
-    return frozenset(found)
+    return found
 
 
 @functools.cache
-def code_digest(*entries: Path) -> str:
-    """These files and all of the library that they import, so that an edit elsewhere rebuilds nothing."""
+def _dependencies(path: Path) -> set[Path]:
+    found = _imported(path.read_text("utf-8")) if path.suffix == ".py" else set()
+    if path.is_relative_to(paths.PACKAGE) and (
+        pattern := COMPANIONS.get(path.relative_to(paths.PACKAGE).as_posix())
+    ):
+        found.update(paths.PACKAGE.glob(pattern))
+    return found
+
+
+def code_files(entries: Iterable[Path]) -> set[Path]:
+    """These files and all of the library that they use."""
     reached, pending = set(), list(entries)
     while pending:
         if (path := pending.pop()) not in reached:
             reached.add(path)
             pending += _dependencies(path)
-    return digest(*sorted(path.name + _hashed(path) for path in reached))
+    return reached
 
 
-def task_digest(task_id: str) -> str:
-    folder = paths.TASKS / task_id
-    return code_digest(folder / "task.yaml", *sorted(folder.glob("*.py")))
+@functools.cache
+def code_digest(*entries: Path) -> str:
+    """Of `code_files`, so that an edit elsewhere rebuilds nothing."""
+    return digest(*sorted(path.name + _hashed(path) for path in code_files(entries)))
 
 
-def corpus_digest() -> str:
-    return digest(*(task_id + task_digest(task_id) for task_id in catalogue.task_ids()))
+def task_files(folder: Path) -> list[Path]:
+    return [folder / "task.yaml", *sorted(folder.glob("*.py"))]
+
+
+def task_digest(folder: Path) -> str:
+    """The task's own files are read each time, so a warm process sees an edit."""
+    contents = [path.read_bytes() for path in task_files(folder)]
+    imported = _imported(b"\n".join(contents[1:]).decode(errors="replace"))
+    return digest(*contents, code_digest(*sorted(imported)))
 
 
 def config_digest(*names: str) -> str:

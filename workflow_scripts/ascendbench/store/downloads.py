@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import ssl
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -21,6 +20,7 @@ from ascendbench import paths
 from ascendbench.common.files import file_digest, replacing
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault, TabError
+from ascendbench.processes.programs import run_program
 
 # unearth and tenacity are imported only for a download, so that reading a pin stays quick.
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ FIRST_PAUSE_SECONDS = 1.0
 # pip's own defaults.
 _DEFAULT_RETRIES = 5
 _DEFAULT_TIMEOUT_SECONDS = 15.0
+_PIP_SECONDS = 300
 _DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
@@ -65,8 +66,15 @@ def cached_file(pin: FilePin, local: Path | None = None) -> Path:
     if local is not None:
         _check_local(pin, local)
     cached = paths.cache_dir("downloads", pin.sha256, pin.filename)
+
+    def is_whole() -> bool:
+        return cached.is_file() and file_digest(cached) == pin.sha256
+
+    # The first look takes no lock, which a read-only cache could not give.
+    if is_whole():
+        return cached
     with cache_lock(cached):
-        if not (cached.is_file() and file_digest(cached) == pin.sha256):
+        if not is_whole():
             with replacing(cached) as scratch:
                 if local is None:
                     _download(pin, scratch)
@@ -90,10 +98,10 @@ def cache_lock(entry: Path) -> FileLock:
 
 def pip_settings() -> dict[str, str]:
     """The options that `pip download` would get from pip's files and the environment."""
-    listing = subprocess.run([sys.executable, "-m", "pip", "config", "list"], capture_output=True, text=True)
-    if listing.returncode:
-        raise HarnessFault(f"Cannot read pip's settings: {(listing.stderr or listing.stdout).strip()}")
-    entries = re.findall(r"(?m)^([^.\n]+)\.([\w-]+)=(['\"].*['\"])$", listing.stdout)
+    listing = run_program([sys.executable, "-m", "pip", "config", "list"], seconds=_PIP_SECONDS)
+    if listing.code:
+        raise HarnessFault(f"Cannot read pip's settings: {listing.output.strip()}")
+    entries = re.findall(r"(?m)^([^.\n]+)\.([\w-]+)=(['\"].*['\"])$", listing.output)
     return {
         {"default-timeout": "timeout", "pypi-url": "index-url"}.get(key, key): value
         for wanted in ("global", "download", ":env:")

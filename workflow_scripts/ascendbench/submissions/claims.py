@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.common.files import digest, file_digest
+from ascendbench.common.files import digest
 from ascendbench.submissions.configured import Submission
 
 PROFILE = "profile.json"
@@ -17,10 +17,10 @@ def claimed_score(submission: Submission) -> Path:
 
 
 def enclosures_digest(submission: Submission) -> str:
-    """All that came with the ports: their manifests and profiles, and a score."""
+    """All that came with the ports: their sources, manifests and profiles, and a score."""
     files = {"score": claimed_score(submission)} | {
         f"{port}/{name}": solution.path.with_name(name)
         for port, solution in submission.ports.items()
-        for name in ("manifest.yaml", PROFILE)
+        for name in (solution.path.name, "manifest.yaml", PROFILE)
     }
-    return digest(*(name + file_digest(path) for name, path in files.items() if path.is_file()))
+    return digest(*(name + submission.digest(path) for name, path in files.items() if submission.holds(path)))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascendbench import paths
-from ascendbench.common.files import file_digest
+from ascendbench.common.files import digest, file_digest
+from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text, read_text
 from ascendbench.errors import TabError
-from ascendbench.submissions.layout import SolutionFile, find_solutions
+from ascendbench.submissions.layout import SOLUTION, SolutionFile, find_solutions
 
 EXAMPLES = paths.ROOT / "examples" / "solutions"
 # The name under which `snakemake survival` files the unmodified kernels.
@@ -24,6 +24,8 @@ class Submission:
     origin: Path
     # By `<task_id>` or `<task_id>/<sample>`.
     ports: dict[str, SolutionFile]
+    # An archive is never unpacked. These are its files, by their paths as if it were a folder.
+    packed: dict[Path, bytes] = field(default_factory=dict)
 
     @staticmethod
     def open(origin: Path) -> Submission:
@@ -39,11 +41,20 @@ class Submission:
         name = _plain(stem)
         if name == UPSTREAM:
             raise TabError(f"The name {UPSTREAM!r} is kept for the unmodified kernels. Rename {origin}.")
-        solutions = find_solutions(_unpacked(origin) if is_archive else origin)
+        solutions, packed = _packed(origin) if is_archive else (find_solutions(origin), {})
         ports = {"/".join([s.task_id, *([_plain(s.sample)] if s.sample else [])]): s for s in solutions}
         if len(ports) < len(solutions):
             raise TabError(f"Two samples in {origin} have names that differ only in punctuation. Rename one.")
-        return Submission(name, origin, ports)
+        return Submission(name, origin, ports, packed)
+
+    def holds(self, path: Path) -> bool:
+        return path in self.packed or path.is_file()
+
+    def digest(self, path: Path) -> str:
+        return digest(self.packed[path]) if path in self.packed else file_digest(path)
+
+    def text(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+        return decode_text(self.packed[path], str(path)) if path in self.packed else read_text(path, limit)
 
     def selected(self, tasks: list[str] | None) -> dict[str, SolutionFile]:
         return {
@@ -56,17 +67,12 @@ def _plain(name: str) -> str:
     return re.sub(r"[^\w .+@=-]|^\.", "_", name) or "_"
 
 
-def _unpacked(archive: Path) -> Path:
-    from ascendbench.submissions.archive import Occupied, unpack
+def _packed(archive: Path) -> tuple[list[SolutionFile], dict[Path, bytes]]:
+    from ascendbench.submissions.archive import read_submission
 
-    folder = paths.cache_dir("submissions", file_digest(archive))
-    try:
-        unpack(archive, folder)
-    except Occupied:
-        # The cache's copy is damaged, and would be graded in the archive's name.
-        shutil.rmtree(folder)
-        unpack(archive, folder)
-    return folder
+    ports = read_submission(archive).ports
+    solutions = [SolutionFile(p.manifest.task_id, p.sample, archive / p.folder / SOLUTION) for p in ports]
+    return solutions, {archive / name: content for port in ports for name, content in port.files().items()}
 
 
 def open_all(origins: list[Path] | None) -> dict[str, Submission]:

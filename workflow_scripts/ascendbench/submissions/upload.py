@@ -10,7 +10,7 @@ from http import HTTPStatus
 
 import tenacity
 
-from ascendbench import __version__
+from ascendbench.about import __version__
 from ascendbench.common.files import digest
 from ascendbench.common.messages import printable
 from ascendbench.errors import TabError

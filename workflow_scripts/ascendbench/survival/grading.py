@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
+from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.chips import chip
 from ascendbench.common.files import digest
 from ascendbench.corpus.inputs import copied, with_addresses
@@ -25,7 +26,7 @@ from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import Settings
 from ascendbench.survival.launches import Following, Listing, transplanted
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.model import CaseTrace, Trace
 
 _DEVICE_CAUSES: dict[str, Cause] = {"buffer_overflow": "overflow", "grid_limit": "grid"}
@@ -33,17 +34,20 @@ Errors = list[tuple[Cause, Case, Finding]]
 
 
 def grade_upstream(
-    task: Task, kernel_path: Path, settings: Settings, threads: int = 1
+    task: Task, kernel_path: Path, settings: Settings, toolchain: Toolchain, threads: int = 1
 ) -> tuple[Verdict, TaskSurvival]:
     """It loads the Ascend front end, so the process must not have imported another Triton."""
-    verdict = assembly.blank_verdict(task, kernel_path.read_text("utf-8"), settings, __file__)
+    verdict = assembly.blank_verdict(task, kernel_path.read_text("utf-8"), settings, toolchain, __file__)
     verdict.static_checks_passed, verdict.runtime_status = True, "ok"
     checked = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
     errors: Errors = []
+    installation = toolchain.install()
     try:
-        _Transplant(task, kernel_path, settings).grade(verdict, checked, errors, threads)
+        _Transplant(task, kernel_path, settings, toolchain).grade(verdict, checked, errors, threads)
     except HarnessFault as fault:
         assembly.note_fault(verdict, fault)
+    if toolchain.installation() != installation:
+        raise HarnessFault("The Ascend toolchain changed while it was in use. Run again.")
     return assembly.concluded(verdict), _survival(verdict, len(checked + task.spec.performance), errors)
 
 
@@ -68,10 +72,10 @@ def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
 
 
 class _Transplant:
-    def __init__(self, task: Task, kernel_path: Path, settings: Settings) -> None:
-        load_front_end("ascend", installation.install(installation.own_files(settings.local_files)))
+    def __init__(self, task: Task, kernel_path: Path, settings: Settings, toolchain: Toolchain) -> None:
+        load_front_end("ascend", toolchain.folder)
         soc = chip(settings.soc)
-        self._task, self._settings = task, settings
+        self._task, self._settings, self._toolchain = task, settings, toolchain
         self._target = Target("ascend", soc.name, soc.cube_cores, soc.vector_cores)
         with transplanted(Immediate(), self._target):
             self._kernels: ModuleType = import_file(f"ascendbench_upstream_{task.id}", kernel_path)
@@ -79,7 +83,8 @@ class _Transplant:
     def grade(self, verdict: Verdict, checked: list[Case], errors: Errors, threads: int) -> None:
         cases, trace = checked + self._task.spec.performance, Trace()
         trace.cases = [self._listed(trace, case) for case in cases]
-        on_device = assembly.check_on_device(verdict, cases, trace, threads)
+        analysis = TraceAnalysis(trace, self._settings, self._toolchain, threads)
+        on_device = assembly.check_on_device(verdict, cases, trace, analysis)
         failures: list[Finding] = []
         for case, recorded, findings in zip(cases, trace.cases, on_device, strict=True):
             refusals = [finding for finding in findings if finding.severity == "error"]
@@ -103,7 +108,7 @@ class _Transplant:
             with transplanted(device, self._target):
                 self._task.module.upstream(self._kernels, inputs)
         except Exception as error:
-            recorded.failure = _refusal(error)
+            recorded.failure = _refusal(error, self._toolchain)
         return recorded
 
     def _executed(self, case: Case, recorded: CaseTrace, refusals: list[Finding]) -> CaseOutcome:
@@ -134,12 +139,12 @@ class _Transplant:
         return outcome
 
 
-def _refusal(error: Exception) -> Finding:
+def _refusal(error: Exception, toolchain: Toolchain) -> Finding:
     """What Triton raised is the kernel's obstacle. The rest worked on the GPU path, so it is our fault."""
     if isinstance(finding := getattr(error, "finding", None), Finding):
         return finding
     frames = traceback.extract_tb(error.__traceback__)
-    if not Path(frames[-1].filename).is_relative_to(installation.location()):
+    if not Path(frames[-1].filename).is_relative_to(toolchain.folder):
         raise HarnessFault(f"Upstream's launcher failed outside Triton: {error!r}") from error
     place = next((frame for frame in reversed(frames) if Path(frame.filename).name == "kernel.py"), None)
     message = f"triton-ascend refuses the launch: {type(error).__name__}: {error}"

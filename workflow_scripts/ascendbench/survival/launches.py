@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
-from ascendbench.executor.addresses import storage_key
-from ascendbench.executor.launch import Grid, Options
+from ascendbench.executor.addresses import byte_offset, storage_key
+from ascendbench.executor.launch import Options
 from ascendbench.fake_device import tensors
-from ascendbench.fake_device.target import Device, Target, Tuning, Unusable
+from ascendbench.fake_device.target import Device, Target, Tuning
 from ascendbench.frontend import autotuning, jit
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.schemas.kernel import Kernel
-from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned
+from ascendbench.trace.layout import buffer_address
+from ascendbench.trace.model import CaseTrace, Trace, View
 from ascendbench.trace.views import view_of
+from ascendbench.trace.writer import TraceWriter
 
 
 @contextmanager
@@ -29,46 +30,24 @@ def transplanted(device: Device, target: Target) -> Iterator[None]:
         yield
 
 
-class Listing(Immediate):
-    """Writes each launch into a trace for the compiler and the device rules, and runs none."""
+class Listing(TraceWriter):
+    """Writes each launch into a trace for the compiler and the device rules. No rule holds for the host."""
 
     def __init__(self, trace: Trace, case: CaseTrace) -> None:
-        super().__init__()
-        self._trace, self._case = trace, case
-        self._open: CaseTrace | Choice = case
+        super().__init__(trace, case)
         self._buffers: dict[int, int] = {}
+
+    def _number(self, tensor: torch.Tensor) -> int:
+        return self._buffers.setdefault(storage_key(tensor), len(self._buffers))
+
+    def view(self, tensor: torch.Tensor) -> View:
+        return view_of(tensor, self._number(tensor))
+
+    def address_of(self, tensor: torch.Tensor) -> int:
+        return buffer_address(self._number(tensor), byte_offset(tensor))
 
     def allocated(self, tensor: torch.Tensor) -> None:
         """Nothing reads it, and a performance case's would be large."""
-
-    def launch(self, kernel: Kernel, grid: Grid, arguments: Sequence[torch.Tensor | int | float]) -> None:
-        if kernel not in self._trace.kernels:
-            self._trace.kernels.append(kernel)
-        recorded = [
-            view_of(item, self._buffers.setdefault(storage_key(item), len(self._buffers)))
-            if isinstance(item, torch.Tensor)
-            else item + 0
-            for item in arguments
-        ]
-        self._open.steps.append(
-            Launch(kernel=self._trace.kernels.index(kernel), grid=grid, arguments=recorded)
-        )
-
-    def tune(self, tuning: Tuning) -> None:
-        choices = []
-        for candidate in tuning.candidates:
-            self._open = choice = Choice(config=candidate.config)
-            choices.append(choice)
-            try:
-                candidate.compile()
-                candidate.run()
-            except Unusable as dropped:
-                choice.dropped = str(dropped)
-            finally:
-                self._open = self._case
-        self._case.steps.append(
-            Tuned(kernel=tuning.kernel, key=tuning.key, choices=choices, restored=tuning.restored)
-        )
 
 
 class Following(Immediate):

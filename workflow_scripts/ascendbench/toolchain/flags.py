@@ -15,7 +15,7 @@ from ascendbench.schemas.kernel import Setting
 _SWITCH, _COUNT = (False, True), range(1 << 16)
 _DEFAULTS = {"multibuffer": True, "enable_auto_bind_sub_block": True}
 # Each option's flag, and the values that the flag takes.
-_FLAGS: dict[str, tuple[str, tuple[Setting, ...] | range]] = {
+FLAGS: dict[str, tuple[str, tuple[Setting, ...] | range]] = {
     "multibuffer": ("enable-auto-multi-buffer", _SWITCH),
     "enable_auto_bind_sub_block": ("enable-auto-bind-sub-block", _SWITCH),
     "enable_hivm_auto_cv_balance": ("enable-hivm-auto-cv-balance", _SWITCH),
@@ -78,7 +78,7 @@ def _compiler(
     options: Mapping[str, Setting], chip: Chip, on_a5: bool, all_blocks_parallel: bool
 ) -> tuple[str, ...]:
     flags = [f"--target={chip.name}"]
-    for name, (flag, allowed) in _FLAGS.items():
+    for name, (flag, allowed) in FLAGS.items():
         value = options.get(name, _DEFAULTS.get(name))
         if value is None or (on_a5 and name in _NOT_ON_A5):
             continue

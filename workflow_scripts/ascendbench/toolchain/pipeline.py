@@ -8,13 +8,16 @@ from __future__ import annotations
 import json
 import re
 import signal
-import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
+from ascendbench.processes.programs import Ending
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.toolchain.flags import Flags
-from ascendbench.toolchain.tools import MEMORY_KIB, Run, run_tool
+from ascendbench.toolchain.installation import Toolchain
+from ascendbench.toolchain.tools import run_tool
 from ascendbench.ttir.ir import Location
 from ascendbench.ttir.locations import STRING, Locations, split_location
 
@@ -31,6 +34,25 @@ _ABORT = re.compile(
     r"LLVM ERROR: (.*)|(Assertion .* failed)|^(.*\n?UNREACHABLE executed)|what\(\): +(.*)", re.MULTILINE
 )
 _SUMMARY = re.compile(r"Failed to run .* pipeline|External hivmc")
+_TRIES = 3
+# Any toolchain that works compiles this.
+_PLAIN_KERNEL = """module {
+  tt.func public @copy(%from: !tt.ptr<f32>, %to: !tt.ptr<f32>) attributes {noinline = false} {
+    %lanes = tt.make_range {end = 64 : i32, start = 0 : i32} : tensor<64xi32>
+    %0 = tt.splat %from : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+    %1 = tt.splat %to : !tt.ptr<f32> -> tensor<64x!tt.ptr<f32>>
+    %source = tt.addptr %0, %lanes : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+    %target = tt.addptr %1, %lanes : tensor<64x!tt.ptr<f32>>, tensor<64xi32>
+    %tile = tt.load %source : tensor<64x!tt.ptr<f32>>
+    tt.store %target, %tile : tensor<64x!tt.ptr<f32>>
+    tt.return
+  }
+}
+"""
+
+
+class _Unexplained(Exception):
+    """A tool crashed, or failed in words that we do not know."""
 
 
 class PlannedBuffer(Model):
@@ -52,8 +74,6 @@ class Compilation(Model):
     scalar_sites: list[int] = []
     error: str | None = None
     error_site: int | None = None
-    # False where another try might end otherwise.
-    repeatable: bool = True
 
 
 def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
@@ -74,14 +94,24 @@ def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
     return text, {number: location for location, number in numbers.items()}
 
 
-def compile_ttir(ttir: str, flags: Flags, toolchain: Path, seconds: int) -> Compilation:
-    try:
-        with tempfile.TemporaryDirectory(prefix="tab-ascend-") as name:
-            return _compile(ttir, flags, toolchain, seconds, Path(name))
-    except OSError as error:
-        raise HarnessFault(
-            f"Cannot run the Ascend compiler: {error}. Free some space or set TMPDIR."
-        ) from error
+def compile_ttir(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
+    """A tool that dies without a reason is the kernel's failure only if the kernel is proven to cause it."""
+
+    def attempt(text: str) -> Compilation:
+        with temporary_folder() as folder:
+            return _compile(text, flags, toolchain.folder, seconds, folder)
+
+    for _ in range(_TRIES):
+        try:
+            return attempt(ttir)
+        except _Unexplained as failure:
+            reason = str(failure)
+    with suppress(_Unexplained):
+        if toolchain.installation(thorough=True) and not attempt(_PLAIN_KERNEL).error:
+            return Compilation(error=reason)
+    raise HarnessFault(
+        f"The Ascend toolchain does not work here: {reason}. `tab doctor` checks and repairs it."
+    )
 
 
 def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Path) -> Compilation:
@@ -89,7 +119,7 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
     output = ("--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
     run = run_tool(toolchain / ADAPTER, ["kernel.ttir", *flags.adapter, *output], folder, seconds)
     if run.code:
-        return _failure(Path(ADAPTER).name, run, seconds)
+        return _failure(Path(ADAPTER).name, run)
     linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
     (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
 
@@ -106,30 +136,25 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
     if run.code >= 0 and (folder / "temps/module.hivm.opt.mlir").exists():
         return Compilation(
             buffers=_planned_buffers(folder),
-            multibuffer_given_up="enable-auto-multi-buffer to false" in run.log,
+            multibuffer_given_up="enable-auto-multi-buffer to false" in run.output,
             scalar_sites=_scalar_sites(linalg),
         )
-    if run.code >= 0 and not run.timed_out and (overflows := _OVERFLOW.findall(run.log)):
+    if run.code >= 0 and (overflows := _OVERFLOW.findall(run.output)):
         needs = {_SCOPES.get(scope, scope): -(-int(bits) // 8) for scope, bits in overflows}
         return Compilation(buffers=_planned_buffers(folder), overflows=needs)
-    return _failure(Path(COMPILER).name, run, seconds)
+    return _failure(Path(COMPILER).name, run)
 
 
-def _failure(tool: str, run: Run, seconds: int) -> Compilation:
-    if run.timed_out:
-        return Compilation(error=f"{tool} did not finish in {seconds} s", repeatable=False)
-    if re.search("out of memory|bad_alloc", run.log):
-        return Compilation(error=f"{tool} needs more than {MEMORY_KIB >> 20} GiB", repeatable=False)
-    for place, message, callers in _ERROR.findall(run.log):
+def _failure(tool: str, run: Ending) -> Compilation:
+    for place, message, callers in _ERROR.findall(run.output):
         if not _SUMMARY.match(message):
             return Compilation(error=f"{tool} says: {message[:400]}", error_site=_site(place + callers))
-    if abort := _ABORT.search(run.log):
+    if abort := _ABORT.search(run.output):
         reason = " ".join(next(filter(None, abort.groups()), "").split())
         return Compilation(error=f"{tool} aborts: {reason[:400]}")
     if run.code < 0:
-        return Compilation(error=f"{tool} crashes ({signal.strsignal(-run.code)})", repeatable=False)
-    last = (run.log.strip().splitlines() or ["no message"])[-1]
-    return Compilation(error=f"{tool} fails: {last[:400]}", repeatable=False)
+        raise _Unexplained(f"{tool} crashes ({signal.strsignal(-run.code)})")
+    raise _Unexplained(f"{tool} fails: {run.last_words()[:400] or 'no message'}")
 
 
 def _site(location: str) -> int | None:

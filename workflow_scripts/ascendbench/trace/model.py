@@ -6,7 +6,7 @@ all that a host may do: set a constant, copy, apply a finishing op, and launch.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field, StrictFloat, StrictInt
@@ -134,6 +134,10 @@ class CaseTrace(Model):
         for step in self.steps:
             yield from step.choice(variant).steps if isinstance(step, Tuned) else [step]
 
+    def usable_launches(self) -> Iterator[Launch]:
+        yield from launches_of(self.steps)
+        yield from launches_of(item for step in self.tuned for choice in step.usable for item in choice.steps)
+
     def every_step(self) -> Iterator[PlainStep]:
         """The steps of all configurations, dropped ones included."""
         for step in self.steps:
@@ -148,6 +152,10 @@ class Trace(Model):
     schema_version: Literal[1] = 1
     kernels: list[Kernel] = Field(default=[], max_length=MAX_KERNELS)
     cases: list[CaseTrace] = Field(default=[], max_length=256)
+
+
+def launches_of(steps: Iterable[object]) -> Iterator[Launch]:
+    return (step for step in steps if isinstance(step, Launch))
 
 
 def views_of(step: PlainStep) -> list[View]:

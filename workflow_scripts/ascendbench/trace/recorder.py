@@ -7,8 +7,11 @@ and replay enforces the rules.
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,20 +19,22 @@ import torch
 from ascendbench.common.files import digest
 from ascendbench.executor.addresses import byte_offset, storage_key, whole_storage
 from ascendbench.executor.poison import poison
-from ascendbench.fake_device.target import Device, Tuning, Unusable, all_blocks_parallel
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
-from ascendbench.trace.model import MAX_STEPS, CaseTrace, Choice, Constant, Launch, PlainStep, Tuned, View
+from ascendbench.trace.model import MAX_STEPS, CaseTrace, Constant, PlainStep, View
 from ascendbench.trace.views import view_of
+from ascendbench.trace.writer import TraceWriter
 from ascendbench.ttir.effects import Writes, uses_addresses, writes
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import UnreadableIR
 
 # Larger allocations come from the system, as zeros.
 _FROM_THE_HEAP_BYTES = 32 << 20
+# The file that exists in a recording's folder while Triton compiles, which is not the port's own time.
+COMPILING = "compiling"
 
 
 @dataclass
@@ -60,12 +65,11 @@ def _untraced() -> torch._C._DisableTorchDispatch:
     return torch._C._DisableTorchDispatch()
 
 
-class Recorder(Device):
+class Recorder(TraceWriter):
     def __init__(self, recording: Recording, layout: CaseLayout, memory: list[torch.Tensor]) -> None:
-        self.case = CaseTrace(id=layout.id)
+        super().__init__(recording.trace, CaseTrace(id=layout.id))
         self._recording = recording
         self._buffers: dict[int, Buffer] = {}
-        self._choice: Choice | None = None
         for number, content in enumerate(memory):
             buffer = self.buffer(content)
             buffer.is_input = True
@@ -113,8 +117,19 @@ class Recorder(Device):
             raise refuse(
                 "host_limit", f"the host makes more than {MAX_STEPS:,} launches and copies in one call."
             )
-        step.line = solution_line()
-        (self._choice or self.case).steps.append(step)
+        super().add(step)
+
+    def line(self) -> int | None:
+        return solution_line()
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        marker = Path(tempfile.gettempdir(), COMPILING)
+        marker.write_bytes(b"")
+        try:
+            yield
+        finally:
+            marker.unlink(missing_ok=True)
 
     def host_touches(self, tensor: torch.Tensor) -> None:
         if (buffer := self.known(tensor)) and buffer.unwritten and not buffer.data:
@@ -151,9 +166,6 @@ class Recorder(Device):
     def launch(
         self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]
     ) -> None:
-        kernels = self._recording.trace.kernels
-        if kernel not in kernels:
-            kernels.append(kernel)
         try:
             module = parse(kernel.ttir)
             written, has_table = writes(module), uses_addresses(module)
@@ -163,11 +175,7 @@ class Recorder(Device):
         reachable = [buffer for buffer in self._buffers.values() if buffer.exposed and has_table]
         for buffer in reachable:
             self._flush(buffer)
-        recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
-        lifted = all_blocks_parallel()
-        self.add(
-            Launch(kernel=kernels.index(kernel), grid=grid, arguments=recorded, all_blocks_parallel=lifted)
-        )
+        super().launch(kernel, grid, arguments)
         results = [
             (f"{kernel.name}'s {kernel.parameters[i]}", self.buffer(item))
             for i, item in enumerate(arguments)
@@ -177,30 +185,6 @@ class Recorder(Device):
             results += [(f"a result of {kernel.name}", buffer) for buffer in reachable]
         for name, buffer in results:
             buffer.data = buffer.data or name
-
-    def tune(self, tuning: Tuning) -> None:
-        choices, error = [], None
-        for candidate in tuning.candidates:
-            choices.append(choice := Choice(config=candidate.config))
-            try:
-                candidate.compile()
-                self._choice = choice
-                candidate.run()
-            except Unusable as dropped:
-                choice.dropped, error = str(dropped), dropped.__cause__ or dropped
-            finally:
-                self._choice = None
-        step = Tuned(
-            kernel=tuning.kernel,
-            key=tuning.key,
-            choices=choices,
-            restored=tuning.restored,
-            findings=tuning.findings,
-            line=solution_line(),
-        )
-        if error and not step.usable:
-            raise error
-        self.case.steps.append(step)
 
 
 def _pattern(memory: torch.Tensor) -> np.ndarray:

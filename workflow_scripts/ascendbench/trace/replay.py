@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import time
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,13 +12,15 @@ import torch
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
 from ascendbench.executor.counts import Counts
+from ascendbench.executor.effort import UNITS_PER_SECOND
 from ascendbench.executor.launch import Argument, BadArguments, Grid, Options, Result, launch
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import BadTrace, Recording
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace, Launch, View
+from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, View, views_of
 from ascendbench.trace.rules import HostRules
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
@@ -55,10 +57,13 @@ def replay(
     rules = HostRules(spec, set(range(len(placed.memory))) - placed.readable)
     memory = Memory(case.buffers, placed.memory)
     numbers = {storage_key(buffer): number for number, buffer in enumerate(memory.buffers)}
-    result, deadline = Replay(memory, rules.from_kernels), time.monotonic() + options.seconds
+    result, left = Replay(memory, rules.from_kernels), options.seconds
     for step in case.plain_steps(variant):
         if not isinstance(step, Launch):
             rules.admit(step)
+            if (left := left - _seconds_of(step, case)) < 0:
+                message = f"the replay took more than {options.seconds:g} s. Copy less on the host."
+                raise FindingError(Finding(kind="timeout", message=message, file=SOLUTION, line=step.line))
             memory.apply(step, recording.constants)
             continue
         kernel = recording.trace.kernels[step.kernel]
@@ -69,14 +74,21 @@ def replay(
                 step.grid,
                 arguments,
                 tables,
-                replace(options, seconds=deadline - time.monotonic()),
+                replace(options, seconds=left),
             )
         except BadArguments as error:
             raise FindingError(Finding(kind="host_error", message=f"{kernel.name}: {error}")) from error
+        left -= ran.seconds
         rules.stored({numbers[key] for key in ran.stored})
         result.launches.append((step, ran.counts))
         result.warnings += ran.warnings
     return result
+
+
+def _seconds_of(step: Constant | Copy | Finish, case: CaseTrace) -> float:
+    """A host step's work in reference seconds: a unit for each element, or for each word of a constant."""
+    units = case.buffers[step.buffer] // 8 if isinstance(step, Constant) else 0
+    return (units + sum(math.prod(view.shape) for view in views_of(step))) / UNITS_PER_SECOND
 
 
 def arguments_of(

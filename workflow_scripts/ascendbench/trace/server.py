@@ -7,40 +7,44 @@ it is told a folder and limits, one line of JSON a job, and answers in kind.
 from __future__ import annotations
 
 import functools
-import json
-import os
 import sys
 from pathlib import Path
 
 from ascendbench import paths
-from ascendbench.errors import TabError
+from ascendbench.errors import HarnessFault
 from ascendbench.frontend.session import load_front_end
 from ascendbench.integrity.process_isolation import Limits, run_isolated
+from ascendbench.processes.forking import ChildTimeout
+from ascendbench.processes.server import Message, serve
 from ascendbench.trace.candidate import record
+from ascendbench.trace.recorder import COMPILING
 
 
-def serve(dialect: str, toolchain: Path | None) -> None:
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
+def _recorded(toolchain: Path | None, job: Message) -> Message:
+    folder = Path(job["folder"])
+    try:
+        return run_isolated(
+            functools.partial(record, folder),
+            scratch=folder,
+            readable=[toolchain] if toolchain else [],
+            hidden=[paths.PACKAGE / "corpus" / "builders", *map(Path, job["hidden"])],
+            limits=Limits(**job["limits"]),
+            require_full=job["require_full"],
+            excuse=folder / COMPILING,
+            patience=job["patience"],
+        ).model_dump()
+    except ChildTimeout:
+        raise HarnessFault(
+            f"Triton's front end took more than {job['patience']:g} s for the port's kernels. "
+            "Use fewer configurations, or raise limits.check_seconds."
+        ) from None
+
+
+def main(dialect: str, folder: str) -> None:
+    toolchain = Path(folder) if folder else None
     load_front_end("ascend" if dialect == "ascend" else "gpu", toolchain)
-    for line in sys.stdin:
-        job = json.loads(line)
-        folder = Path(job["folder"])
-        try:
-            answer = run_isolated(
-                functools.partial(record, folder),
-                scratch=folder,
-                readable=[toolchain] if toolchain else [],
-                hidden=[paths.PACKAGE / "corpus" / "builders", *map(Path, job["hidden"])],
-                limits=Limits(**job["limits"]),
-                require_full=job["require_full"],
-            ).model_dump()
-        except TabError as error:
-            answer = {"fault": str(error)}
-        print(json.dumps(answer), file=answers, flush=True)
+    serve(functools.partial(_recorded, toolchain))
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], Path(sys.argv[2]) if sys.argv[2:] else None)
-    # Tearing torch down takes longer than a job.
-    os._exit(0)
+    main(*sys.argv[1:])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import statistics
 from collections.abc import Sequence
 
 from ascendbench.common.models import Model
@@ -55,12 +54,9 @@ def agreements(measurement: Measurement) -> list[Agreement]:
 
 
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> float | None:
-    try:
-        return statistics.correlation(_ranks(first), _ranks(second))
-    except statistics.StatisticsError:
+    if len(set(first)) < 2 or len(set(second)) < 2:
         return None
+    # It takes most of a second to import, and few runs have two times to compare.
+    from scipy.stats import spearmanr
 
-
-def _ranks(values: Sequence[float]) -> list[float]:
-    """Equal values share their mean rank."""
-    return [sum(other < value for other in values) + values.count(value) / 2 for value in values]
+    return float(spearmanr(first, second).statistic)

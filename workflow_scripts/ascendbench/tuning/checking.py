@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
+from ascendbench.analysis.bounding import within_limit
+from ascendbench.analysis.prebuilding import prebuild
 from ascendbench.common.files import digest
 from ascendbench.corpus.spec import Case
-from ascendbench.corpus.task import load_task
-from ascendbench.executor.build import runtime
-from ascendbench.executor.program import compile_ttir
+from ascendbench.corpus.task import Task
 from ascendbench.grading.assembly import in_case
 from ascendbench.grading.correctness import check_case
 from ascendbench.grading.session import Grader
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import Config
 from ascendbench.trace.files import Recording
-from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned
+from ascendbench.trace.model import CaseTrace, Choice, Tuned
 from ascendbench.tuning.recording import recording_of
 
 Pick = tuple[str, Config]
@@ -27,8 +27,8 @@ Trial = dict[str, Config]
 class Checker:
     """It forks, so use it from a process's only thread."""
 
-    def __init__(self, grader: Grader, task_id: str, source: str) -> None:
-        self._grader, self._task, self._source = grader, load_task(task_id), source
+    def __init__(self, grader: Grader, task: Task, source: str) -> None:
+        self._grader, self._task, self._source = grader, task, source
         self._settings = settings = grader.settings
         self._cases = self._task.spec.cases + self._task.hidden_cases(
             settings.secret(), settings.hidden_cases
@@ -63,12 +63,10 @@ class Checker:
 
     def _recorded(self, cases: list[Case], picks: list[Pick]) -> Iterator[tuple[Case, Recording, CaseTrace]]:
         recording = recording_of(self._grader, self._task, self._source, cases, _by_kernel(picks))
-        steps = (step for trace in recording.trace.cases for step in trace.every_step())
-        needed = {recording.trace.kernels[step.kernel].ttir for step in steps if isinstance(step, Launch)}
-        runtime()
-        # Ahead of the replays, which are forks and would each build their own.
-        with ThreadPoolExecutor(self._grader.threads) as pool:
-            list(pool.map(compile_ttir, needed))
+        # First under a keeper, which no C compiler outlives. This process then loads them from the cache.
+        build = functools.partial(prebuild, recording.trace, recording.trace.cases, self._grader.threads)
+        within_limit(build, "Building", recording, self._settings)
+        build()
         return ((case, recording, trace) for case, trace in zip(cases, recording.trace.cases, strict=True))
 
     def _blamed(

@@ -7,18 +7,25 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.models import Model
 from ascendbench.common.textfiles import read_text
+from ascendbench.corpus import catalogue
+from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.session import Grader
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding, FindingError, unique
 from ascendbench.schemas.shortlist import Config, Dropped, Prefilter, spelled
-from ascendbench.store import digests
-from ascendbench.tuning import cache, selection
+from ascendbench.store import digests, eviction
+from ascendbench.store.entries import Shelf
+from ascendbench.tuning import selection
 from ascendbench.tuning.selection import RankedCase, Ranking
+
+if TYPE_CHECKING:
+    from ascendbench.corpus.task import Task
 
 # A wrong configuration gives its place to the next. After this many rounds, only the proven ones stay.
 MAX_ROUNDS = 6
@@ -30,13 +37,14 @@ class _Check(Model):
     error: Finding | None
 
 
-def prefilter(grader: Grader, task_id: str, source: str) -> Prefilter:
+def prefilter(grader: Grader, task: TaskName, source: str) -> Prefilter:
     """Whatever the port does, there is a result. It forks, so call it from a process's only thread."""
-    result = Prefilter(task_id=task_id, soc=grader.settings.soc, solution_sha256=digest(source))
+    folder = catalogue.locate(task)
+    result = Prefilter(task_id=folder.name, soc=grader.settings.soc, solution_sha256=digest(source))
     result.findings = check_source(source)
     try:
         if not _errors(result):
-            _Run(grader, task_id, source).fill(result)
+            _Run(grader, folder, source).fill(result)
     except FindingError as error:
         result.findings.append(error.finding)
     except HarnessFault as fault:
@@ -45,23 +53,24 @@ def prefilter(grader: Grader, task_id: str, source: str) -> Prefilter:
     result.findings = sorted(unique(result.findings), key=lambda finding: finding.severity != "error")
     if _errors(result):
         result.status = "rejected"
+    eviction.trim(grader.settings.cache_mib)
     return result
 
 
-def prefilter_file(grader: Grader, task_id: str, path: Path) -> Prefilter:
+def prefilter_file(grader: Grader, task: TaskName, path: Path) -> Prefilter:
     """A file that is not a solution's text is rejected, so that a suite goes on."""
     try:
         source = read_text(path)
     except TabError as error:
         finding = Finding(kind="unreadable", message=str(error).replace(str(path), path.name))
         return Prefilter(
-            task_id=task_id,
+            task_id=catalogue.locate(task).name,
             soc=grader.settings.soc,
             solution_sha256=file_digest(path),
             status="rejected",
             findings=[finding],
         )
-    return prefilter(grader, task_id, source)
+    return prefilter(grader, task, source)
 
 
 def _errors(result: Prefilter) -> list[Finding]:
@@ -69,16 +78,15 @@ def _errors(result: Prefilter) -> list[Finding]:
 
 
 class _Run:
-    def __init__(self, grader: Grader, task_id: str, source: str) -> None:
-        self._grader, self._settings, self._port = grader, grader.settings, (task_id, source)
-        self._key = digest(
-            *self._port,
-            digests.task_digest(task_id),
-            digests.code_digest(Path(__file__).resolve()),
-            digests.config_digest("toolchain.yaml", "chips.yaml"),
-            json.dumps(digests.library_versions()),
-            self._settings.model_dump_json(include={"soc", "limits", "require_full_isolation"}),
-        )
+    def __init__(self, grader: Grader, folder: Path, source: str) -> None:
+        self._grader, self._settings, self._folder, self._source = grader, grader.settings, folder, source
+        self._shelf = Shelf("tuning", grader.fresh)
+        self._key = digest(grader.key_of(folder, source), digests.code_digest(Path(__file__).resolve()))
+
+    def _task(self) -> Task:
+        from ascendbench.corpus.task import load_task
+
+        return load_task(self._folder)
 
     def fill(self, result: Prefilter) -> None:
         ranking, top = self._ranking(), self._settings.tuning.top
@@ -95,19 +103,19 @@ class _Run:
         result.paste = selection.paste(result.cases, top)
 
     def _ranking(self) -> Ranking:
-        key = (
-            self._key,
-            "ranking",
-            self._settings.tuning.models_id(),
-            digests.config_digest("cost.yaml", "l0.yaml"),
+        key = digest(
+            self._key, self._settings.tuning.models_id(), digests.config_digest("cost.yaml", "l0.yaml")
         )
-        if (ranking := cache.recall(Ranking, *key)) is None:
-            from ascendbench.tuning.ranking import rank_port
-
-            ranking = rank_port(self._grader, *self._port)
+        if (ranking := self._shelf.recall(Ranking, key)) is None:
+            ranking = self._grader.on_whole_toolchain(self._ranked)
             if _UNREPEATABLE.isdisjoint(finding.kind for finding in ranking.findings):
-                cache.remember(ranking, *key)
+                self._shelf.remember(key, ranking)
         return ranking
+
+    def _ranked(self) -> Ranking:
+        from ascendbench.tuning.ranking import rank_port
+
+        return rank_port(self._grader, self._task(), self._source)
 
     def _drop_wrong(self, cases: list[RankedCase], top: int) -> None:
         """A configuration that is wrong in any case goes from them all."""
@@ -134,23 +142,22 @@ class _Run:
 
     def _checked(self, picks: list[tuple[str, Config]] | list[None]) -> list[Finding | None]:
         """None stands for the port as it is written."""
-        settings = self._settings
-        judging = settings.secret_id(), str(settings.hidden_cases), digests.config_digest("tolerances.yaml")
-        keys = [(self._key, "check", *judging, json.dumps(pick)) for pick in picks]
-        checks = [cache.recall(_Check, *key) for key in keys]
+        keys = [digest(self._key, json.dumps(pick)) for pick in picks]
+        checks = [self._shelf.recall(_Check, key) for key in keys]
         if missing := [number for number, check in enumerate(checks) if check is None]:
-            from ascendbench.tuning.checking import Checker
-
-            checker, wanted = (
-                Checker(self._grader, *self._port),
-                [pick for n in missing if (pick := picks[n])],
-            )
-            errors = checker.errors(wanted) if wanted else [checker.port_error()]
+            wanted = [pick for number in missing if (pick := picks[number])]
+            errors = self._grader.on_whole_toolchain(lambda: self._errors_of(wanted))
             for number, error in zip(missing, errors, strict=True):
                 checks[number] = check = _Check(error=error)
                 if error is None or error.kind not in _UNREPEATABLE:
-                    cache.remember(check, *keys[number])
+                    self._shelf.remember(keys[number], check)
         return [check.error for check in checks if check]
+
+    def _errors_of(self, picks: list[tuple[str, Config]]) -> list[Finding | None]:
+        from ascendbench.tuning.checking import Checker
+
+        checker = Checker(self._grader, self._task(), self._source)
+        return checker.errors(picks) if picks else [checker.port_error()]
 
 
 def _drop(cases: list[RankedCase], pick: tuple[str, Config], error: Finding) -> None:

@@ -4,29 +4,26 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
-from ascendbench.analysis.traces import call_of
-from ascendbench.ascend.compiler import Fit
-from ascendbench.ascend.kernel_rules import judge_kernel
-from ascendbench.ascend.launch_rules import grid_findings
+from ascendbench.analysis.bounding import within_limit
+from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.chips import chip
 from ascendbench.corpus.spec import Case
-from ascendbench.corpus.task import Task, load_task
+from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
 from ascendbench.grading.assembly import abridged, in_case
 from ascendbench.grading.correctness import check_unreplayed
 from ascendbench.grading.recording import describe
 from ascendbench.grading.session import Grader
-from ascendbench.integrity.process_isolation import ChildTimeout, call_forked
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.shortlist import Config, Dropped, Ranked, Space, effective, spelled
 from ascendbench.settings import Settings
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned, views_of
+from ascendbench.trace.model import CaseTrace, Choice, Tuned, launches_of, views_of
 from ascendbench.tuning import advice
 from ascendbench.tuning.cost import triton_ascend
 from ascendbench.tuning.cost.model import CostModel, Prediction, in_sequence
@@ -35,27 +32,19 @@ from ascendbench.tuning.recording import recording_of
 from ascendbench.tuning.selection import RankedCase, Ranking
 
 
-def rank_port(grader: Grader, task_id: str, source: str) -> Ranking:
+def rank_port(grader: Grader, task: Task, source: str) -> Ranking:
     """It forks, so call it from a process's only thread."""
-    task, settings = load_task(task_id), grader.settings
-    installation = triton_ascend.model_folder(settings.tuning)
+    settings = grader.settings
+    installation = triton_ascend.model_folder(settings.tuning, grader.toolchain)
     model = CostModel.of(chip(settings.soc), settings.tuning.l0_constants)
     recording = recording_of(grader, task, source, task.spec.performance)
 
     def rank() -> Ranking:
+        analysis = TraceAnalysis(recording.trace, settings, grader.toolchain, grader.threads)
         with ThreadPoolExecutor(grader.threads) as pool:
-            return _Ranker(task, recording, settings, model, installation, pool).ranking()
+            return _Ranker(task, recording, analysis, settings, model, installation, pool).ranking()
 
-    # Each step has its limit, but the port chooses how many steps there are.
-    seconds = settings.limits.check_seconds
-    try:
-        return call_forked(rank, seconds=seconds)
-    except ChildTimeout:
-        message = (
-            f"ranking {len(recording.trace.kernels):,} kernels took more than {seconds:g} s. "
-            "Use fewer configurations, or raise limits.check_seconds."
-        )
-        raise FindingError(Finding(kind="timeout", message=message)) from None
+    return within_limit(rank, "Ranking", recording, settings)
 
 
 class _Ranker:
@@ -63,6 +52,7 @@ class _Ranker:
         self,
         task: Task,
         recording: Recording,
+        analysis: TraceAnalysis,
         settings: Settings,
         model: CostModel,
         installation: Path | None,
@@ -70,10 +60,7 @@ class _Ranker:
     ) -> None:
         self._task, self._recording, self._settings, self._pool = task, recording, settings, pool
         self._model, self._chip, self._installation = model, model.chip, installation
-        self._trace = self._recording.trace
-        self._fits: dict[tuple[int, bool], Fit] = {}
-        # Why each choice is out, by its `id`.
-        self._dropped: dict[int, Dropped] = {}
+        self._trace, self._analysis = recording.trace, analysis
         self._result = Ranking()
 
     def ranking(self) -> Ranking:
@@ -93,9 +80,6 @@ class _Ranker:
         result.findings += advice.findings(self._trace, result.cases)
         return result
 
-    def _fit(self, step: Launch) -> Fit:
-        return self._fits[step.kernel, step.all_blocks_parallel]
-
     def _memory_errors(self, case: Case, trace: CaseTrace) -> list[Finding]:
         inputs, limit = describe(self._task, case)[0].buffers, self._settings.limits.memory_mib
         if trace.buffers[: len(inputs)] != inputs:
@@ -110,55 +94,23 @@ class _Ranker:
         return []
 
     def _sift(self, trace: CaseTrace) -> list[Finding]:
-        """Marks what a device would pass over, cheapest tests first. Returns what stops the whole case."""
-        for step in trace.tuned:
-            for choice in step.usable:
-                self._drop_for(choice, self._grid_errors(choice.steps))
-        keys = list(
-            {(step.kernel, step.all_blocks_parallel) for step in _usable_launches(trace)} - self._fits.keys()
-        )
-        fits = self._pool.map(lambda key: judge_kernel(self._trace.kernels[key[0]], self._chip, key[1]), keys)
-        self._fits |= zip(keys, fits, strict=True)
-        for step in trace.tuned:
-            for choice in step.usable:
-                self._drop_for(choice, self._fit_errors(choice.steps))
-        problems = [*self._grid_errors(trace.steps), *self._fit_errors(trace.steps)]
-        return problems + [self._none_left(step) for step in trace.tuned if not step.usable]
-
-    def _grid_errors(self, steps: Iterable[object]) -> list[Finding]:
-        findings = (
-            item
-            for step in _launches(steps)
-            for item in grid_findings(call_of(self._trace, step), self._chip)
-        )
-        return [finding for finding in findings if finding.severity == "error"]
-
-    def _fit_errors(self, steps: Iterable[object]) -> list[Finding]:
-        return [error for step in _launches(steps) for error in self._fit(step).errors]
+        """A grid past the limit stops a device, but a shortlist can leave it out before it is compiled."""
+        for choice in (choice for step in trace.tuned for choice in step.usable):
+            self._analysis.drop(choice, self._analysis.grid_error(choice.steps))
+        self._analysis.sift([trace])
+        return self._analysis.obstacles(trace)
 
     def _drop_repeats(self, step: Tuned) -> None:
         first: dict[str, Config] = {}
         for choice in step.choices:
             same = first.setdefault(json.dumps(effective(choice.config), sort_keys=True), choice.config)
-            if choice.dropped is not None:
-                self._drop_for(choice, [Finding(kind="compile_error", message=choice.dropped)])
-            elif same is not choice.config:
-                self._drop_for(
-                    choice,
-                    [Finding(kind="duplicate", message=f"on a device it is the same as {spelled(same)}.")],
-                )
+            if same is not choice.config:
+                message = f"on a device it is the same as {spelled(same)}."
+                self._analysis.drop(choice, Finding(kind="duplicate", message=message))
 
-    def _drop_for(self, choice: Choice, errors: list[Finding]) -> None:
-        if errors:
-            choice.dropped = abridged(str(errors[0]))
-            self._dropped[id(choice)] = Dropped(
-                config=choice.config, kind=errors[0].kind, reason=choice.dropped
-            )
-
-    def _none_left(self, step: Tuned) -> Finding:
-        first = self._dropped[id(step.choices[0])]
-        message = f"no configuration of {step.kernel} is usable. With {spelled(first.config)}: {first.reason}"
-        return Finding(kind=first.kind, message=message)
+    def _dropped(self, step: Tuned, choice: Choice) -> Dropped:
+        kind = self._analysis.reason(step, choice).kind
+        return Dropped(config=choice.config, kind=kind, reason=abridged(str(choice.dropped)))
 
     def _prices(self, cases: list[tuple[Case, CaseTrace]]) -> Prices:
         if self._installation and cases:
@@ -172,13 +124,13 @@ class _Ranker:
         for case, trace in cases:
             placed = Placed.of(self._task.build(case, None), self._task.spec.host_readable)
             seconds = self._settings.limits.replay_seconds
-            prices |= CasePricer(self._recording, trace, placed, self._fit, self._model, seconds).prices(
-                self._pool
-            )
+            prices |= CasePricer(
+                self._recording, trace, placed, self._analysis.fit, self._model, seconds
+            ).prices(self._pool)
         return prices
 
     def _triton_ascend_prices(self, folder: Path, traces: list[CaseTrace]) -> Prices:
-        steps = [step for trace in traces for step in _usable_launches(trace)]
+        steps = [step for trace in traces for step in trace.usable_launches()]
         predictions = triton_ascend.predict(
             folder, self._chip, [(self._trace.kernels[step.kernel], step) for step in steps]
         )
@@ -197,7 +149,7 @@ class _Ranker:
     def _ranked_case(self, case: Case, trace: CaseTrace, prices: Prices, is_runnable: bool) -> RankedCase:
         def total(steps: Iterable[object]) -> Ranked:
             """Raises FindingError for a launch that faults."""
-            parts = [prices.get(id(step)) for step in _launches(steps)]
+            parts = [prices.get(id(step)) for step in launches_of(steps)]
             for part in parts:
                 if isinstance(part, Finding) and part.severity == "error":
                     raise FindingError(part)
@@ -215,11 +167,9 @@ class _Ranker:
                 try:
                     price = total(item for choice in choices for item in choice.steps)
                 except FindingError as error:
-                    self._drop_for(choices[0], [error.finding])
-                if reasons := [
-                    self._dropped[id(choice)] for choice in choices if id(choice) in self._dropped
-                ]:
-                    space.dropped.append(reasons[0])
+                    self._analysis.drop(choices[0], error.finding)
+                if out := [pair for pair in zip(steps, choices, strict=True) if pair[1].dropped is not None]:
+                    space.dropped.append(self._dropped(*out[0]))
                 else:
                     space.ranked.append(price.model_copy(update={"config": choices[0].config}))
             space.ranked.sort(key=lambda item: math.inf if item.predicted_us is None else item.predicted_us)
@@ -231,20 +181,11 @@ class _Ranker:
         return ranked
 
 
-def _launches(steps: Iterable[object]) -> Iterator[Launch]:
-    return (step for step in steps if isinstance(step, Launch))
-
-
-def _usable_launches(trace: CaseTrace) -> Iterator[Launch]:
-    yield from _launches(trace.steps)
-    yield from _launches(item for step in trace.tuned for choice in step.usable for item in choice.steps)
-
-
 def _sharing_a_key(trace: CaseTrace) -> list[list[int]]:
     """A device tunes once for a key and its dtypes, and all launches with that key get the winner."""
     groups: dict[str, list[int]] = {}
     for position, step in enumerate(trace.tuned):
-        dtypes = [view.dtype for item in _launches(step.choice(0).steps) for view in views_of(item)]
+        dtypes = [view.dtype for item in launches_of(step.choice(0).steps) for view in views_of(item)]
         name = json.dumps([step.kernel, step.key, dtypes, [choice.config for choice in step.choices]])
         groups.setdefault(name, []).append(position)
     return list(groups.values())

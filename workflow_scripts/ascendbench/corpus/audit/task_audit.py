@@ -11,7 +11,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ascendbench import paths
 from ascendbench.common.files import digest
 from ascendbench.common.patching import patched
 from ascendbench.common.textfiles import read_yaml
@@ -69,7 +68,7 @@ def audit_task(
     own = [f for f in functions if f.fn.__code__.co_filename == str(kernel_path)]
     trees = {function: function.parse().body[0] for function in own}
     candidates = sorted(_mutants(trees, reached), key=lambda mutant: digest(task.id, seed, mutant.id))
-    reasons_path = paths.TASKS / task.id / EQUIVALENTS
+    reasons_path = task.folder / EQUIVALENTS
     reasons = (read_yaml(reasons_path) if reasons_path.exists() else None) or {}
 
     results: list[MutantResult] = []

@@ -76,10 +76,11 @@ def _is_zip(path: Path) -> bool:
 def _repacked(sdist: Path) -> zipfile.ZipFile:
     """A tar.gz can only be read from its start, so its Python files are cached once as a zip."""
     cached = paths.cache_dir("sources", f"{file_digest(sdist)}.zip")
-    with cache_lock(cached):
-        if not zipfile.is_zipfile(cached):
-            with replacing(cached) as scratch:
-                _repack(sdist, scratch)
+    if not zipfile.is_zipfile(cached):
+        with cache_lock(cached):
+            if not zipfile.is_zipfile(cached):
+                with replacing(cached) as scratch:
+                    _repack(sdist, scratch)
     return zipfile.ZipFile(cached)
 
 

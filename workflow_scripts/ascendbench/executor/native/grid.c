@@ -2,39 +2,25 @@
 
 #include <setjmp.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <ucontext.h>
 
 #include "numerics.h"
 #include "runtime.h"
 
-#define TICKS_BETWEEN_CLOCKS 256
 #define STACK_BYTES (16 << 20)
 #define GUARD_BYTES (1 << 20)
 
 typedef struct {
     jmp_buf jump;
-    f64 deadline;
     /* Programs that meet at barriers each run on a stack of their own, in turn. */
     ucontext_t scheduler, *running;
     int at_barrier;
 } Escape;
 
-static f64 now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + 1e-9 * time.tv_nsec;
-}
-
 void tab_fault(Launch *launch, int kind, i64 site, i64 value) {
     launch->fault_site = site;
     launch->fault_value = value;
     longjmp(((Escape *)launch->escape)->jump, kind);
-}
-
-void tab_check_clock(Launch *launch, i64 site) {
-    launch->fuel = TICKS_BETWEEN_CLOCKS;
-    if (now() > ((Escape *)launch->escape)->deadline) tab_fault(launch, OUT_OF_TIME, site, 0);
 }
 
 void tab_barrier(Launch *launch) {
@@ -94,7 +80,7 @@ static int run_grid(Launch *launch, void (*program)(Launch *), const i64 *listed
 
 /* Runs the `count` programs listed, or the first `count` when the list is null. */
 int tab_run(Launch *launch, void (*program)(Launch *), const i64 *listed, i64 count) {
-    Escape escape = {.deadline = now() + launch->seconds};
+    Escape escape = {0};
     launch->escape = &escape;
     if (launch->together == 1) return run_grid(launch, program, listed, count, 0);
     i64 bytes = launch->together * STACK_BYTES;

@@ -31,19 +31,17 @@ typedef struct {
     i64 together; /* how many programs run at once, each with an arena; more than one only for barriers */
     const u64 *arguments;
     void (*print)(i64 site, i64 operand, const void *data);
-    f64 seconds;
     i64 padding; /* the byte in lanes that a load masks off without `other` */
     i32 grid[3], pid[3];
     i64 program, fault_site, fault_value;
-    i64 fuel;
+    i64 fuel; /* the units of work that the launch may still do; see effort.py */
     void *escape;
 } Launch;
 
 __attribute__((noreturn, cold)) void tab_fault(Launch *, int kind, i64 site, i64 value);
-void tab_check_clock(Launch *, i64 site);
 void tab_barrier(Launch *);
 INLINE void tick(Launch *launch, i64 site) {
-    if (__builtin_expect(--launch->fuel < 0, 0)) tab_check_clock(launch, site);
+    if (__builtin_expect(launch->fuel < 0, 0)) tab_fault(launch, OUT_OF_TIME, site, 0);
 }
 
 #define SWAP(a, b) do { void *held = a; a = b; b = held; } while (0)

@@ -67,7 +67,7 @@ _OF_INTEGERS = {
     "usad": "({u0} > {u1} ? {u0} - {u1} : {u1} - {u0}) + {2}",
 }
 
-_FUNCTIONS = {
+FUNCTIONS = {
     **_OF_INTEGERS,
     **{name: f"__builtin_{name}{{f}}({{0}})" for name in _UNARY.split()},
     **{name: f"__builtin_{name}{{f}}({{0}}, {{1}})" for name in _BINARY.split()},
@@ -118,7 +118,7 @@ _FUNCTIONS = {
 }
 # Where Ascend's function of the same name takes or gives other types.
 _ASCEND = {
-    "ilogb": _FUNCTIONS["logb"],
+    "ilogb": FUNCTIONS["logb"],
     "ldexp": "{0} * __builtin_exp2({1})",
     "powi": "tab_integer_power({0}, {1})",
 }
@@ -136,7 +136,7 @@ _PTX = {
 def extern(low: Lowering, op: Op) -> None:
     symbol = op.attributes["symbol"]
     name = re.sub(r"^__(nv|hmf)_(fast_)?", "", symbol)
-    functions = _FUNCTIONS | _ASCEND if symbol.startswith("__hmf_") else _FUNCTIONS
+    functions = FUNCTIONS | _ASCEND if symbol.startswith("__hmf_") else FUNCTIONS
     # The suffix names the precision, which the operands' types say too.
     known = name if name in functions else re.sub(r"(f|Dh)$", "", name)
     if known not in functions or name == symbol:
@@ -159,6 +159,6 @@ def inline_assembly(low: Lowering, op: Op) -> None:
     elif (line := _PTX_LINE.fullmatch(text)) and line[1] in _PTX and op.attributes["packed_element"] == 1:
         require([operand.type for operand in op.operands] == [op.result.type])
         require(op.result.type.element == "f32")
-        apply(low, op, _FUNCTIONS[_PTX[line[1]]], SLOW_COST)
+        apply(low, op, FUNCTIONS[_PTX[line[1]]], SLOW_COST)
     else:
         raise Unsupported("inline assembly")

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import math
-import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from ascendbench.chips import Chip
 from ascendbench.errors import HarnessFault, TabError
+from ascendbench.processes.programs import Command, run_program
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.settings import TuningSettings
-from ascendbench.toolchain import installation
+from ascendbench.toolchain.installation import Toolchain
 from ascendbench.toolchain.pipeline import number_sites
 from ascendbench.trace.model import Launch
 from ascendbench.ttir.parser import parse
@@ -25,9 +25,9 @@ _SECONDS = 600
 _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
 
 
-def model_folder(settings: TuningSettings) -> Path | None:
+def model_folder(settings: TuningSettings, toolchain: Toolchain) -> Path | None:
     """The folder whose model is to be used, or None for the built-in one."""
-    folder = settings.triton_ascend or installation.location()
+    folder = settings.triton_ascend or toolchain.folder
     if settings.cost_model == "builtin":
         return None
     if settings.triton_ascend and not (folder / "triton").is_dir():
@@ -71,24 +71,14 @@ def predict(folder: Path, chip: Chip, launches: Sequence[tuple[Kernel, Launch]])
 
 
 def _bench(folder: Path, items: list[dict[str, str]]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory(prefix="tab-costmodel-") as name:
-        asked, answer = Path(name, "items.json"), Path(name, "answer.json")
+    with temporary_folder() as scratch:
+        asked, answer = scratch / "items.json", scratch / "answer.json"
         asked.write_text(json.dumps(items))
-        command = [
-            sys.executable,
-            "-I",
-            bench_worker.__file__,
-            str(folder.absolute()),
-            str(asked),
-            str(answer),
-        ]
-        try:
-            done = subprocess.run(
-                command, cwd=name, capture_output=True, text=True, errors="replace", timeout=_SECONDS
-            )
-        except subprocess.TimeoutExpired:
-            raise HarnessFault(f"costmodel_bench did not finish in {_SECONDS} s.") from None
-        if done.returncode or not answer.is_file():
-            last_words = done.stderr.strip().splitlines()[-1:] or [f"it ended with {done.returncode}"]
-            raise HarnessFault(f"costmodel_bench in {folder} failed: {last_words[0][:300]}")
+        command: Command = [sys.executable, "-I", bench_worker.__file__, folder.absolute(), asked, answer]
+        ending = run_program(command, seconds=_SECONDS, folder=scratch)
+        if ending.timed_out:
+            raise HarnessFault(f"costmodel_bench did not finish in {_SECONDS} s.")
+        if ending.code or not answer.is_file():
+            cause = ending.last_words()[:300] or f"it ended with {ending.code}"
+            raise HarnessFault(f"costmodel_bench in {folder} failed: {cause}")
         return dict(json.loads(answer.read_text()))

@@ -1,9 +1,12 @@
 import subprocess
 import sys
 
+import pytest
 from project_copy import jobs
 
 from ascendbench import paths
+
+pytestmark = pytest.mark.slow
 
 
 def test_braces_in_a_ports_path_are_no_wildcard(tmp_path):

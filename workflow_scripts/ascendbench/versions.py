@@ -1,0 +1,71 @@
+"""The declared versions by which results are comparable. No comment or wording reaches any of them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from ascendbench.common.files import digest
+from ascendbench.corpus.listing import TaskEntry, entries, spec_of
+from ascendbench.schemas.score import Basis
+from ascendbench.settings import Settings
+from ascendbench.tolerance_classes import tolerances
+from ascendbench.toolchain import pins
+
+# Raise it with any change that can alter a port's outcome or score. tests/versions fails until you do.
+GRADER = 1
+# Raise it with any change to what a card's check or time means. Stored measurements then stop counting.
+MEASURING = 1
+# The keys of `task.yaml` that decide what a port is given and held to. The rest is for its readers.
+_SUBSTANCE = (
+    "cases",
+    "performance",
+    "ranges",
+    "work",
+    "metamorphic",
+    "host_readable",
+    "data_movement",
+    "finishing_ops",
+)
+
+
+def _short(document: object) -> str:
+    return digest(json.dumps(document, default=str))[:16]
+
+
+def of_corpus(tasks: Iterable[TaskEntry]) -> str:
+    return _short({task.task_id: task.version for task in tasks})
+
+
+def of_tolerances() -> str:
+    """By their values, since a user may have changed them and declared nothing."""
+    limits = tolerances()
+    classes = {
+        name: rule.model_dump(exclude={"about"}, exclude_defaults=True)
+        for name, rule in limits.classes.items()
+    }
+    return _short([limits.base, sorted(classes.items())])
+
+
+def of_toolchain() -> str:
+    return ", ".join(f"{name} {version}" for name, version in pins.versions().items() if "ascend" in name)
+
+
+def of_task(folder: Path) -> tuple[int, str]:
+    """Its declared version, and a hash of its cases and rules as values."""
+    spec = spec_of(folder / "task.yaml")
+    outputs = {key: {**output, "about": None} for key, output in spec["outputs"].items()}
+    return spec.get("version", 1), _short([outputs, *(spec.get(key) for key in _SUBSTANCE)])
+
+
+def basis_of(settings: Settings) -> Basis:
+    return Basis(
+        corpus=of_corpus(entries()),
+        grader=GRADER,
+        tolerances=of_tolerances(),
+        toolchain=of_toolchain(),
+        soc=settings.soc,
+        secret=settings.secret_id(),
+        hidden_cases=settings.hidden_cases,
+    )
