@@ -4,6 +4,7 @@ min_version("9.27")
 
 
 include: "rules/common.smk"
+include: "rules/jobs.smk"
 include: "rules/toolchain.smk"
 include: "rules/vendor.smk"
 include: "rules/oracle.smk"

@@ -1,5 +1,5 @@
 from ascendbench.provenance.measured import MeasuredPort
-from ascendbench.submissions.claims import enclosures_digest
+from ascendbench.submissions.claims import enclosures, enclosures_digest
 
 
 def scored():
@@ -37,11 +37,23 @@ def measurements_of(submission):
     return [*awaited_measurements(submission), *standing_measurements(submission)]
 
 
+def enclosures_of(wildcards):
+    submission = SUBMISSIONS[wildcards.submission]
+    files = enclosures(submission).values()
+    return sources(
+        *{
+            submission.origin if path in submission.packed else path: None
+            for path in files
+        }
+    )
+
+
 rule score_submission:
     """Score a submission over the whole catalogue."""
     input:
         verdicts=lambda wildcards: port_files(wildcards.submission, "verdict.json"),
         measurements=lambda wildcards: awaited_measurements(wildcards.submission),
+        enclosures=enclosures_of,
         config=configs("chips.yaml"),
     output:
         score="results/submissions/{submission}/score.json",

@@ -16,7 +16,11 @@ shortlist = json.loads(order.read_text())["prefilter"]
 with open("node.log", "a") as log:
     print(shortlist["task_id"], file=log)
 if os.environ.get("LOSE_NODE"):
-    next(job for job in psutil.Process().parents() if job.cmdline()[-1].endswith("profile_port.py")).kill()
+    next(
+        job
+        for job in reversed(psutil.Process().parents())
+        if job.cmdline() and job.cmdline()[-1].endswith("profile_port.py")
+    ).kill()
     sys.exit(1)
 
 median = 100 * len(Path("node.log").read_text().split())

@@ -12,7 +12,7 @@ from leftovers import survivors
 
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.processes.forking import ChildCrash, ChildTimeout, call_forked
-from ascendbench.processes.programs import ResourceLimits, run_program
+from ascendbench.processes.programs import Program, ResourceLimits, run_program
 from ascendbench.processes.server import Server
 
 # Leaves a daemon and a file, and says where.
@@ -57,9 +57,11 @@ def test_a_program_leaves_nothing_when_its_callers_group_is_killed(tmp_path):
 
 
 def test_with_grace_a_program_may_finish_cleaning_up():
-    script = "trap 'sleep 0.2; echo cleaned; exit 5' INT; while :; do sleep 0.05; done"
-    found = run_program(["sh", "-c", script], seconds=1, grace=30)
-    assert (found.code, found.timed_out, found.last_words()) == (5, True, "cleaned")
+    script = "trap 'sleep 0.2; echo cleaned; exit 5' INT; echo ready; while :; do sleep 0.05; done"
+    program = Program(["sh", "-c", script], grace=30, stdout=subprocess.PIPE, text=True)
+    with program.stdout:
+        assert program.stdout.readline() == "ready\n"
+        assert (program.end().code, program.stdout.read()) == (5, "cleaned\n")
 
 
 def test_a_limit_on_cpu_time_is_a_time_out():

@@ -72,5 +72,6 @@ def _forcing(problems: list[Problem]) -> list[str]:
 
 def _cure(run: PastRun, workdir: Path, problems: list[Problem]) -> str:
     is_here = Path.cwd().resolve() == workdir.resolve() == paths.ROOT
-    options = ["--cores", "all", *([] if is_here else places(workdir)), "--configfile", str(run.config)]
+    config = run.config.relative_to(workdir) if is_here else run.config.absolute()
+    options = ["--cores", "all", *([] if is_here else places(workdir)), "--configfile", str(config)]
     return shlex.join(["snakemake", *(run.targets or ["all"]), *options, *_forcing(problems)])

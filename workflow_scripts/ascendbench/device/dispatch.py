@@ -20,8 +20,6 @@ from ascendbench.processes.scratch import temporary_folder
 # Not TMPDIR, which Slurm may give each job its own of.
 _LOCKS = Path("/tmp")
 _POLL_SECONDS = 0.2
-# For a process that is interrupted to let go of its card.
-_GRACE_SECONDS = 10
 
 
 class Rejected(Exception):
@@ -30,7 +28,7 @@ class Rejected(Exception):
 
 def run_on_card(command: Sequence[str], seconds: float, environment: Mapping[str, str] | None = None) -> str:
     """Returns how it ended, in words. Callers go by its files, since msprof exits with 0 on failure."""
-    ending = run_program(command, seconds=seconds, environment=environment, grace=_GRACE_SECONDS)
+    ending = run_program(command, seconds=seconds, environment=environment)
     if ending.timed_out:
         raise HarnessFault(f"The work on the device did not end within {seconds:g} s.")
     return str(ending)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from ascendbench.common.models import Model, load_json
 from ascendbench.common.textfiles import read_text
 from ascendbench.device.dispatch import run_on_card
 from ascendbench.errors import HarnessFault, TabError
+from ascendbench.processes.forking import call_forked
 from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.measurement import Measurement, Status
 from ascendbench.schemas.shortlist import Prefilter
@@ -77,11 +79,10 @@ def measure(
         source = read_text(solution)
         if digest(source) != verdict.hashes.get("solution"):
             raise HarnessFault(f"{solution} has changed since it was graded.")
-        return run_on_node(
-            Order(
-                source=source, prefilter=prefilter, settings=settings.anchored(), threads=threads, task=task
-            )
+        order = Order(
+            source=source, prefilter=prefilter, settings=settings.anchored(), threads=threads, task=task
         )
+        return call_forked(lambda: run_on_node(order), seconds=math.inf, kept=True)
     except (TabError, OSError) as error:
         return unmeasured(*identity, "failed", str(error))
 

@@ -18,7 +18,7 @@ from ascendbench.processes.ending import describe_exit, end
 from ascendbench.processes.keeper import become_kept
 
 T = TypeVar("T")
-# poll(2) takes milliseconds in 32 bits.
+# poll(2) takes milliseconds in 32 bits. A longer limit is none.
 _LONGEST_POLL_SECONDS = 2e6
 
 
@@ -47,7 +47,7 @@ def call_forked(
                 _answer(function, sender, parent, stop, kept)
         reply = None
         try:
-            if not receiver.poll(min(seconds, _LONGEST_POLL_SECONDS)):
+            if not receiver.poll(seconds if seconds < _LONGEST_POLL_SECONDS else None):
                 raise ChildTimeout(f"The work did not end within {seconds:g} s.")
             with suppress(EOFError, OSError):
                 reply = receiver.recv_bytes()

@@ -85,14 +85,13 @@ def run_program(
     environment: Mapping[str, str] | None = None,
     limits: ResourceLimits | None = None,
     kept: bool = True,
-    grace: float = 0,
     whole_output: bool = False,
 ) -> Ending:
     """Whatever the program starts ends with it."""
     with tempfile.TemporaryFile() as log:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         command = limits.around(command) if limits else command
-        program = Program(command, kept=kept, grace=grace, cwd=folder, env=environment, **streams)
+        program = Program(command, kept=kept, cwd=folder, env=environment, **streams)
         try:
             timed_out = not ends_within(program.pid, seconds)
         finally:

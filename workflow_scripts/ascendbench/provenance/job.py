@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-import os
+import math
 import sys
 import zipfile
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from typing import Any
 
 from ascendbench.common.files import digest, file_digest, write_atomic, write_json
 from ascendbench.errors import TabError
+from ascendbench.processes.forking import call_forked
 from ascendbench.processes.scratch import temporary_folder
 from ascendbench.provenance.records import RESULTS, Record
 from ascendbench.provenance.runs import is_forced
@@ -63,7 +64,7 @@ class Job:
 
 
 def run(build: Callable[[Job], None], *, stored: bool = False) -> None:
-    """Run a rule's script.
+    """Run a rule's script under a keeper, so that a job that is killed leaves no process and no folder.
 
     Once a job has run, Snakemake redoes all that follows it, even where the files came out the same. So a
     costly script is `stored`: its outputs are kept by its params and inputs. It imports torch inside `build`.
@@ -84,15 +85,16 @@ def run(build: Callable[[Job], None], *, stored: bool = False) -> None:
             recipe={name: str(value) for name, value in params.items()},
             inputs={str(path): file_digest(path) for path in generated},
         )
-        _build_once(build, job, digest(record.model_dump_json())) if stored else build(job)
+
+        def work() -> bool:
+            _build_once(build, job, digest(record.model_dump_json())) if stored else build(job)
+            return job.conclusive
+
+        record.conclusive = call_forked(work, seconds=math.inf, kept=True)
         record.outputs = {str(path): file_digest(path) for path in outputs.values()}
-        record.conclusive = job.conclusive
         write_json(record_path, record.model_dump())
     except (TabError, OSError) as error:
         sys.exit(f"error: {error}")
-    sys.stdout.flush()
-    # Tearing torch down would add half a second to every job.
-    os._exit(0)
 
 
 def _build_once(build: Callable[[Job], None], job: Job, key: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -36,7 +37,10 @@ class PastRun:
 
 
 def remember(targets: list[str], config: dict[str, Any], records: list[str]) -> None:
-    """It takes the place of an earlier run of the same jobs."""
+    """It takes the place of each earlier run whose jobs it includes."""
+    for earlier in past_runs(Path()):
+        if set(earlier.records) <= set(records):
+            shutil.rmtree(earlier.config.parent, ignore_errors=True)
     folder = _RUNS / digest(*sorted(records))[:12]
     write_json(folder / "config.json", json.loads(json.dumps(config, default=str)))
     write_json(folder / "run.json", {"targets": targets, "records": records})

@@ -16,11 +16,15 @@ def claimed_score(submission: Submission) -> Path:
     return origin.with_name(f"{origin.name}.score.json") if origin.is_file() else origin / "score.json"
 
 
-def enclosures_digest(submission: Submission) -> str:
-    """All that came with the ports: their sources, manifests and profiles, and a score."""
+def enclosures(submission: Submission) -> dict[str, Path]:
+    """By name, all that a submission holds: its ports' sources, manifests and profiles, and a score."""
     files = {"score": claimed_score(submission)} | {
         f"{port}/{name}": solution.path.with_name(name)
         for port, solution in submission.ports.items()
         for name in (solution.path.name, "manifest.yaml", PROFILE)
     }
-    return digest(*(name + submission.digest(path) for name, path in files.items() if submission.holds(path)))
+    return {name: path for name, path in files.items() if submission.holds(path)}
+
+
+def enclosures_digest(submission: Submission) -> str:
+    return digest(*(name + submission.digest(path) for name, path in enclosures(submission).items()))
