@@ -44,6 +44,11 @@ rule corpus:
         wanted(contracted, record("index_corpus")),
 
 
+rule full_size:
+    input:
+        wanted(checked_at_full_size),
+
+
 rule audit:
     input:
         wanted(audited),

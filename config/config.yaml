@@ -20,6 +20,8 @@ limits:
   record_seconds: 120
   # For its kernels on the CPU, in each case and configuration. It counts work, so it is the same everywhere.
   replay_seconds: 30
+  # The same for a performance case. Past it, the grade is inconclusive.
+  large_replay_seconds: 300
   # CPU time for each run of Huawei's compiler. Past it, the grade is inconclusive.
   compile_seconds: 600
   # Time on the clock for compiling and replaying all of a port's kernels. Past it, the grade is inconclusive.

@@ -62,3 +62,29 @@ rule index_corpus:
         job=job_of("index_corpus"),
     shell:
         RUN_SCRIPT
+
+
+def checked_at_full_size():
+    return [*checked(), *records("check_full_size", TASKS)]
+
+
+rule check_full_size:
+    """Hold the vendored kernel to the oracle at production sizes, in other orders and on other leftovers."""
+    input:
+        kernel="results/tasks/{task}/kernel.py",
+        task=task_sources,
+        config=configs("tolerances.yaml"),
+    output:
+        cases="results/tasks/{task}/full_size.json",
+        record=record("check_full_size", "{task}"),
+    log:
+        log_of("check_full_size", "{task}"),
+    params:
+        code=code("check_full_size"),
+        task=task_hash,
+        config=config_digest("tolerances.yaml"),
+        settings=settings("hidden_cases", "limits"),
+        libraries=libraries("triton"),
+        job=job_of("check_full_size"),
+    shell:
+        RUN_SCRIPT

@@ -44,13 +44,19 @@ def narrowed(name, ids):
     return dataclasses.replace(task, spec=spec.model_copy(update=kept))
 
 
-def grade(grader, task, source, cases, *, static_check=True, **settings):
+def grade(grader, task, source, cases, *, static_check=True, quick=False, threads=1, **settings):
     """`cases` is ids with spaces between them. There are no hidden cases unless the settings ask."""
     check = grading.check_source if static_check else lambda source: []
     chosen = load_settings(overrides={"hidden_cases": 0, **settings})
     with mock.patch.object(grading, "check_source", check):
         return grading.grade_source(
-            narrowed(task, tuple(cases.split())), source, chosen, grader.server, grader.toolchain
+            narrowed(task, tuple(cases.split())),
+            source,
+            chosen,
+            grader.server,
+            grader.toolchain,
+            threads,
+            quick,
         )
 
 

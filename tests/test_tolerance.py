@@ -127,3 +127,13 @@ def test_shapes_are_not_broadcast_and_classes_are_known():
     assert compare(torch.ones(1), torch.ones(3)).reason == "has shape [1], expected [3]"
     with pytest.raises(TabError, match="loose"):
         compare(torch.ones(1), torch.ones(1), "loose")
+
+
+@pytest.mark.parametrize("shape", [(700, 1000), (3, 5, 300, 400), (2, 300_000)])
+def test_a_large_output_is_judged_as_one_whole(shape):
+    expected = torch.rand(shape, dtype=torch.float64) + 1
+    actual, defined = expected.half(), torch.ones(shape, dtype=torch.bool)
+    first, worst, last = (0,) * len(shape), tuple(n // 2 for n in shape), tuple(n - 1 for n in shape)
+    actual[first], actual[worst], actual[last], defined[last] = 3, 90, 900, False
+    result = compare(actual, expected, defined=defined)
+    assert (result.bad, result.compared, result.worst_index) == (2, expected.numel() - 1, worst)

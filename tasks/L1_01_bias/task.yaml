@@ -55,6 +55,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32}
   - {id: qwen3_32b_decode, batch: 64, max_requests: 256, vocab: 151936, dtype: float32}
+between: {}
 ranges:
   batch: {min: 1, max: 32}
   max_requests: {min: 32, max: 64}

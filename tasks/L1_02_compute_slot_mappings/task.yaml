@@ -54,6 +54,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 256, longest: 1, context: 131072, block_sizes: [16], spare: 7936}
   - {id: gemma3_27b_prefill, batch: 8, longest: 4096, context: 131072, block_sizes: [16, 16, 16], spare: 512}
+between: {}
 ranges:
   batch: {min: 1, max: 24}
   longest: [1, 4, 127, 1500]

@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: deepseek_v32_decode, tokens: 256, requests: 128, context: 131072}
   - {id: deepseek_v32_mixed, tokens: 2048, requests: 16, context: 32768, prefills: 12}
+between: {prefills: 2}
 ranges:
   tokens: {min: 8, max: 32}
   requests: {min: 3, max: 8}

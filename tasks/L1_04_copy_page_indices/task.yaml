@@ -36,6 +36,7 @@ cases:
 performance:
   - {id: llama3_8b_128k, batch: 256, longest: 8192}
   - {id: qwen3_32b_8k, batch: 512, longest: 512, spare: 2048}
+between: {}
 ranges:
   batch: {min: 1, max: 64}
   longest: {min: 1, max: 3000}

@@ -51,6 +51,7 @@ cases:
 performance:
   - {id: llama3_8b_128k, batch: 256, max_requests: 1024, max_blocks: 8192}
   - {id: gemma3_27b_128k, batch: 256, max_requests: 256, max_blocks: 8192, groups: 3}
+between: {}
 ranges:
   batch: {min: 1, max: 64}
   max_requests: {min: 64, max: 128}

@@ -57,6 +57,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, tokens: 4096, heads: 8, head_size: 128, blocks: 2048, dtype: bfloat16}
   - {id: llama3_70b_fp8_decode, tokens: 256, heads: 8, head_size: 128, blocks: 4096, dtype: bfloat16, fp8_scales: [0.02, 0.01]}
+between: {}
 ranges:
   tokens: {min: 4, max: 64}
   heads: {min: 1, max: 8}

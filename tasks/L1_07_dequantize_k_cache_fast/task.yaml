@@ -40,6 +40,7 @@ cases:
 performance:
   - {id: deepseek_v32_8k_context, tokens: 8192}
   - {id: deepseek_v32_128k_context, tokens: 131072}
+between: {}
 ranges:
   tokens: {min: 1, max: 700}
   size: [0.01, 1, 100]

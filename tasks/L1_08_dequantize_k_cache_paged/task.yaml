@@ -44,6 +44,7 @@ cases:
 performance:
   - {id: deepseek_v32_8k_context, pages: 2048, tokens: 8192}
   - {id: deepseek_v32_shared_prefix, pages: 2048, tokens: 49152, repeated: 16384}
+between: {}
 ranges:
   cache: [{pages: 8, page_size: 64}, {pages: 23, page_size: 64}, {pages: 600, page_size: null}]
   tokens: {min: 1, max: 512}

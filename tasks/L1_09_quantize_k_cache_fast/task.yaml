@@ -46,6 +46,7 @@ cases:
 performance:
   - {id: deepseek_v32_prefill, tokens: 16384}
   - {id: deepseek_v32_decode, tokens: 256, fused: false}
+between: {}
 ranges:
   tokens: {min: 1, max: 600}
   fused: [true, false]

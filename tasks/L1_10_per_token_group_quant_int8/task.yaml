@@ -46,6 +46,7 @@ cases:
 performance:
   - {id: deepseek_v3_prefill, rows: 4096, hidden: 7168, dtype: bfloat16}
   - {id: deepseek_v3_expert_decode, rows: 1024, hidden: 2048, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 8, max: 96}
   hidden: {min: 768, max: 3840, step: 384}

@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: llama3_8b_gate_up, k: 4096, n: 28672, dtype: float16}
   - {id: qwen2_7b_down, k: 18944, n: 3584, dtype: float16}
+between: {}
 ranges:
   k: {min: 128, max: 640, step: 128}
   n: {min: 8, max: 1200, step: 8}

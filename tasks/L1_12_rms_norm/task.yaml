@@ -37,6 +37,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, rows: 4096, hidden: 4096, dtype: bfloat16}
   - {id: llama3_70b_decode, rows: 256, hidden: 8192, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 1, max: 160}
   hidden: {min: 1, max: 8192}

@@ -37,6 +37,7 @@ cases:
 performance:
   - {id: gemma2_9b_decode, rows: 64, vocab: 256000, dtype: float32}
   - {id: gemma2_27b_decode, rows: 256, vocab: 256000, dtype: float32}
+between: {}
 ranges:
   rows: {min: 1, max: 32}
   vocab: {min: 1, max: 16384}

@@ -46,6 +46,7 @@ cases:
 performance:
   - {id: deepseek_v3_chunked_prefill, tokens: 4096, heads: 128, head_size: 128, dtype: bfloat16}
   - {id: llama3_8b_cascade, tokens: 2048, heads: 32, head_size: 128, dtype: bfloat16, return_lse: false}
+between: {}
 ranges:
   tokens: {min: 1, max: 200}
   heads: {min: 4, max: 16}

@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: deepseek_v3_chunked_prefix, tokens: 4096, heads: 128, head_size: 128, dtype: bfloat16}
   - {id: qwen3_32b_verify, tokens: 512, heads: 64, head_size: 128, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 1, max: 200}
   heads: {min: 4, max: 16}

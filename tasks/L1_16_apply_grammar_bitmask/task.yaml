@@ -35,6 +35,7 @@ cases:
 performance:
   - {id: llama3_8b_json, rows: 256, masks: 256, vocab: 128256, dtype: bfloat16}
   - {id: qwen3_32b_tools, rows: 128, masks: 48, vocab: 151936, dtype: bfloat16, halvings: 6}
+between: {}
 ranges:
   rows: {min: 16, max: 32}
   masks: {min: 1, max: 16}

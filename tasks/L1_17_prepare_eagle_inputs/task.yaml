@@ -53,6 +53,7 @@ cases:
 performance:
   - {id: llama3_8b_eagle_verify, batch: 256, longest: 4, shortest: 4, spare: 7168}
   - {id: llama3_70b_eagle_prefill, batch: 8, longest: 4096, prefilling: 1}
+between: {}
 ranges:
   batch: {min: 4, max: 48}
   longest: [2, 5, 127, 1024, 2100]

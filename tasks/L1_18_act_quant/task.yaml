@@ -45,6 +45,7 @@ cases:
 performance:
   - {id: deepseek_v3_prefill, rows: 4096, hidden: 7168, dtype: bfloat16}
   - {id: deepseek_v32_indexer, rows: 2048, heads: 64, hidden: 128, dtype: bfloat16, scale_fmt: ue8m0}
+between: {}
 ranges:
   rows: {min: 1, max: 160}
   hidden: {min: 128, max: 4096, step: 128}

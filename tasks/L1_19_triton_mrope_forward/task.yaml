@@ -54,6 +54,7 @@ cases:
 performance:
   - {id: qwen2_vl_7b_prefill, tokens: 8192, heads: 28, kv_heads: 4, head_size: 128, section: [16, 24, 24], dtype: bfloat16}
   - {id: qwen3_vl_32b_prefill, tokens: 4096, heads: 64, kv_heads: 8, head_size: 128, section: [24, 20, 20], dtype: bfloat16, interleaved: true}
+between: {}
 ranges:
   tokens: {min: 1, max: 200}
   heads: {min: 4, max: 16}

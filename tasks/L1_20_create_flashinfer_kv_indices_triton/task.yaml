@@ -39,6 +39,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 512, longest: 8192}
   - {id: gemma2_9b_window, batch: 128, max_requests: 512, longest: 4096, shortest: 2048, max_start: 4096}
+between: {}
 ranges:
   batch: {min: 1, max: 48}
   max_requests: {min: 48, max: 96}

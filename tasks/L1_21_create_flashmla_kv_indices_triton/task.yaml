@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: deepseek_v3_32k, batch: 128, max_requests: 256, longest: 32768}
   - {id: deepseek_r1_128k, batch: 64, max_requests: 128, longest: 131072, page_size: 128}
+between: {}
 ranges:
   batch: {min: 1, max: 32}
   max_requests: {min: 32, max: 48}

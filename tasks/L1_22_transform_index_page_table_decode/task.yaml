@@ -35,6 +35,7 @@ cases:
 performance:
   - {id: deepseek_v32_32k, batch: 256, longest: 32768}
   - {id: deepseek_v32_128k, batch: 64, longest: 131072, shortest: 32768}
+between: {shortest: 1}
 ranges:
   batch: {min: 1, max: 48}
   longest: {min: 1, max: 10000}

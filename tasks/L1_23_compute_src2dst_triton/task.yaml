@@ -33,6 +33,7 @@ cases:
 performance:
   - {id: deepseek_v3_prefill, tokens: 8192, experts: 256, topk: 8}
   - {id: qwen3_235b_decode, tokens: 256, experts: 128, topk: 8}
+between: {}
 ranges:
   tokens: {min: 2, max: 2000}
   experts: {min: 16, max: 256}

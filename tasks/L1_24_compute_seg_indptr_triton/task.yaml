@@ -36,6 +36,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8_prefill, tokens: 8192, experts: 256, topk: 8, local: 32}
   - {id: qwen3_235b_decode, tokens: 256, experts: 128, topk: 8}
+between: {}
 ranges:
   tokens: {min: 1, max: 600}
   experts: {min: 32, max: 256}

@@ -36,6 +36,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8, experts: 32, n: 2048, k: 7168}
   - {id: kimi_k2, experts: 384, n: 2048, k: 7168}
+between: {}
 ranges:
   experts: {min: 2, max: 600}
   n: {min: 1, max: 16384}

@@ -37,6 +37,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 4096, heads: 128, dim: 8192, state_dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, dim: 8192, state_dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 5}
   longest: {min: 1, max: 700}

@@ -39,6 +39,7 @@ cases:
 performance:
   - {id: grok1_long_prefill, rows: 4096, hidden: 6144, dtype: bfloat16}
   - {id: grok2_batch_decode, rows: 256, hidden: 8192, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 1, max: 128}
   hidden: {min: 1, max: 8192}

@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: qwen3_next_prefill, tokens: 8192, heads: 32, dtype: bfloat16}
   - {id: qwen3_next_decode, tokens: 256, heads: 32, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 1, max: 300}
   heads: {min: 4, max: 64}

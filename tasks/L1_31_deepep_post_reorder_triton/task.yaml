@@ -40,6 +40,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8_prefill, tokens: 8192, hidden: 7168, local: 32, topk: 8, dtype: bfloat16}
   - {id: qwen3_235b_ep4, tokens: 1024, hidden: 4096, local: 32, topk: 8, dtype: bfloat16, share: 0.2}
+between: {}
 ranges:
   tokens: {min: 1, max: 100}
   hidden: {min: 64, max: 3000}

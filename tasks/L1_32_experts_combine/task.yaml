@@ -37,6 +37,7 @@ cases:
 performance:
   - {id: grok2_prefill, tokens: 4096, hidden: 8192, dtype: bfloat16}
   - {id: grok2_decode_summed, tokens: 256, hidden: 8192, dtype: bfloat16, topk: null}
+between: {}
 ranges:
   tokens: {min: 1, max: 64}
   hidden: {min: 64, max: 8192}

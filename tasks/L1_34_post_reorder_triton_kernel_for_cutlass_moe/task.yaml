@@ -44,6 +44,7 @@ cases:
 performance:
   - {id: deepseek_v3_tp8_prefill, tokens: 4096, hidden: 7168, experts: 256, topk: 8, dtype: bfloat16}
   - {id: qwen3_235b_ep2_decode, tokens: 256, hidden: 4096, experts: 128, local: 64, topk: 8, dtype: bfloat16, factor: 1.0}
+between: {}
 ranges:
   tokens: {min: 8, max: 100}
   hidden: {min: 64, max: 3000}

@@ -45,6 +45,7 @@ cases:
 performance:
   - {id: deepseek_v3_tp8_prefill, tokens: 16384, heads: 16, dtype: bfloat16}
   - {id: kimi_k2_fp8_prefill, tokens: 4096, heads: 64, dtype: bfloat16, k_dtype: float8_e4m3fn}
+between: {}
 ranges:
   tokens: {min: 1, max: 128}
   heads: [1, 4, 16, 32]

@@ -46,6 +46,7 @@ cases:
 performance:
   - {id: gemma4_31b_prefill, tokens: 4096, heads: 32, kv_heads: 16, head_dim: 256, dtype: bfloat16}
   - {id: gemma4_e4b_decode, tokens: 256, heads: 8, kv_heads: 2, head_dim: 256, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 1, max: 100}
   grouping: [{heads: 2, kv_heads: 2}, {heads: 4, kv_heads: 1}, {heads: 6, kv_heads: 2}]

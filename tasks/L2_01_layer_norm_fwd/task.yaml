@@ -57,6 +57,7 @@ cases:
 performance:
   - {id: qwen3_next_prefill, rows: 131072, hidden: 128, dtype: bfloat16, eps: 1e-6}
   - {id: qwen3_next_decode, rows: 8192, hidden: 128, dtype: bfloat16, eps: 1e-6}
+between: {}
 ranges:
   rows: {min: 1, max: 700}
   width: [{hidden: 128}, {hidden: 255}, {hidden: 512, group_size: 128}, {hidden: 240, group_size: 80}]

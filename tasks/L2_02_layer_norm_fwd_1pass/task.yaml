@@ -60,6 +60,7 @@ cases:
 performance:
   - {id: mamba2_2_7b_prefill, rows: 4096, hidden: 5120, dtype: bfloat16, norm_before_gate: false, pad: 5456}
   - {id: bamba_9b_decode, rows: 256, hidden: 8192, dtype: bfloat16, norm_before_gate: false}
+between: {}
 ranges:
   rows: {min: 1, max: 100}
   width: [{hidden: 1536}, {hidden: 255}, {hidden: 4096, group_size: 512}, {hidden: 1920, group_size: 640}]

@@ -49,6 +49,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8_prefill, tokens: 4096, topk: 8, hidden: 2048, dtype: bfloat16, experts: 256, local: 32}
   - {id: qwen3_235b_sorted_prefill, tokens: 2048, topk: 8, hidden: 1536, dtype: bfloat16, experts: 128, local: 128, block_size_m: 64}
+between: {}
 ranges:
   tokens: {min: 1, max: 32}
   topk: [2, 6, 8]

@@ -40,6 +40,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, tokens: 4096, hidden: 14336, dtype: bfloat16}
   - {id: llama3_70b_decode, tokens: 256, hidden: 28672, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 1, max: 64}
   hidden: {min: 1, max: 16384}

@@ -43,6 +43,7 @@ cases:
 performance:
   - {id: grok2_tp8_prefill, tokens: 8192, hidden: 4096, dtype: bfloat16}
   - {id: grok2_batch_decode, tokens: 256, hidden: 32768, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 1, max: 64}
   hidden: {min: 64, max: 16384}

@@ -35,6 +35,7 @@ cases:
 performance:
   - {id: llama3_8b_top5, batch: 256, vocab: 128256, count: 6, dtype: bfloat16}
   - {id: qwen3_32b_top20, batch: 64, vocab: 151936, count: 21, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 32}
   vocab: {min: 127, max: 10000}

@@ -39,6 +39,7 @@ cases:
 performance:
   - {id: llama3_8b_logprobs, rows: 256, vocab: 128256, dtype: float32}
   - {id: qwen3_32b_prompt_logprobs, rows: 1024, vocab: 151936, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 1, max: 16}
   steps: [null, 2]

@@ -71,6 +71,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32, apply_temperature: false, temperatures: [0.6, 1]}
   - {id: qwen3_eagle_draft, batch: 64, max_requests: 256, vocab: 151936, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 5, max: 32}
   max_requests: {min: 32, max: 128}

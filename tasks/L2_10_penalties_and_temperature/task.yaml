@@ -53,6 +53,7 @@ cases:
 performance:
   - {id: llama3_8b_penalties, batch: 256, max_requests: 256, vocab: 128256, dtype: float32, mixed: false}
   - {id: qwen3_32b_temperature, batch: 64, max_requests: 128, vocab: 151936, dtype: float32, mixed: false, penalties: false}
+between: {}
 ranges:
   batch: {min: 1, max: 24}
   max_requests: {min: 24, max: 48}

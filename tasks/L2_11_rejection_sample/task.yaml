@@ -60,6 +60,7 @@ cases:
 performance:
   - {id: llama3_8b_eagle, batch: 128, max_spec_len: 3, shortest: 3, vocab: 128256}
   - {id: qwen3_32b_ngram, batch: 256, max_spec_len: 5, vocab: 151936, ngram: true, greedy: 32}
+between: {}
 ranges:
   batch: {min: 8, max: 64}
   max_spec_len: {min: 1, max: 8}

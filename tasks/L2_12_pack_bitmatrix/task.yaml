@@ -40,6 +40,7 @@ cases:
 performance:
   - {id: gpt_oss_120b_prefill, tokens: 8192, experts: 128, topk: 4}
   - {id: gpt_oss_20b_decode_batch, tokens: 256, experts: 32, topk: 4}
+between: {}
 ranges:
   tokens: {min: 8, max: 1200}
   experts: {min: 40, max: 200}

@@ -47,6 +47,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep32_decode, experts: 8, capacity: 1024, fullest: 512, hidden: 2048, dtype: bfloat16}
   - {id: qwen3_235b_ep8_decode, experts: 16, capacity: 512, fullest: 256, hidden: 1536, dtype: bfloat16, idle: 1, quant_scale_fmt: FLOAT32_CEIL_UE8M0}
+between: {fullest: null}
 ranges:
   experts: {min: 2, max: 8}
   capacity: {min: 4, max: 48}

@@ -48,6 +48,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 4096, groups: 8, dstate: 128, dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, groups: 8, dstate: 128, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 8, max: 400}

@@ -54,6 +54,7 @@ cases:
 performance:
   - {id: llama3_8b_qkv_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, hidden: 4096, slices: 3, chunk: 128}
   - {id: llama3_8b_down_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, hidden: 14336, chunk: 32}
+between: {}
 ranges:
   requests: {min: 1, max: 6}
   longest: [1, 7, 40, 65]

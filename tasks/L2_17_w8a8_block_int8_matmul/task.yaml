@@ -48,6 +48,7 @@ cases:
 performance:
   - {id: deepseek_v3_gate_up_prefill, m: 4096, n: 4608, k: 7168, output_dtype: bfloat16}
   - {id: deepseek_v3_q_up_decode, m: 64, n: 24576, k: 1536, output_dtype: bfloat16}
+between: {}
 ranges:
   m: {min: 1, max: 300}
   n: {min: 32, max: 600}

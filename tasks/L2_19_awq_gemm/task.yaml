@@ -51,6 +51,7 @@ cases:
 performance:
   - {id: llama3_8b_gate_up_decode, m: 16, n: 28672, k: 4096}
   - {id: qwen2_7b_qkv_decode, m: 128, n: 4608, k: 3584}
+between: {}
 ranges:
   n: {min: 64, max: 520, step: 8}
   rows_and_split:

@@ -43,6 +43,7 @@ cases:
 performance:
   - {id: deepseek_v3_absorb_q, batch: 128, m: 256, n: 512, k: 128, dtype: bfloat16, interleaved_a: true}
   - {id: llama3_8b_scores, batch: 32, m: 2048, n: 2048, k: 128, dtype: bfloat16, transposed_b: true}
+between: {}
 ranges:
   batch: {min: 1, max: 4}
   m: {min: 1, max: 300}

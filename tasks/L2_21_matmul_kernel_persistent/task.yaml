@@ -42,6 +42,7 @@ cases:
 performance:
   - {id: llama3_8b_mlp_prefill, m: 4096, n: 14336, k: 4096, dtype: bfloat16}
   - {id: qwen2_7b_qkv_decode, m: 128, n: 4608, k: 3584, dtype: bfloat16, has_bias: true}
+between: {}
 ranges:
   m: {min: 1, max: 400}
   n: {min: 32, max: 700}

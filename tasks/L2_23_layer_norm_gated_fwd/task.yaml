@@ -59,6 +59,7 @@ cases:
 performance:
   - {id: kimi_linear_prefill, rows: 131072, hidden: 128, dtype: bfloat16}
   - {id: kimi_linear_decode, rows: 8192, hidden: 128, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 1, max: 500}
   hidden: {min: 32, max: 512}

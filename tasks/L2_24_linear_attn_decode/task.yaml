@@ -45,6 +45,7 @@ cases:
 performance:
   - {id: minimax_text_01_tp8, batch: 256, heads: 8, head_dim: 128, dtype: float32, state_dtype: bfloat16}
   - {id: minimax_m1_decode, batch: 64, heads: 64, head_dim: 128, dtype: float32, state_dtype: bfloat16, padding: 3}
+between: {}
 ranges:
   batch: {min: 3, max: 12}
   heads: {min: 1, max: 6}

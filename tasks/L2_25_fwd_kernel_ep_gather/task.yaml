@@ -47,6 +47,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8_prefill, tokens: 4096, hidden: 7168, experts: 256, local: 32, topk: 8, dtype: bfloat16}
   - {id: qwen3_30b_prefill, tokens: 2048, hidden: 2048, experts: 128, topk: 8, dtype: bfloat16}
+between: {local: 5}
 ranges:
   tokens: {min: 8, max: 100}
   hidden: [64, 256, 1024, 2048, 3072]

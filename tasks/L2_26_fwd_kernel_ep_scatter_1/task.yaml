@@ -39,6 +39,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep8_prefill, tokens: 16384, experts: 256, topk: 8, local: 32}
   - {id: qwen3_235b_prefill, tokens: 4096, experts: 128, topk: 8}
+between: {}
 ranges:
   tokens: {min: 200, max: 2000}
   experts: {min: 16, max: 64}

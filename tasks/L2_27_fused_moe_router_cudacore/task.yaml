@@ -51,6 +51,7 @@ cases:
 performance:
   - {id: grok2_decode, tokens: 256, hidden: 8192, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
   - {id: grok1_decode_batch, tokens: 511, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 4, max: 100}
   hidden: {min: 32, max: 4096}

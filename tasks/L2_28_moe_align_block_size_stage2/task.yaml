@@ -35,6 +35,7 @@ cases:
 performance:
   - {id: deepseek_v3_prefill, tokens: 4096, experts: 256, topk: 8}
   - {id: kimi_k2_decode, tokens: 256, experts: 384, topk: 8}
+between: {}
 ranges:
   tokens: {min: 8, max: 2000}
   experts: {min: 16, max: 300}

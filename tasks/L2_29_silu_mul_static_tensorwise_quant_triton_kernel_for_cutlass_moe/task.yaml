@@ -44,6 +44,7 @@ cases:
 performance:
   - {id: deepseek_r1_w4a8_ep8_prefill, rows: 32768, hidden: 2048, dtype: bfloat16, used: 0.125}
   - {id: deepseek_r1_w4a8_tp8_prefill, rows: 32768, hidden: 256, dtype: bfloat16}
+between: {}
 ranges:
   rows: {min: 16, max: 160}
   hidden: {min: 128, max: 2048}

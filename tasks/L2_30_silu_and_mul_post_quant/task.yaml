@@ -59,6 +59,7 @@ cases:
 performance:
   - {id: deepseek_v3_ep32_decode, experts: 8, capacity: 1024, fullest: 512, hidden: 2048, dtype: bfloat16}
   - {id: qwen3_235b_ep8_decode, experts: 16, capacity: 512, fullest: 256, hidden: 1536, dtype: bfloat16, idle: 1, scale_ue8m0: true}
+between: {fullest: null}
 ranges:
   experts: {min: 2, max: 8}
   capacity: {min: 8, max: 72}

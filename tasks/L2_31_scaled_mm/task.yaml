@@ -47,6 +47,7 @@ cases:
 performance:
   - {id: llama3_8b_mlp_prefill, m: 4096, n: 14336, k: 4096, dtype: int8, out_dtype: bfloat16}
   - {id: qwen2_7b_qkv_decode, m: 64, n: 4608, k: 3584, dtype: int8, out_dtype: bfloat16, has_bias: true}
+between: {}
 ranges:
   m: {min: 1, max: 300}
   n: {min: 32, max: 600}

@@ -40,6 +40,7 @@ cases:
 performance:
   - {id: deepseek_v3_dcp8, batch: 256, heads: 128, head_dim: 512, ranks: 8, dtype: bfloat16}
   - {id: qwen3_235b_dcp2, batch: 1024, heads: 16, head_dim: 128, ranks: 2, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 2, max: 100}
   heads: {min: 4, max: 16}

@@ -56,6 +56,7 @@ cases:
 performance:
   - {id: mixtral_8x7b_gate_up, rows: 1024, n: 28672, k: 4096, dtype: bfloat16, experts: 2}
   - {id: deepseek_v3_fp8_gate_up, rows: 256, n: 4096, k: 7168, dtype: bfloat16, experts: 8, quant: fp8_block, block_shape: [128, 128]}
+between: {}
 ranges:
   rows: {min: 1, max: 200}
   experts: {min: 2, max: 5}

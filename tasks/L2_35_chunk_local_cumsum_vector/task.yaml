@@ -45,6 +45,7 @@ cases:
 performance:
   - {id: kimi_linear_prefill, batch: 4, longest: 2048, heads: 32, channels: 128, dtype: float32}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 16384, heads: 8, channels: 128, dtype: float32}
+between: {}
 ranges:
   batch: {min: 1, max: 4}
   longest: {min: 1, max: 200}

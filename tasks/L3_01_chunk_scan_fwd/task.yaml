@@ -67,6 +67,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_prefill, batch: 3, longest: 4096, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 2}
   longest: {min: 130, max: 260}

@@ -60,6 +60,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, widths: [4096, 1024, 1024]}
   - {id: llama3_70b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, widths: [8192, 1024, 1024]}
+between: {}
 ranges:
   requests: {min: 1, max: 6}
   longest: [1, 7, 40, 65]

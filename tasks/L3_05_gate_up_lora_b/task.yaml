@@ -58,6 +58,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 14336}
   - {id: qwen2_7b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 18944}
+between: {}
 ranges:
   requests: {min: 1, max: 6}
   longest: [1, 7, 40, 65]

@@ -79,6 +79,7 @@ performance:
   - {id: qwen3_next_decode_128, batch: 128, longest: 1, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, fused: true}
   - {id: qwen3_next_verify, batch: 32, longest: 4, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, speculation: tree, packed: false}
   - {id: kimi_linear_decode_64, batch: 64, longest: 1, heads: 32, key_heads: 32, key_dim: 128, value_dim: 128, dtype: bfloat16, is_kda: true}
+between: {}
 ranges:
   batch: {min: 2, max: 4}
   longest: {min: 1, max: 5}

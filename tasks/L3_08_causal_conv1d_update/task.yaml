@@ -65,6 +65,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_decode, batch: 256, dim: 10240, dtype: bfloat16, pad: 8320}
   - {id: qwen3_next_speculative_decode, batch: 128, dim: 8192, dtype: bfloat16, has_bias: false, drafts: 2}
+between: {}
 ranges:
   batch: {min: 3, max: 40}
   dim: {min: 64, max: 1100}

@@ -80,6 +80,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 2048, dim: 10240, dtype: bfloat16, pad: 8320}
   - {id: qwen3_next_prefill, batch: 16, longest: 1024, dim: 8192, dtype: bfloat16, has_bias: false}
+between: {}
 ranges:
   batch: {min: 2, max: 8}
   longest: [2, 9, 40, 100]

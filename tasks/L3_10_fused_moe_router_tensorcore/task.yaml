@@ -56,6 +56,7 @@ cases:
 performance:
   - {id: grok2_prefill, tokens: 4096, hidden: 8192, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
   - {id: grok1_prefill, tokens: 8192, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16}
+between: {}
 ranges:
   tokens: {min: 4, max: 300}
   hidden: {min: 256, max: 4096, step: 256}

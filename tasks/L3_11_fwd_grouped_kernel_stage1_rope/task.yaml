@@ -85,6 +85,7 @@ cases:
 performance:
   - {id: deepseek_v3_tp8_decode, batch: 64, longest: 4096, heads: 16, dtype: bfloat16, splits: 8}
   - {id: deepseek_v3_dp_decode, batch: 16, longest: 8192, heads: 128, dtype: bfloat16, splits: 16}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 1, max: 200}

@@ -73,6 +73,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_decode, batch: 128, heads: 128, groups: 8, dim: 64, dstate: 128, dtype: bfloat16}
   - {id: jamba_decode, batch: 256, heads: 1, groups: 1, dim: 8192, dstate: 16, dtype: bfloat16, tied: false, gated: true}
+between: {}
 ranges:
   batch: {min: 2, max: 8}
   model:

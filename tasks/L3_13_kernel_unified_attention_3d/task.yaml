@@ -81,6 +81,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 16, longest: 8192, heads: 32, kv_heads: 8, head_size: 128, dtype: bfloat16}
   - {id: qwen3_32b_fp8_cache, batch: 8, longest: 32768, heads: 64, kv_heads: 8, head_size: 128, dtype: bfloat16, kv_dtype: float8_e4m3fn}
+between: {}
 ranges:
   batch: {min: 1, max: 5}
   longest: {min: 1, max: 400}

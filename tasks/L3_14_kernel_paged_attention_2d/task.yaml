@@ -69,6 +69,7 @@ cases:
 performance:
   - {id: llama3_8b_decode, batch: 64, longest: 4096, heads: 32, kv_heads: 8, head_size: 128, dtype: bfloat16}
   - {id: llama3_70b_fp8_cache, batch: 32, longest: 8192, heads: 64, kv_heads: 8, head_size: 128, dtype: bfloat16, kv_dtype: float8_e4m3fn}
+between: {}
 ranges:
   batch: {min: 1, max: 5}
   longest: {min: 1, max: 400}

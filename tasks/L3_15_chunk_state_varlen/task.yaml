@@ -60,6 +60,7 @@ cases:
 performance:
   - {id: nemotron_h_8b_prefill, batch: 32, longest: 512, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16, state_dtype: float32, chunk_size: 128, resumed: true}
   - {id: falcon_h1_7b_prefill, batch: 16, longest: 1024, heads: 24, groups: 1, head_dim: 128, dstate: 256, dtype: bfloat16, state_dtype: float32}
+between: {}
 ranges:
   batch: {min: 1, max: 6}
   longest: {min: 1, max: 300}

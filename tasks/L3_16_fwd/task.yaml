@@ -49,6 +49,7 @@ cases:
 performance:
   - {id: llama3_8b_prefill, batch: 4, longest: 2048, heads: 32, kv_heads: 8, head_dim: 128, dtype: bfloat16}
   - {id: qwen2_vl_vision, batch: 4, longest: 4096, heads: 16, kv_heads: 16, head_dim: 80, dtype: bfloat16, is_causal: false}
+between: {}
 ranges:
   batch: {min: 1, max: 4}
   longest: {min: 1, max: 300}

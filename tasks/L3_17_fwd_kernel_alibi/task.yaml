@@ -69,6 +69,7 @@ cases:
 performance:
   - {id: bloom_7b_chunked_prefill, batch: 4, longest: 1024, context: 1024, heads: 32, kv_heads: 32, head_size: 128, dtype: bfloat16}
   - {id: baichuan2_13b_prefix_hit, batch: 8, longest: 512, context: 3072, heads: 40, kv_heads: 40, head_size: 128, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 2, max: 200}

@@ -65,6 +65,7 @@ cases:
 performance:
   - {id: deepseek_v3_tp8_decode, batch: 64, longest: 4096, heads: 16, kv_heads: 1, head_dim: 576, latent: 512, dtype: bfloat16}
   - {id: llama3_8b_decode, batch: 32, longest: 4096, heads: 32, kv_heads: 8, head_dim: 128, dtype: bfloat16, splits: 8}
+between: {}
 ranges:
   batch: {min: 1, max: 5}
   longest: {min: 1, max: 300}

@@ -85,6 +85,7 @@ performance:
   - {id: qwen3_30b_gate_up_prefill, tokens: 4096, experts: 128, topk: 8, n: 1536, k: 2048, dtype: bfloat16}
   - {id: mixtral_8x7b_down_decode, tokens: 64, experts: 8, topk: 2, n: 4096, k: 14336, dtype: bfloat16, block_m: 16, down: true}
   - {id: deepseek_v3_tp8_fp8, tokens: 1024, experts: 256, topk: 8, n: 512, k: 7168, dtype: bfloat16, quant: fp8_block, block_shape: [128, 128]}
+between: {}
 ranges:
   tokens: {min: 1, max: 130}
   experts: {min: 6, max: 16}

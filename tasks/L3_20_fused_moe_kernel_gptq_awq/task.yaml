@@ -72,6 +72,7 @@ cases:
 performance:
   - {id: qwen3_30b_gptq_prefill, tokens: 4096, experts: 128, topk: 8, n: 1536, k: 2048, dtype: bfloat16}
   - {id: mixtral_8x7b_awq_decode, tokens: 16, experts: 8, topk: 2, n: 4096, k: 14336, dtype: float16, zero_points: true, block_m: 16, down: true}
+between: {}
 ranges:
   tokens: {min: 1, max: 130}
   experts: {min: 6, max: 16}

@@ -64,6 +64,7 @@ cases:
 performance:
   - {id: qwen3_235b_ep8_gate_up, experts: 16, rows: 512, n: 3072, k: 4096, dtype: bfloat16}
   - {id: deepseek_v3_ep16_fp8_down, experts: 16, idle: 1, rows: 256, n: 7168, k: 2048, dtype: bfloat16, quant: fp8_block, block_shape: [128, 128]}
+between: {}
 ranges:
   experts: {min: 2, max: 6}
   idle: [0, 1]

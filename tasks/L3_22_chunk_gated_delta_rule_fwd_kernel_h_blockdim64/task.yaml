@@ -81,6 +81,7 @@ cases:
 performance:
   - {id: qwen3_next_prefill, batch: 4, longest: 1536, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 8192, heads: 8, key_heads: 8, key_dim: 128, value_dim: 128, dtype: bfloat16, gate: gk}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 1, max: 200}

@@ -56,6 +56,7 @@ cases:
 performance:
   - {id: qwen3_next_decode_128, batch: 128, longest: 1, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, state_dtype: bfloat16}
   - {id: qwen3_next_mtp, batch: 64, longest: 3, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, speculative: true}
+between: {}
 ranges:
   batch: {min: 1, max: 4}
   longest: {min: 1, max: 4}

@@ -51,6 +51,7 @@ cases:
 performance:
   - {id: qwen3_next_prefill, batch: 4, longest: 2048, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: qwen3_next_tp4_long, batch: 1, longest: 16384, heads: 8, key_heads: 4, key_dim: 128, value_dim: 128, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 1, max: 200}

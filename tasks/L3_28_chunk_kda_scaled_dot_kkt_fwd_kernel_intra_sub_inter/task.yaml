@@ -56,6 +56,7 @@ cases:
 performance:
   - {id: kimi_linear_prefill, batch: 4, longest: 2048, heads: 32, key_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 16384, heads: 8, key_dim: 128, dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 3}
   longest: {min: 17, max: 200}

@@ -49,6 +49,7 @@ cases:
 performance:
   - {id: qwen3_next_prefill, batch: 8, longest: 2048, heads: 32, output_dtype: bfloat16}
   - {id: qwen3_next_tp4_long, batch: 1, longest: 16384, heads: 8, output_dtype: bfloat16}
+between: {}
 ranges:
   batch: {min: 1, max: 4}
   longest: {min: 3, max: 200}

@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -27,19 +28,22 @@ from ascendbench.corpus.inputs import tensors_of
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import import_file, load_task
 from ascendbench.corpus.upstream import GPU, import_kernel, run_upstream
+from ascendbench.executor.launch import Options
 from ascendbench.fake_device.tensors import mapped_to_cpu
 from ascendbench.frontend.immediate import Immediate
 
 REPEATS = 7
+CHECKED = Options(seconds=300, watch_races=True)
 
 
 class Timed(Immediate):
-    seconds = 0.0
+    seconds = on_the_clock = 0.0
 
     def execute(self, *arguments):
-        start = time.process_time()
+        start, clock = time.process_time(), time.perf_counter()
         result = super().execute(*arguments)
         self.seconds += time.process_time() - start
+        self.on_the_clock += time.perf_counter() - clock
         return result
 
 
@@ -61,7 +65,7 @@ def prepared(workload, folder, factor=1):
 def on_executor(workload, folder, factor=1):
     """The best time, and the peak of the executor's own memory, which is all that NumPy allocates here."""
     task, path, inputs = prepared(workload, folder, factor)
-    kernels, devices = import_kernel(task, path), [Timed() for _ in range(REPEATS)]
+    kernels, devices = import_kernel(task, path), [Timed(CHECKED) for _ in range(REPEATS)]
     for device in devices:
         run_upstream(task, kernels, inputs, device)
     tracemalloc.start()
@@ -69,6 +73,16 @@ def on_executor(workload, folder, factor=1):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return min(device.seconds for device in devices), peak
+
+
+def gain_of_two_threads(workload, folder):
+    """By the clock, at ten times the rows."""
+    task, path, inputs = prepared(workload, folder, 10)
+    devices = [Timed(replace(CHECKED, threads=threads)) for _ in range(3) for threads in (1, 2)]
+    for device in devices:
+        run_upstream(task, import_kernel(task, path), inputs, device)
+    one, two = (min(device.on_the_clock for device in devices[first::2]) for first in (0, 1))
+    return one / two
 
 
 def on_torch(workload, folder):
@@ -116,19 +130,21 @@ def main():
             interpreted = json.loads(subprocess.check_output(command, env=environment).splitlines()[-1])
         print(
             "| Kernel | Executor, ms | Faster than the interpreter | Slower than PyTorch "
-            "| Time, memory at 10x the rows |"
+            "| Time, memory at 10x the rows | Two threads |"
         )
-        print("|---|---|---|---|---|")
-        gains, losses = [], []
+        print("|---|---|---|---|---|---|")
+        gains, losses, shared = [], [], []
         for workload, slow in zip(WORKLOADS, interpreted, strict=True):
             (ours, memory), (longer, more) = on_executor(workload, folder), on_executor(workload, folder, 10)
             gains.append(slow / ours)
             losses.append(ours / on_torch(workload, folder))
             ratios = f"{gains[-1]:.0f}x | {losses[-1]:.1f}x | {longer / ours:.1f}x, {more / memory:.1f}x"
+            shared.append(gain_of_two_threads(workload, folder))
+            ratios += f" | {shared[-1]:.1f}x"
             print(f"| {workload.family} ({workload.task}) | {1000 * ours:.1f} | {ratios} |", flush=True)
         print(
             f"| Geometric mean | | {statistics.geometric_mean(gains):.0f}x "
-            f"| {statistics.geometric_mean(losses):.1f}x | |"
+            f"| {statistics.geometric_mean(losses):.1f}x | | {statistics.geometric_mean(shared):.1f}x |"
         )
 
 

@@ -144,7 +144,9 @@ def test_watch_grades_each_save(tmp_path):
             )
 
         try:
-            assert "PASSED" in next_grade()
+            quick, full = next_grade().split("Running the performance cases.")
+            assert "PASSED" in quick and "(quick:" in quick
+            assert "PASSED" in full and "(quick:" not in full
             solution.write_text("def broken(:\n")
             second = next_grade()
             assert "REJECTED" in second and "port.py:1" in second

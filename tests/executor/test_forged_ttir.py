@@ -45,6 +45,7 @@ void run(void (*program)(Launch *), i64 sites, i64 blocks) {
         f32 *data = malloc(64);
         for (int i = 0; i < 16; i++) data[i] = i * 37 % 11 - 2;
         Launch launch = {.spans = (Span[]){{0}, {(u8 *)data, 64}}, .span_count = 2, .together = 1,
+                         .team = &(Team){0},
                          .sites = calloc(sites, sizeof(Site)), .trips = calloc(blocks, 8), .grid = {1, 1, 1},
                          .arguments = (u64[]){((u64)1 << SLOT_SHIFT) + OFFSET_BIAS, n * n}, .fuel = 10000000};
         tab_run(&launch, program, 0, 1);

@@ -25,7 +25,7 @@ def test_counts_footprint_and_races():
     assert (result.counts.vector_flops, result.counts.cube_flops) == (24, 0)
     assert [(a.lanes, a.runs) for a in result.counts.accesses.values()] == [(24, 3)] * 2
     assert (footprint.bytes_read, footprint.bytes_written) == (32, 32)
-    assert "programs 0 and 1 store different values to x[0]" in result.warnings[0].message
+    assert [contested.ends() for contested in result.contested.values()] == [(4, 32)]
 
 
 def test_a_footprint_follows_a_storage_that_grows():

@@ -23,6 +23,11 @@ def test_a_worked_port_passes_its_whole_task_without_a_warning(grader, folder):
     assert (verdict.passed, verdict.ascend_status, verdict.coverage) == (True, "ok", 1)
     assert verdict.dropped_configurations == []
     assert verdict.shape_results[-1].shape_id.startswith("hidden")
+    wanted = [case.id for case in load_task(folder.name).spec.performance]
+    assert [result.shape_id for result in verdict.performance_results][: len(wanted) + 1] == [
+        *wanted,
+        "between_0",
+    ]
 
 
 def test_the_worked_ports_also_compile_for_a_gpu(grader):

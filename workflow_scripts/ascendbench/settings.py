@@ -29,6 +29,7 @@ UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(p
 class GradeLimits(Model):
     record_seconds: Seconds
     replay_seconds: Seconds
+    large_replay_seconds: Seconds = 300
     compile_seconds: PositiveInt = 600
     check_seconds: Seconds
     memory_mib: PositiveInt

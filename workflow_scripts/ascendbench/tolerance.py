@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from ascendbench.tolerance_classes import ToleranceClass, tolerances
+
+_SLAB_ELEMENTS = 1 << 18
+_INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 @dataclass(frozen=True)
@@ -41,47 +48,128 @@ def compare(
     rule = tolerances().named(tolerance)
     if actual.shape != expected.shape:
         return Comparison(False, f"has shape {list(actual.shape)}, expected {list(expected.shape)}")
-    mask = torch.ones(actual.shape, dtype=torch.bool) if defined is None else defined.expand(actual.shape)
-    if not mask.any():
-        return Comparison(True)
-    got, want = _numbers(actual), _numbers(expected)
-    rounded = _numbers(expected.to(actual.dtype)) if actual.is_floating_point() else want
-    same = (got == rounded) | (got.isnan() & rounded.isnan())
-    if rule.off_by_one_share:
-        error, limit = (_steps(actual) - _steps(expected.to(actual.dtype))).abs().double(), torch.tensor(1.0)
-    elif rule.exact or not actual.is_floating_point():
-        # Not the difference, which can wrap around in int64.
-        error, limit = (~same).double(), torch.tensor(0.0)
-    else:
-        error = (got - want).abs()
-        limit = _limit(
-            want.where(mask & rounded.isfinite(), math.nan), rule, actual.dtype, narrowest, row_axes
+    tally = _Tally(rule, narrowest, row_axes)
+    for corner, part in _slabs(actual.shape, row_axes):
+        mask = None if defined is None else defined.expand(actual.shape)[part]
+        tally.add(corner, actual[part], expected[part], mask)
+    return tally.comparison()
+
+
+def _slabs(shape: Sequence[int], row_axes: int) -> Iterator[tuple[tuple[int, ...], tuple[slice, ...]]]:
+    """Pieces of whole rows that fit the processor's cache, each with the index of its first element."""
+    leading = range(len(shape) - row_axes)
+    steps = [max(1, _SLAB_ELEMENTS // max(1, math.prod(shape[axis + 1 :]))) for axis in leading]
+    for starts in itertools.product(*(range(0, shape[axis], steps[axis]) for axis in leading)):
+        part = tuple(slice(start, start + step) for start, step in zip(starts, steps, strict=True))
+        yield starts + (0,) * (len(shape) - len(starts)), part
+
+
+@dataclass
+class _Tally:
+    rule: ToleranceClass
+    narrowest: torch.dtype | None
+    row_axes: int
+    compared: int = 0
+    # How many elements are past their limit, and how many differ at all.
+    bad: int = 0
+    off: int = 0
+    worst_ratio: float = 0.0
+    worst_index: tuple[int, ...] | None = None
+    # At the worst element: what it holds, what it should, and the limit.
+    worst: tuple[float, float, float] = (0, 0, 0)
+
+    def add(
+        self, corner: tuple[int, ...], actual: torch.Tensor, expected: torch.Tensor, mask: torch.Tensor | None
+    ) -> None:
+        """Most elements are the expected value rounded, so only the others are looked at closely."""
+        self.compared += actual.numel() if mask is None else int(mask.count_nonzero())
+        rounded = expected.to(actual.dtype) if actual.is_floating_point() else expected
+        differs = (
+            bits_of(actual) != bits_of(rounded)
+            if rounded.dtype == actual.dtype
+            else _numbers(actual) != rounded
         )
-    # NaN and infinity must sit in the same places, whatever the limit.
-    ratio = (error / limit).where(got.isfinite() & rounded.isfinite(), math.inf).where(mask & ~same, 0.0)
-    compared, worst = int(mask.sum()), int(ratio.argmax())
-    bad, worst_ratio = int((ratio > 1).sum()), float(ratio.flatten()[worst])
-    index = _unravel(worst, actual.shape)
-    example = f"worst at {list(index)}: got {_shown(got[index])}, expected {_shown(want[index])}"
-    if bad:
-        allowed = float(limit.expand(actual.shape)[index])
-        bound = "one step" if rule.off_by_one_share else f"{allowed:.3g}" if math.isfinite(allowed) else "0"
-        hint = ". Unwritten memory reads as NaN" if math.isnan(got[index]) else ""
-        reason = f"{bad} of {compared} elements are wrong; {example}, limit {bound}{hint}"
-        return Comparison(False, reason, compared, bad, worst_ratio, index)
-    if rule.off_by_one_share:
-        off, most = int((ratio > 0).sum()), math.ceil(rule.off_by_one_share * compared)
-        reason = f"{off} of {compared} codes are one step off; {example}, limit {most} such codes"
-        return Comparison(off <= most, reason * (off > most), compared, off * (off > most), off / most, index)
-    return Comparison(True, "", compared, 0, worst_ratio, index)
+        if not len(at := (differs if mask is None else differs & mask).flatten().numpy().nonzero()[0]):
+            return
+        got, want, nearest = (_numbers(_taken(tensor, at)) for tensor in (actual, expected, rounded))
+        if self.rule.off_by_one_share:
+            error = (
+                (_steps(_taken(actual, at)) - _steps(_taken(expected, at).to(actual.dtype))).abs().double()
+            )
+            limit = torch.ones_like(error)
+        elif self.rule.exact or not actual.is_floating_point():
+            # Not the difference, which can wrap around in int64.
+            error, limit = torch.ones(len(at)), torch.zeros(len(at))
+        else:
+            error, limit = (got - want).abs(), self._limits(expected, rounded, mask, at)
+        same = (got == nearest) | (got.isnan() & nearest.isnan())
+        # NaN and infinity must sit in the same places, whatever the limit.
+        ratio = (error / limit).where(got.isfinite() & nearest.isfinite(), math.inf).where(~same, 0.0)
+        self.bad += int((ratio > 1).count_nonzero())
+        self.off += int(ratio.count_nonzero())
+        if float(ratio[worst := int(ratio.argmax())]) > self.worst_ratio:
+            self.worst_ratio = float(ratio[worst])
+            self.worst_index = tuple(map(operator.add, corner, _unravel(int(at[worst]), actual.shape)))
+            self.worst = got[worst].item(), want[worst].item(), limit[worst].item()
+
+    def _limits(
+        self, expected: torch.Tensor, rounded: torch.Tensor, mask: torch.Tensor | None, at: np.ndarray
+    ) -> torch.Tensor:
+        base, precision, narrowest = tolerances().base, torch.finfo(rounded.dtype), self.narrowest
+        eps = max(
+            precision.eps, torch.finfo(narrowest).eps if narrowest and narrowest.is_floating_point else 0
+        )
+        width = math.prod(expected.shape[-self.row_axes :])
+        magnitude = expected.double().abs().reshape(-1, width)
+        peak = magnitude.amax(1)
+        if mask is None and peak.max() <= precision.max:
+            rms = torch.linalg.vector_norm(magnitude, dim=1) / math.sqrt(width)
+        else:
+            # Only what is defined and finite counts towards its row's scale.
+            counted = rounded.double().isfinite() if mask is None else mask & rounded.double().isfinite()
+            magnitude = magnitude.where(counted.reshape(-1, width), math.nan)
+            rms, peak = magnitude.square().nanmean(1).sqrt(), magnitude.nan_to_num(0).amax(1)
+        # One subnormal step is as close as the dtype can come.
+        atol = torch.maximum(base * rms, self.rule.row_eps * eps * peak).clamp(
+            min=precision.tiny * precision.eps
+        )
+        return _taken(atol, at // width) + max(base, self.rule.rtol_eps * eps) * _taken(magnitude, at)
+
+    def comparison(self) -> Comparison:
+        (got, want, allowed), index, compared = self.worst, self.worst_index, self.compared
+        example = f"worst at {list(index or ())}: got {_shown(got)}, expected {_shown(want)}"
+        if self.bad:
+            bound = f"{allowed:.3g}" if math.isfinite(allowed) else "0"
+            hint = ". Unwritten memory reads as NaN" if math.isnan(got) else ""
+            reason = (
+                f"{self.bad} of {compared} elements are wrong; {example}, "
+                f"limit {'one step' if self.rule.off_by_one_share else bound}{hint}"
+            )
+            return Comparison(False, reason, compared, self.bad, self.worst_ratio, index)
+        if self.rule.off_by_one_share and self.off:
+            off, most = self.off, math.ceil(self.rule.off_by_one_share * compared)
+            reason = f"{off} of {compared} codes are one step off; {example}, limit {most} such codes"
+            return Comparison(
+                off <= most, reason * (off > most), compared, off * (off > most), off / most, index
+            )
+        return Comparison(True, "", compared, 0, self.worst_ratio, index)
+
+
+def bits_of(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.view(_INTEGERS[tensor.element_size()])
+
+
+def _taken(tensor: torch.Tensor, positions: np.ndarray) -> torch.Tensor:
+    """As bits: a copy of booleans would turn an unwritten one into true."""
+    return torch.from_numpy(bits_of(tensor).reshape(-1).numpy()[positions]).view(tensor.dtype)
 
 
 def _unravel(position: int, shape: torch.Size) -> tuple[int, ...]:
     return tuple(position // math.prod(shape[axis + 1 :]) % extent for axis, extent in enumerate(shape))
 
 
-def _shown(element: torch.Tensor) -> str:
-    return f"{element.item():.7g}" if element.is_floating_point() else str(element.item())
+def _shown(element: float) -> str:
+    return f"{element:.7g}" if isinstance(element, float) else str(element)
 
 
 def _numbers(tensor: torch.Tensor) -> torch.Tensor:
@@ -94,23 +182,6 @@ def _steps(codes: torch.Tensor) -> torch.Tensor:
     """Each code's place on the line of representable values."""
     if not codes.is_floating_point():
         return codes.long()
-    bits = codes.view(
-        {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}[codes.element_size()]
-    ).long()
+    bits = bits_of(codes).long()
     magnitude = bits & ((1 << 8 * codes.element_size() - 1) - 1)
     return magnitude.where(bits >= 0, -magnitude)
-
-
-def _limit(
-    want: torch.Tensor, rule: ToleranceClass, dtype: torch.dtype, narrowest: torch.dtype | None, row_axes: int
-) -> torch.Tensor:
-    """`want` is NaN wherever it should not count towards its row's scale."""
-    base, precision = tolerances().base, torch.finfo(dtype)
-    eps = max(precision.eps, torch.finfo(narrowest).eps if narrowest and narrowest.is_floating_point else 0)
-    axes = tuple(range(want.dim()))[-row_axes:]
-    magnitude = want.abs()
-    rms = magnitude.square().nanmean(axes, keepdim=True).sqrt()
-    peak = magnitude.nan_to_num(0).amax(axes, keepdim=True)
-    # One subnormal step is as close as the dtype can come.
-    atol = torch.maximum(base * rms, rule.row_eps * eps * peak).clamp(min=precision.tiny * precision.eps)
-    return atol + max(base, rule.rtol_eps * eps) * magnitude

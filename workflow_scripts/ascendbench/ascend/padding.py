@@ -12,12 +12,12 @@ from dataclasses import replace
 
 import torch
 
-from ascendbench.executor.addresses import Pointer, storage_key, whole_storage
-from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
+from ascendbench.executor.addresses import Pointer
+from ascendbench.executor.launch import Argument, Grid, Options, Result, bind, launch, writable_memory
+from ascendbench.executor.program import compile_ttir
 from ascendbench.frontend.bare_loads import LOAD
 from ascendbench.schemas.findings import FindingError
 from ascendbench.schemas.kernel import Kernel
-from ascendbench.ttir.effects import writes
 from ascendbench.ttir.parser import parse
 
 # NaN or -1, which survives a product with zero; and a large finite number, which `max` does not pass over.
@@ -35,7 +35,8 @@ def launch_probing_padding(
     """As `launch`, with a warning for each load whose masked-off lanes matter. The probes leave no mark."""
     if not kernel.bare_loads:
         return launch(kernel.ttir, grid, arguments, tables, options)
-    memory = _writable(kernel, arguments, tables)
+    program = compile_ttir(kernel.ttir)
+    memory = writable_memory(program, bind(program, arguments, tables))
     before = [item.clone() for item in memory]
     result = launch(kernel.ttir, grid, arguments, tables, options)
     # Leftovers in a loop's bound can make it endless.
@@ -77,16 +78,6 @@ def launch_probing_padding(
     finally:
         _restore(memory, after)
     return result
-
-
-def _writable(
-    kernel: Kernel, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
-) -> list[torch.Tensor]:
-    written = writes(parse(kernel.ttir))
-    targets = [item for position, item in enumerate(arguments) if position in written.arguments]
-    targets += (tables or {}).values() if written.through_addresses else ()
-    tensors = {storage_key(item.tensor): item.tensor for item in targets if isinstance(item, Pointer)}
-    return [whole_storage(tensor) for tensor in tensors.values()]
 
 
 def _restore(memory: list[torch.Tensor], contents: list[torch.Tensor]) -> None:

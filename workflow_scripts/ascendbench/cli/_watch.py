@@ -17,7 +17,9 @@ from ascendbench.settings import Settings
 _POLL_SECONDS = 0.1
 
 
-def watch_file(task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool) -> None:
+def watch_file(
+    task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool, quick: bool
+) -> None:
     """Grade the file whenever its content changes, until Ctrl-C. Polling works on every file system."""
     graded = seen = None
     with suppress(KeyboardInterrupt):
@@ -26,7 +28,11 @@ def watch_file(task: Path, solution: Path, settings: Settings, out: Path | None,
             # Two equal readings mean that the editor has finished saving.
             if seen is not None and seen == previous and seen != graded:
                 graded = seen
-                _grade_once(task, solution, settings, out, fresh)
+                has_passed = _grade_once(task, solution, settings, out, fresh, quick=True)
+                # A newer save is worth more than the full result of this one.
+                if has_passed and not quick and _content(solution) == graded:
+                    click.echo("Running the performance cases.")
+                    _grade_once(task, solution, settings, out, fresh, quick=False)
                 click.echo(f"Watching {solution}. Ctrl-C stops.\n")
             time.sleep(_POLL_SECONDS)
 
@@ -38,11 +44,15 @@ def _content(path: Path) -> bytes | None:
     return None
 
 
-def _grade_once(task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool) -> None:
+def _grade_once(
+    task: Path, solution: Path, settings: Settings, out: Path | None, fresh: bool, *, quick: bool
+) -> bool:
     try:
-        verdict = grade(task, solution, config=settings.model_dump(mode="json"), fresh=fresh)
+        verdict = grade(task, solution, config=settings.model_dump(mode="json"), fresh=fresh, quick=quick)
         if out:
             write_json(out, verdict.model_dump())
         show(verdict)
     except TabError as error:
         click.echo(f"error: {error}", err=True)
+        return False
+    return verdict.passed

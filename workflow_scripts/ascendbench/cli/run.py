@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--out", type=_options.PATH, help="Write the verdict here, as JSON.")
 @click.option("--watch", is_flag=True, help="Grade again each time the file is saved, until Ctrl-C.")
 @click.option("--fresh", is_flag=True, help="Grade it even if the cache has its verdict.")
+@click.option("--quick", is_flag=True, help="Do not run the performance cases. Such a pass is never scored.")
 @_options.config
 def command(
     task: str,
@@ -33,6 +34,7 @@ def command(
     out: Path | None,
     watch: bool,
     fresh: bool,
+    quick: bool,
     config_file: Path | None,
 ) -> None:
     """Grade one port. TASK is an id, a unique prefix of one, or the path of a task's folder."""
@@ -47,12 +49,14 @@ def command(
     require_file(solution)
     if out and out.resolve() == solution.resolve():
         raise click.UsageError("--out names the solution itself, which would be lost.")
+    if quick and backend != "cpu":
+        raise click.UsageError("Only a port with a full grade goes to a card, so --quick takes no --backend.")
     if watch:
         if backend != "cpu":
             raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
-        return watch_file(folder, solution, settings, out, fresh)
+        return watch_file(folder, solution, settings, out, fresh, quick)
     backend = usable_backend(backend, settings.device)
-    with Grader(settings, threads=len(os.sched_getaffinity(0)), fresh=fresh) as grader:
+    with Grader(settings, threads=len(os.sched_getaffinity(0)), fresh=fresh, quick=quick) as grader:
         verdict = grader.grade_file(folder, solution)
         if backend != "cpu" and verdict.passed:
             verdict = _on_device(grader, folder, solution, verdict, backend)

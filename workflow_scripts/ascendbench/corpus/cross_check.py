@@ -12,9 +12,9 @@ import torch
 
 from ascendbench.common.models import Model
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, with_addresses
-from ascendbench.corpus.judge import compare_output, judge
+from ascendbench.corpus.judge import Left, compare_output, judge
 from ascendbench.corpus.task import Task, import_file, load_task
-from ascendbench.corpus.upstream import UpstreamRun, import_kernel, run_upstream
+from ascendbench.corpus.upstream import import_kernel, run_upstream
 from ascendbench.corpus.verification import GOLDEN_SEED
 from ascendbench.errors import TabError
 from ascendbench.fake_device.target import Tuning
@@ -95,18 +95,18 @@ def check_task(task_id: str, kernel_path: Path, secret: str, hidden_cases: int) 
     return result
 
 
-def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[UpstreamRun]:
+def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[Left]:
     kernels, runs = import_file(f"ascendbench_native_{task.id}", kernel_path), []
     for variant, inputs in enumerate(draws):
         given = copied(inputs, "cuda")
         with tuning_on(_Native(variant=variant)):
             outputs = task.module.upstream(kernels, with_addresses(given, torch.Tensor.data_ptr, "cuda"))
-        runs.append(UpstreamRun(copied(given), copied(outputs)))
+        runs.append(Left(copied(given), copied(outputs)))
     return runs
 
 
 def _compare(
-    result: TaskCheck, task: Task, case_id: str, inputs: Inputs, on_card: UpstreamRun, on_cpu: Outputs
+    result: TaskCheck, task: Task, case_id: str, inputs: Inputs, on_card: Left, on_cpu: Outputs
 ) -> None:
     expected = task.expected(inputs)
     judgement = judge(task, inputs, on_card.inputs, on_card.outputs, expected)

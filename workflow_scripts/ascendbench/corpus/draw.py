@@ -12,21 +12,20 @@ from ascendbench.common.files import digest
 
 # When only the layout is wanted, a tensor with more elements than this is left as untouched zeros.
 _BLANK_FROM = 1 << 22
+# Data of that size is pieced together from windows on a pool of draws, each at a place that the seed picks.
+_POOL, _WINDOW = 1 << 21, (1 << 17) + 1
 
 
 class Stream:
     """NumPy's generator gives the same numbers on every platform, which torch's does not."""
 
-    def __init__(self, seed: str, blank: bool = False) -> None:
+    def __init__(self, seed: str) -> None:
         self._generator = np.random.default_rng(int(digest(seed), 16))
-        self._blank = blank
 
     def _tensor(
         self, shape: tuple[int, ...], dtype: torch.dtype, make: Callable[[int], np.ndarray]
     ) -> torch.Tensor:
         count = math.prod(shape)
-        if self._blank and count > _BLANK_FROM:
-            return torch.from_numpy(np.zeros(count * dtype.itemsize, np.uint8)).view(dtype).view(shape)
         tensor = torch.empty(count, dtype=dtype)
         for part in tensor.split(_BLANK_FROM):
             part.copy_(torch.from_numpy(make(len(part))))
@@ -72,5 +71,17 @@ class Draw(Stream):
     """
 
     def __init__(self, layout_seed: str, data_seed: str | None) -> None:
-        super().__init__(data_seed or "", blank=data_seed is None)
-        self.layout = Stream(layout_seed)
+        super().__init__(data_seed or "")
+        self.layout, self._is_blank = Stream(layout_seed), data_seed is None
+
+    def _tensor(
+        self, shape: tuple[int, ...], dtype: torch.dtype, make: Callable[[int], np.ndarray]
+    ) -> torch.Tensor:
+        if (count := math.prod(shape)) <= _BLANK_FROM:
+            return super()._tensor(shape, dtype, make)
+        tensor = torch.from_numpy(np.zeros(count * dtype.itemsize, np.uint8)).view(dtype)
+        if not self._is_blank:
+            pool = super()._tensor((_POOL,), dtype, make)
+            for part in tensor.split(_WINDOW):
+                part.copy_(pool.narrow(0, self.integer(0, _POOL - _WINDOW), len(part)))
+        return tensor.view(shape)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 
@@ -11,20 +12,30 @@ from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, tensors_of
 from ascendbench.corpus.task import Task
 from ascendbench.executor.addresses import storage_key, whole_storage
+from ascendbench.executor.examination import Judgement
 from ascendbench.schemas.findings import Finding
-from ascendbench.tolerance import Comparison, compare
+from ascendbench.tolerance import Comparison, bits_of, compare
 
-_SAME_SIZE_INTEGER = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+_memcmp = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)(
+    ("memcmp", ctypes.CDLL(None))
+)
 
 
 @dataclass
-class Judgement:
-    findings: list[Finding] = field(default_factory=list)
-    # The largest error as a multiple of its limit.
-    worst_ratio: float = 0.0
+class Left:
+    """What a call leaves."""
 
-    def fail(self, kind: str, message: str) -> None:
-        self.findings.append(Finding(kind=kind, message=message))
+    # The copy of the inputs that it was given.
+    inputs: Inputs
+    outputs: Outputs
+
+    def is_same(self, other: Left) -> bool:
+        pairs = [(tensor, other.outputs[key]) for key, tensor in tensors_of(self.outputs).items()]
+        pairs += [
+            (whole_storage(tensor), whole_storage(other.inputs[key]))
+            for key, tensor in tensors_of(self.inputs).items()
+        ]
+        return all(is_same_memory(*pair) for pair in pairs)
 
 
 def contract_problems(
@@ -61,15 +72,16 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
         judgement.worst_ratio = max(judgement.worst_ratio, result.worst_ratio)
         if not result:
             judgement.fail("wrong_result", f"{key}: {result.reason}.")
+            judgement.wrong += [] if result.worst_index is None else [actual[result.worst_index]]
         if key not in before:
             continue
-        if not torch.equal(_bits(actual), _bits(after[key])):
+        if not is_same_memory(actual, after[key]):
             judgement.fail(
                 "contract", f"{key} must be updated in place, but the result is in another tensor."
             )
         elif (
             defined is not None
-            and (stray := ((_bits(actual) != _bits(before[key])) & ~defined).nonzero()).numel()
+            and (stray := ((bits_of(actual) != bits_of(before[key])) & ~defined).nonzero()).numel()
         ):
             message = f"{key}: {len(stray)} elements that must keep their values changed"
             judgement.fail("input_modified", f"{message}, the first at {stray[0].tolist()}.")
@@ -86,8 +98,14 @@ def compare_output(
     )
 
 
-def _bits(tensor: torch.Tensor) -> torch.Tensor:
-    return tensor.view(_SAME_SIZE_INTEGER[tensor.element_size()])
+def is_same_memory(one: torch.Tensor, other: torch.Tensor) -> bool:
+    """Whether two tensors of one shape hold the same bits."""
+    if (one.data_ptr(), one.stride()) == (other.data_ptr(), other.stride()):
+        return True
+    if one.shape == other.shape and all(tensor.is_cpu and tensor.is_contiguous() for tensor in (one, other)):
+        # Many times as fast as `torch.equal`.
+        return one.nbytes == other.nbytes and not _memcmp(one.data_ptr(), other.data_ptr(), one.nbytes)
+    return torch.equal(bits_of(one), bits_of(other))
 
 
 def _changed(before: Inputs, after: Inputs, in_place: list[str]) -> list[str]:
@@ -95,9 +113,9 @@ def _changed(before: Inputs, after: Inputs, in_place: list[str]) -> list[str]:
     shared = {storage_key(before[key]) for key in in_place}
     allowed = {**before, **copied({k: t for k, t in tensors_of(before).items() if storage_key(t) in shared})}
     for key in in_place:
-        _bits(allowed[key]).copy_(_bits(after[key]))
+        bits_of(allowed[key]).copy_(bits_of(after[key]))
     return [
         key
         for key, tensor in tensors_of(allowed).items()
-        if not torch.equal(whole_storage(tensor), whole_storage(after[key]))
+        if not is_same_memory(whole_storage(tensor), whole_storage(after[key]))
     ]

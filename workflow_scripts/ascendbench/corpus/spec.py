@@ -129,6 +129,8 @@ class TaskSpec(Model):
     work: Work
     cases: list[Case] = Field(min_length=1)
     performance: list[Case] = []
+    # Even empty, it asks for hidden sizes on the way to the performance cases. It sets parameters of those.
+    between: dict[str, Any] | None = None
     # A hidden case draws each parameter from its span or list. A list of mappings draws several together.
     ranges: dict[str, Span | list[Any]]
     exemption: Exemption | None = None

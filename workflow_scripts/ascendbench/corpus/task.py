@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib.util
 import inspect
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,9 @@ from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
 from ascendbench.corpus.spec import Case, Span, TaskSpec
 from ascendbench.errors import TabError
 from ascendbench.store.digests import task_digest
+
+# Huge pages make an oracle several times as fast at production sizes. torch reads this at its first tensor.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 @dataclass(frozen=True, eq=False)

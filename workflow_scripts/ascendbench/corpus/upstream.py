@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
-from ascendbench.corpus.inputs import Inputs, Outputs, copied, with_addresses
+from ascendbench.corpus.inputs import Inputs, copied, with_addresses
+from ascendbench.corpus.judge import Left
 from ascendbench.corpus.task import Task, import_file
 from ascendbench.executor.launch import Grid, Options, Result
 from ascendbench.fake_device.target import Device, Target
@@ -26,13 +26,6 @@ class Observed(Immediate):
         self.launches.append((kernel, result))
 
 
-@dataclass
-class UpstreamRun:
-    # The copy of the inputs that the kernel was given, as it left them.
-    inputs: Inputs
-    outputs: Outputs
-
-
 def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:
     """Slices ask about the device as they are imported."""
     load_front_end(target.dialect)
@@ -42,8 +35,8 @@ def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:
 
 def run_upstream(
     task: Task, kernel: ModuleType, inputs: Inputs, device: Device, target: Target = GPU
-) -> UpstreamRun:
+) -> Left:
     given = copied(inputs)
     resolved = with_addresses(given, device.address_of)
     with attached(device, target):
-        return UpstreamRun(given, task.module.upstream(kernel, resolved))
+        return Left(given, task.module.upstream(kernel, resolved))

@@ -8,46 +8,66 @@ SLOT_SHIFT = 44
 OFFSET_BIAS = 1 << (SLOT_SHIFT - 1)
 MAX_SLOTS = 1 << (63 - SLOT_SHIFT)
 
-OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY = range(6)
-READ, WRITTEN = 1, 2
+OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED = range(7)
+READ, WRITTEN, UPDATED = 1, 2, 4
+# Of `Uses` in `native/sharing.c`: the elements that one covers, and its size in 64-bit words.
+PAGE_ELEMENTS, PAGE_WORDS = 512, 25
 
 Print = CFUNCTYPE(None, c_int64, c_int64, c_void_p)
+
+
+def _integers(*names: str) -> tuple[tuple[str, type[c_int64]], ...]:
+    return tuple((name, c_int64) for name in names)
+
+
+class Shadow(Structure):
+    _fields_ = (
+        *_integers("shift"),
+        ("uses", c_void_p),
+        ("contested", c_void_p),
+        *_integers("is_yielding", "witness"),
+    )
 
 
 class Span(Structure):
     _fields_ = (
         ("data", c_void_p),
-        ("bytes", c_int64),
-        ("stored", c_int64),
+        *_integers("bytes", "stored"),
         ("touched", c_void_p),
-        ("writer", c_void_p),
+        ("shadow", POINTER(Shadow)),
+        *_integers("origin"),
     )
 
 
 class Site(Structure):
-    _fields_ = tuple(
-        (name, c_int64)
-        for name in ("lanes", "runs", "misaligned_runs", "race_address", "race_first", "race_second")
+    _fields_ = (
+        *_integers("lanes", "runs", "misaligned_runs"),
+        ("witnesses", c_int64 * 2),
+        *_integers("epoch", "use"),
     )
+
+
+class Team(Structure):
+    _fields_ = _integers("next", "lock", "has_failed", "has_conflict")
 
 
 class LaunchState(Structure):
     _fields_ = (
         ("spans", POINTER(Span)),
-        ("span_count", c_int64),
+        *_integers("span_count"),
         ("sites", POINTER(Site)),
+        *_integers("site_count"),
         ("trips", POINTER(c_int64)),
         ("arena", c_void_p),
-        ("arena_bytes", c_int64),
-        ("together", c_int64),
+        *_integers("arena_bytes", "together", "stack_bytes", "has_barrier", "is_reversed"),
         ("arguments", c_void_p),
         ("print", Print),
-        ("padding", c_int64),
+        ("team", POINTER(Team)),
+        *_integers("padding"),
         ("grid", c_int32 * 3),
         ("pid", c_int32 * 3),
-        ("program", c_int64),
-        ("fault_site", c_int64),
-        ("fault_value", c_int64),
-        ("fuel", c_int64),
+        *_integers("program", "fault_site", "fault_value", "fuel", "epoch"),
+        ("conflict", c_int64 * 6),
         ("escape", c_void_p),
+        ("marks", c_void_p),
     )

@@ -2,49 +2,30 @@
 
 from __future__ import annotations
 
-import ctypes
 import math
-import struct
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 
-from ascendbench.errors import HarnessFault, TabError
-from ascendbench.executor import abi, effort, reports
-from ascendbench.executor.addresses import Pointer, address, byte_offset, span_bytes, storage_key
-from ascendbench.executor.build import runtime
-from ascendbench.executor.code import ALIGNMENT
-from ascendbench.executor.counts import Access, Counts, Footprint
-from ascendbench.executor.program import compile_ttir
+from ascendbench.errors import HarnessFault
+from ascendbench.executor import abi, reports
+from ascendbench.executor.addresses import Pointer, span_bytes, storage_key, whole_storage
+from ascendbench.executor.binding import Argument, BadArguments, Binding
+from ascendbench.executor.counts import Counts
+from ascendbench.executor.lowering import UnsupportedOp
+from ascendbench.executor.program import Program, compile_ttir
+from ascendbench.executor.running import Grid, GridRun, Options
+from ascendbench.executor.sharing import IN_ORDER, Conflict, Contested
 from ascendbench.schemas.findings import Finding, FindingError
-from ascendbench.ttir.types import Type
 
-Argument = Pointer | int | float
-Grid = tuple[int, int, int]
-# A barrier between cores joins the programs that a chip runs at once.
-_MOST_CORES = 64
-_NARROW_FLOATS = {"f16": torch.float16, "bf16": torch.bfloat16}
+__all__ = ["Argument", "BadArguments", "Grid", "Options", "Result", "launch"]
 
-
-class BadArguments(TabError):
-    """A launch's arguments do not fit its kernel's parameters."""
-
-
-@dataclass(frozen=True)
-class Options:
-    # The limit on the work, in reference seconds.
-    seconds: float = math.inf
-    # The byte that fills lanes which a load masks off without `other`. Devices give zero, or leftovers.
-    padding: int = 0
-    watch_races: bool = False
-    footprint: Footprint | None = None
-    # Receives each line of `tl.device_print`.
-    printer: Callable[[str], None] | None = None
-    # Run only these programs, numbered with the first axis fastest.
-    programs: Sequence[int] | None = None
+# A launch on less memory than this is over before a thread has started.
+_THREADED_BYTES = 1 << 20
+# An offset into a tensor of this many elements can wrap and still land inside it.
+_HIDES_WRAPS = 1 << 31
 
 
 @dataclass
@@ -55,6 +36,12 @@ class Result:
     warnings: list[Finding] = field(default_factory=list)
     # The work done, in reference seconds.
     seconds: float = 0.0
+    # With `watch_races`, by slot.
+    contested: dict[int, Contested] = field(default_factory=dict)
+    # The `storage_key` of the tensor in each slot.
+    storages: dict[int, int] = field(default_factory=dict)
+    # At the `witness`.
+    conflict: Conflict | None = None
 
 
 def launch(
@@ -70,114 +57,79 @@ def launch(
     """
     if max(grid) >= 1 << 31:
         raise BadArguments(f"The grid {grid} does not fit 32-bit program ids.")
-    options, program = options or Options(), compile_ttir(ttir)
-    source, slots = program.source, dict(tables or {})
-    words = _pack([value.type for value in program.module.entry.parameters], arguments, slots)
-    spans, _shadows = _spans(slots, options)
-    sites, trips = (abi.Site * len(source.sites))(), (ctypes.c_int64 * len(source.blocks))()
-    listed = None if options.programs is None else np.array(options.programs, np.int64)
-    count = 0 if min(grid) < 1 else min(math.prod(grid), 1 << 62) if listed is None else len(listed)
-    together = max(1, min(count, _MOST_CORES)) if source.has_barrier else 1
-    arena = np.zeros(together * source.arena_bytes + ALIGNMENT, np.uint8)
-    state = abi.LaunchState(
-        spans=spans,
-        span_count=len(spans),
-        sites=sites,
-        trips=trips,
-        arena=arena.ctypes.data + -arena.ctypes.data % ALIGNMENT,
-        arena_bytes=source.arena_bytes,
-        together=together,
-        arguments=words.ctypes.data,
-        fuel=effort.units_in(options.seconds),
-        padding=options.padding,
-        grid=grid,
-    )
-    if printer := options.printer:
-        state.print = abi.Print(
-            lambda site, operand, data: printer(
-                reports.printed(source.sites[site], operand, data, tuple(state.pid))
-            )
-        )
-    entry = ctypes.cast(program.library.program, ctypes.c_void_p)
-    fault = runtime().tab_run(
-        ctypes.byref(state), entry, None if listed is None else listed.ctypes.data, count
-    )
-    if fault == abi.OUT_OF_MEMORY:
-        raise HarnessFault(f"There is no memory for the stacks of {together} programs that share a barrier.")
-    if fault:
-        op = source.sites[state.fault_site] if state.fault_site >= 0 else None
-        raise FindingError(reports.fault(fault, op, state, slots))
-
-    counts = Counts(Counter(), {})
-    for block, trip_count in zip(source.blocks, trips, strict=True):
-        counts.executions.update(dict.fromkeys(block.ops, trip_count))
-    for op, site in zip(source.sites, sites, strict=True):
-        if site.lanes:
-            counts.accesses[op] = counts.accesses.get(op, Access()) + Access(
-                site.lanes, site.runs, site.misaligned_runs
-            )
-    races = [
-        reports.race(op, site, slots)
-        for op, site in zip(source.sites, sites, strict=True)
-        if site.race_address
-    ]
-    stored = {storage_key(slots[slot].tensor) for slot in slots if spans[slot].stored}
+    options = options or Options()
+    tensors = (item.tensor for item in (*arguments, *(tables or {}).values()) if isinstance(item, Pointer))
+    is_huge = any(span_bytes(tensor) // tensor.element_size() > _HIDES_WRAPS for tensor in tensors)
+    program = compile_ttir(ttir, True) if options.check_wraps or is_huge else compile_ttir(ttir)
+    binding = bind(program, arguments, tables)
+    run = _on_threads(program, binding, grid, options) or GridRun(program, binding, grid, options, 1).run()
+    if run.faults[0]:
+        raise FindingError(_explained(ttir, run, binding, grid, options) or _fault(program, run, binding))
     return Result(
-        counts, stored, races, (effort.units_in(options.seconds) - state.fuel) / effort.UNITS_PER_SECOND
+        run.counts(),
+        {storage_key(pointer.tensor) for slot, pointer in binding.slots.items() if run.spans[slot].stored},
+        seconds=run.seconds,
+        contested=run.shadows.contested() if run.team.has_conflict else {},
+        storages={slot: storage_key(pointer.tensor) for slot, pointer in binding.slots.items()},
+        conflict=options.witness
+        and reports.conflict(run.states[0], program.source.sites, binding.slots, options.witness),
     )
 
 
-def _pack(parameters: list[Type], arguments: Sequence[Argument], slots: dict[int, Pointer]) -> np.ndarray:
-    """Each argument as 64 bits. A pointer gets a slot of its own, which limits it to its view's span."""
-    if len(parameters) != len(arguments):
-        raise BadArguments(
-            f"The kernel takes {len(parameters)} arguments, but the launch has {len(arguments)}."
-        )
-    words = []
-    for position, (kind, argument) in enumerate(zip(parameters, arguments, strict=True)):
-        if isinstance(argument, Pointer) and kind.pointee:
-            slot = max(slots, default=0) + 1
-            slots[slot] = argument
-            words.append(address(slot))
-        elif isinstance(argument, int | float) and kind.is_float:
-            words.append(_float_bits(kind, float(argument)))
-        elif isinstance(argument, int):
-            words.append(argument % (1 << kind.bits))
-        else:
-            raise BadArguments(
-                f"Argument {position} of the launch does not fit its parameter's type, {kind}."
-            )
-    return np.array(words, np.uint64)
+def bind(program: Program, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None) -> Binding:
+    return Binding([value.type for value in program.module.entry.parameters], arguments, tables or {})
 
 
-def _float_bits(kind: Type, number: float) -> int:
-    if kind.element == "f64":
-        return int.from_bytes(struct.pack("<d", number), "little")
-    rounded = torch.tensor([number], dtype=torch.float64).to(_NARROW_FLOATS.get(kind.element, torch.float32))
-    return int.from_bytes(rounded.view(torch.uint8).numpy().tobytes(), "little")
+def writable_memory(program: Program, binding: Binding) -> list[torch.Tensor]:
+    """Each storage that the launch may write, as bytes."""
+    return [
+        whole_storage(binding.slots[slots[0]].tensor) for slots in binding.storages(program.writes).values()
+    ]
 
 
-def _spans(
-    slots: dict[int, Pointer], options: Options
-) -> tuple[ctypes.Array[abi.Span], dict[int, np.ndarray]]:
-    """The span table, and the arrays that it points into, which must outlive it."""
-    if not all(0 < slot < abi.MAX_SLOTS for slot in slots):
-        raise BadArguments(f"A launch's tensors must have slots from 1 to {abi.MAX_SLOTS - 1:,}.")
-    spans = (abi.Span * (max(slots, default=0) + 1))()
-    writers: dict[int, np.ndarray] = {}
-    for slot, pointer in slots.items():
-        tensor, span = pointer.tensor, spans[slot]
-        storage, offset = tensor.untyped_storage(), byte_offset(tensor)
-        if storage.device.type != "cpu":
-            raise BadArguments(
-                f"{pointer.name} is on the {storage.device.type} device, so it has no data here."
-            )
-        span.data = storage.data_ptr() + offset
-        span.bytes = min(span_bytes(tensor), storage.nbytes() - offset)
-        if options.footprint:
-            span.touched = options.footprint.marks(tensor).ctypes.data + offset
-        if options.watch_races:
-            if storage_key(tensor) not in writers:
-                writers[storage_key(tensor)] = np.zeros(storage.nbytes(), np.uint32)
-            span.writer = writers[storage_key(tensor)].ctypes.data + 4 * offset
-    return spans, writers
+def is_in_place(program: Program, binding: Binding) -> bool:
+    """Whether the launch may read a storage that it may also write."""
+    return not binding.storages(program.reads).keys().isdisjoint(binding.storages(program.writes))
+
+
+def _on_threads(program: Program, binding: Binding, grid: Grid, options: Options) -> GridRun | None:
+    """A run on several threads, if it is sure to equal a run on one. If not, it leaves no harm behind."""
+    threads = min(options.threads, math.prod(grid))
+    if threads < 2 or sum(span_bytes(item.tensor) for item in binding.slots.values()) < _THREADED_BYTES:
+        return None
+    is_ordered = program.source.has_barrier or any(
+        op.name.startswith(("tt.atomic", "tt.print")) for op in program.source.sites
+    )
+    if is_ordered or options.footprint or options.witness or options.schedule != IN_ORDER:
+        return None
+    # A kernel that reads nothing of what it writes just writes the same again when it is repeated. Any other
+    # needs its memory put back, and a limit, since a race could make it endless.
+    must_save = is_in_place(program, binding)
+    if must_save and math.isinf(options.seconds):
+        return None
+    saved = [(memory, memory.clone()) for memory in writable_memory(program, binding) if must_save]
+    run = GridRun(program, binding, grid, options, threads).run()
+    if not (any(run.faults) or run.team.has_conflict or run.seconds > options.seconds):
+        return run
+    for memory, content in saved:
+        memory.copy_(content)
+    return None
+
+
+def _fault(program: Program, run: GridRun, binding: Binding) -> Finding:
+    if run.faults[0] == abi.OUT_OF_MEMORY:
+        raise HarnessFault("There is no memory left for the executor's own stacks and tables.")
+    return reports.fault(run.faults[0], program.source.sites, run.states[0], binding.slots)
+
+
+def _explained(ttir: str, run: GridRun, binding: Binding, grid: Grid, options: Options) -> Finding | None:
+    """An access out of bounds may come from an index that wrapped, and then a mask is the wrong cure."""
+    if run.faults[0] != abi.OUT_OF_BOUNDS:
+        return None
+    # The first run may have left a lock taken.
+    alone = Options(2 * run.seconds + 0.01, options.padding, programs=[run.states[0].program])
+    with suppress(UnsupportedOp):
+        checking = compile_ttir(ttir, True)
+        if (again := GridRun(checking, binding, grid, alone, 1).run()).faults[0] == abi.INDEX_WRAPPED:
+            return _fault(checking, again, binding)
+    return None

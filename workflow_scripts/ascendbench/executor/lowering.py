@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.code import Code, Tile, Unsupported, require
 from ascendbench.executor.effort import units_of
+from ascendbench.executor.linearity import LINEAR, Linearity
 from ascendbench.ttir.ir import Block, Module, Op, Value
 from ascendbench.ttir.types import Type
 
@@ -58,6 +59,7 @@ class Lowering:
         self.blocks: list[Block] = []
         self.calls: list[str] = []
         self.has_barrier = False
+        self.linearity = Linearity()
         self._values: dict[Value, Lowered] = {}
 
     def site(self, op: Op) -> int:
@@ -92,7 +94,10 @@ class Lowering:
                 tile = self.code.scalar(tile.type, tile.element(()))
         elif tile.cost > RECOMPUTED_COST:
             users = set(op.result.users)
-            if tile.cost > FUSED_COST or len(users) > 1 or any(user.block is not op.block for user in users):
+            is_reused = len(users) > 1 or any(user.block is not op.block for user in users)
+            # Of such addresses, only the ends of each row are ever computed.
+            is_even = tile.type.pointee and self.linearity.of(op.result)[-1] in LINEAR
+            if tile.cost > FUSED_COST or (is_reused and not is_even):
                 tile = self.code.materialise(tile)
         self.bind(op.results, [tile])
 
@@ -103,15 +108,23 @@ class Lowering:
         for op in block.ops:
             if op.name in _TERMINATORS:
                 require(op is block.ops[-1])
+                self.leave(op)
                 return op
             self._op(op)
         return None
+
+    def leave(self, terminator: Op) -> None:
+        """A block is about to hand its results on."""
+
+    def apply(self, op: Op) -> None:
+        self.linearity.follow(op)
+        RULES[op.name](self, op)
 
     def _op(self, op: Op) -> None:
         try:
             if op.name not in RULES:
                 raise Unsupported(f"the op {op.name}")
-            RULES[op.name](self, op)
+            self.apply(op)
         except Unsupported as error:
             raise UnsupportedOp(str(error), op) from None
         except MALFORMED as error:

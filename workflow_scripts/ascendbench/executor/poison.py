@@ -6,11 +6,34 @@ import torch
 
 from ascendbench.executor.addresses import whole_storage
 
+# As 16-bit words. The first is NaN in every float format, and no plausible integer, as -1 would be.
+POISON = 0x7FFF
+# `maximum` drops a NaN, and `atomic_min` a large integer. So the others are finite: far below any result, far
+# above any, and zero. A result that depends on what memory held is changed by one of them.
+OTHER_POISONS = (0xFBFB, 0x7B7B, 0)
 
-def poison(tensor: torch.Tensor) -> torch.Tensor:
-    """Fill the storage with 0x7fff: NaN in every float format, and no plausible integer, as -1 would be."""
+
+def poison(tensor: torch.Tensor, word: int = POISON) -> torch.Tensor:
+    """Fill the whole storage."""
     raw = whole_storage(tensor)
     even = len(raw) // 2 * 2
-    raw[:even].view(torch.int16).fill_(0x7FFF)
-    raw[even:].fill_(0x7F)
+    raw[:even].view(torch.int16).fill_(word - (word >> 15 << 16))
+    raw[even:].fill_(word >> 8)
     return tensor
+
+
+def may_hold_poison(tensor: torch.Tensor) -> bool:
+    """Whether any element of its storage still looks unwritten. One-byte types often do by chance."""
+    raw, size = whole_storage(tensor).numpy(), min(tensor.element_size(), 4)
+    if size == 1:
+        return bool(((raw | 0x80) == 0xFF).any())
+    words = raw[: len(raw) // size * size].view(f"u{size}")
+    return bool((words == POISON * (0x10001 if size == 4 else 1)).any())
+
+
+def exchange_poison(memory: torch.Tensor, element_bytes: int, word: int) -> None:
+    """Put another poison in the elements of these bytes that hold the usual one."""
+    size = min(element_bytes, 4)
+    repeat = 0x10001 if size == 4 else 1
+    words = memory.numpy()[: len(memory) // size * size].view(f"u{size}")
+    words[words == POISON * repeat] = word * repeat

@@ -12,6 +12,8 @@ from ascendbench.executor.code import Unsupported, require
 from ascendbench.executor.lowering import MALFORMED, Lowered, Lowering, UnsupportedOp
 from ascendbench.executor.ops.control import inline
 from ascendbench.executor.ops.scalars import from_bits
+from ascendbench.executor.wrapping import WrapChecking
+from ascendbench.ttir.effects import Reach, reads, writes
 from ascendbench.ttir.ir import Block, Module, Op
 from ascendbench.ttir.parser import parse
 
@@ -30,10 +32,12 @@ class Program:
     module: Module
     source: Source
     library: ctypes.CDLL
+    reads: Reach
+    writes: Reach
 
 
-def lower(module: Module) -> Source:
-    low = Lowering(module)
+def lower(module: Module, check_wraps: bool = False) -> Source:
+    low = WrapChecking(module) if check_wraps else Lowering(module)
     try:
         arguments: list[Lowered] = []
         for position, parameter in enumerate(module.entry.parameters):
@@ -50,7 +54,7 @@ def lower(module: Module) -> Source:
 
 
 @functools.lru_cache(maxsize=256)
-def compile_ttir(ttir: str) -> Program:
+def compile_ttir(ttir: str, check_wraps: bool = False) -> Program:
     module = parse(ttir)
-    source = lower(module)
-    return Program(module, source, build_kernel(source.text))
+    source = lower(module, check_wraps)
+    return Program(module, source, build_kernel(source.text), reads(module), writes(module))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import itertools
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 
 import torch
 
 from ascendbench.executor import abi
-from ascendbench.executor.addresses import Pointer, locate, span_bytes
+from ascendbench.executor.addresses import Pointer, byte_offset, locate, span_bytes, storage_key
+from ascendbench.executor.sharing import Conflict, Place, Use
 from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.ir import Op
 
@@ -17,13 +19,28 @@ _FLOATS = {
     **{"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64},
     **{"f8E4M3FN": torch.float8_e4m3fn, "f8E5M2": torch.float8_e5m2},
 }
+_WRAPPED = {"arith.muli": "product", "arith.shli": "shift", "arith.subi": "difference"}
 
 
-def fault(code: int, op: Op | None, state: abi.LaunchState, slots: Mapping[int, Pointer]) -> Finding:
-    pid = list(state.pid)
-    while len(pid) > 1 and state.grid[len(pid) - 1] == 1:
+def _program_id(number: int, grid: Sequence[int]) -> tuple[int, ...]:
+    """Without the last axes, where those have one program."""
+    pid = [number // math.prod(grid[:axis]) % grid[axis] for axis in range(3)]
+    while len(pid) > 1 and grid[len(pid) - 1] == 1:
         pid.pop()
-    program = f"program {pid[0] if len(pid) == 1 else tuple(pid)}"
+    return tuple(pid)
+
+
+def _named(pid: tuple[int, ...]) -> str:
+    return f"program {pid[0] if len(pid) == 1 else pid}"
+
+
+def _line(op: Op) -> str:
+    return f" at line {op.location.line}" if op.location else ""
+
+
+def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int, Pointer]) -> Finding:
+    op = sites[state.fault_site] if state.fault_site >= 0 else None
+    program = _named(_program_id(state.program, list(state.grid)))
     if op is None or code == abi.OUT_OF_TIME:
         message = (
             f"the kernel was still running at the time limit ({program}). Look for a loop that never ends."
@@ -31,6 +48,14 @@ def fault(code: int, op: Op | None, state: abi.LaunchState, slots: Mapping[int, 
         return op.finding("timeout", message) if op else Finding(kind="timeout", message=message)
     if code == abi.ASSERTION_FAILED:
         return op.finding("device_assert", f"device_assert failed: {' '.join(op.words)[:200]} ({program}).")
+    if code == abi.INDEX_WRAPPED:
+        cause = sites[state.fault_value]
+        message = (
+            f"this 32-bit {_WRAPPED.get(cause.name, 'sum')} wraps around, and the {op.name[3:]}{_line(op)} "
+            f"uses it in an address ({program}). Widen one operand here, before the arithmetic, as in "
+            "`row.to(tl.int64) * stride`."
+        )
+        return cause.finding("index_overflow", message)
     if code == abi.OUTSIDE_TILE:
         message = f"a slice that starts at {state.fault_value} leaves its tile ({program})."
         return op.finding("out_of_bounds", message + " Check its offsets and sizes.")
@@ -47,14 +72,43 @@ def fault(code: int, op: Op | None, state: abi.LaunchState, slots: Mapping[int, 
     )
 
 
-def race(op: Op, site: abi.Site, slots: Mapping[int, Pointer]) -> Finding:
-    slot, offset = locate(site.race_address)
-    element = f"{slots[slot].name}[{offset // slots[slot].tensor.element_size()}]"
-    message = (
-        f"programs {site.race_first} and {site.race_second} store different values to {element}, and a "
-        "device runs them in no fixed order. Give each element to one program, or use an atomic."
+def conflict(
+    state: abi.LaunchState, sites: list[Op], slots: Mapping[int, Pointer], place: Place
+) -> Conflict | None:
+    if not state.conflict[0]:
+        return None
+    earlier, later = (
+        Use(sites[site - 1], _program_id(program, list(state.grid)), kind)
+        for site, program, kind in (state.conflict[:3], state.conflict[3:])
     )
-    return op.finding("write_race", message, warning=True)
+    key = storage_key(slots[place.slot].tensor)
+    views = [item for item in reversed(list(slots.values())) if storage_key(item.tensor) == key]
+    view = next(
+        (v for v in views if 0 <= place.offset - byte_offset(v.tensor) < span_bytes(v.tensor)), views[0]
+    )
+    index = (place.offset - byte_offset(view.tensor)) // view.tensor.element_size()
+    return Conflict(f"{view.name}[{index}]", earlier, later)
+
+
+def race(found: Conflict, kind: str, consequence: str, *, warning: bool = False) -> Finding:
+    def does(use: Use) -> str:
+        return (
+            "atomically updates" if "atomic" in use.op.name else "reads" if use.kind == abi.READ else "writes"
+        )
+
+    first, second = found.earlier, found.later
+    if found.is_atomic:
+        advice = "Make the result independent of which program comes first."
+    elif "atomically updates" in (does(first), does(second)):
+        advice = "Set it on the host or in an earlier launch, and read it in a later one."
+    else:
+        advice = "Give each element to one program, use an atomic, or move one of the two to another launch."
+    message = (
+        f"{_named(first.program)} {does(first)} {found.element}{_line(first.op)}, and "
+        f"{_named(second.program)} {does(second)} it{_line(second.op)}. "
+        f"A card runs them in no fixed order, and {consequence} {advice}"
+    )
+    return second.op.finding(kind, message, warning=warning)
 
 
 def printed(op: Op, operand: int, data: int, pid: tuple[int, ...]) -> str:

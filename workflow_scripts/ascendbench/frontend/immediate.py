@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 import torch
 
 from ascendbench.executor.addresses import Pointer, address, byte_offset, storage_key
+from ascendbench.executor.conditions import Watch
 from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
 from ascendbench.executor.poison import poison
 from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
@@ -20,8 +21,8 @@ from ascendbench.ttir.parser import parse
 class Immediate(Device):
     """Subclasses watch launches by overriding `launch` or `finished`, and veto configurations in `vet`."""
 
-    def __init__(self, options: Options | None = None, variant: int = 0) -> None:
-        self.options = options or Options()
+    def __init__(self, options: Options | None = None, variant: int = 0, watch: Watch | None = None) -> None:
+        self.options, self._watch = options or Options(), watch
         # Which usable configuration an autotuned launch takes, counting round and round.
         self.variant = variant
         self._exposed: dict[int, tuple[weakref.ref[torch.UntypedStorage], torch.dtype]] = {}
@@ -38,7 +39,9 @@ class Immediate(Device):
     def execute(
         self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
     ) -> Result:
-        return launch(kernel.ttir, grid, arguments, tables, self.options)
+        return (self._watch.launch if self._watch else launch)(
+            kernel.ttir, grid, arguments, tables, self.options
+        )
 
     def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
         """Called after each launch that ran to its end."""
@@ -58,7 +61,7 @@ class Immediate(Device):
         candidate.run()
 
     def allocated(self, tensor: torch.Tensor) -> None:
-        poison(tensor)
+        (self._watch.allocated if self._watch else poison)(tensor)
 
     def address_of(self, tensor: torch.Tensor) -> int:
         key = storage_key(tensor)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ascendbench.analysis.traces import TraceAnalysis
@@ -12,7 +13,7 @@ from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.grading.correctness import CaseOutcome
+from ascendbench.grading.scales import CaseOutcome
 from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.verdict import ShapeResult, Verdict
 from ascendbench.settings import Settings
@@ -23,7 +24,7 @@ from ascendbench.trace.model import Trace
 _FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
 _COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
 # What a device would stop at, whether the analysis, the front end or a replay finds it.
-_DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds"}
+_DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds", "index_overflow"}
 _MAX_MESSAGE = 1000
 
 
@@ -33,7 +34,7 @@ def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolch
         task_id=task.id,
         soc=settings.soc,
         secret=settings.secret_id(),
-        not_checked=["the values of the performance cases, which only a device computes"],
+        not_checked=["races among the lanes of one program"],
         tools={**digests.library_versions(), **toolchain.versions},
         hashes={
             "solution": digest(source),
@@ -65,7 +66,6 @@ def _not_checked(chip: Chip) -> list[str]:
     return [
         "the compiler's last step (hivmc), which needs CANN, and with it L0A and L0B",
         "other versions of the compiler, which disagree on a few kernels",
-        "memory accesses in the performance cases, which are compiled but not run",
         *(
             ["buffer use below the capacity, which the compiler does not report for a 950"]
             if chip.arch == "a5"
@@ -74,24 +74,39 @@ def _not_checked(chip: Chip) -> list[str]:
     ]
 
 
-def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome) -> list[Finding]:
+def shape_result(case: Case, outcome: CaseOutcome) -> ShapeResult:
+    return ShapeResult(
+        shape_id=case.id,
+        params=finite(case.params),
+        correctness_passed=not outcome.errors,
+        correctness_reason=" ".join(str(in_case(finding, case)) for finding in outcome.errors),
+        configurations=outcome.configurations,
+        worst_ratio=None if outcome.errors else round(outcome.worst_ratio, 3),
+        sampled=outcome.sampled,
+    )
+
+
+def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome, *, is_large: bool = False) -> list[Finding]:
     """Add a case to the verdict, and return its errors."""
     errors = [in_case(finding, case) for finding in outcome.errors]
-    verdict.shape_results.append(
-        ShapeResult(
-            shape_id=case.id,
-            params=finite(case.params),
-            correctness_passed=not errors,
-            correctness_reason=" ".join(map(str, errors)),
-            configurations=outcome.configurations,
-            worst_ratio=None if errors else round(outcome.worst_ratio, 3),
-        )
-    )
+    (verdict.performance_results if is_large else verdict.shape_results).append(shape_result(case, outcome))
     # A wrong result has no line, so `unique` would keep one a case. Each case has its own reason already.
     seen = {finding.kind for finding in verdict.findings if finding.line is None}
     findings = (finding for finding in outcome.findings if finding.line or finding.kind not in seen)
     verdict.findings += [in_case(finding, case) for finding in findings]
     return errors
+
+
+def note_large_cases(
+    verdict: Verdict, cases: list[Case], errors: list[Finding], check: Callable[[Case], CaseOutcome]
+) -> None:
+    """Check them while there is no error, since they cost the most. Adds to `errors`."""
+    # So that what is known stands if one of these turns out inconclusive.
+    note_correctness(verdict, errors)
+    for case in cases:
+        if not (verdict.quick or verdict.errors):
+            errors += note_case(verdict, case, check(case), is_large=True)
+    note_correctness(verdict, errors)
 
 
 def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
@@ -116,6 +131,13 @@ def concluded(verdict: Verdict) -> Verdict:
     verdict.inconclusive &= not verdict.errors
     if any(finding.kind in _DEVICE_ERRORS for finding in verdict.errors):
         verdict.ascend_status = "fail"
+    if verdict.quick or (verdict.shape_results and not verdict.performance_results and verdict.errors):
+        verdict.not_checked.insert(0, "the values and memory accesses of the performance cases")
+    verdict.not_checked += [
+        f"all of case {result.shape_id}: only {result.sampled}"
+        for result in verdict.performance_results
+        if result.sampled
+    ]
     verdict.fallback_detected = any(finding.kind in _FALLBACKS for finding in verdict.errors)
     verdict.passed = verdict.correctness_status == "ok" and not verdict.errors
     return verdict

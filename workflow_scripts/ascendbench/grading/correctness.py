@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 
@@ -13,11 +13,11 @@ from ascendbench.corpus.judge import contract_problems, judge
 from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case, Relation
 from ascendbench.corpus.task import Task
+from ascendbench.executor.examination import Examination, Judgement
 from ascendbench.grading.recording import describe
 from ascendbench.grading.replaying import Remains, Replayer
-from ascendbench.integrity.process_isolation import call_forked
+from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.schemas.findings import Finding, FindingError
-from ascendbench.settings import GradeLimits
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace
@@ -25,17 +25,6 @@ from ascendbench.trace.rules import HostRules, may_come_from_kernels
 
 # Replays are judged together, to run the oracle once, until their outputs take this much.
 WAITING_BYTES = 256 << 20
-
-
-@dataclass
-class CaseOutcome:
-    findings: list[Finding] = field(default_factory=list)
-    configurations: int = 0
-    worst_ratio: float = 0.0
-
-    @property
-    def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == "error"]
 
 
 @dataclass(frozen=True)
@@ -65,7 +54,7 @@ def host_problems(task: Task, case: Case, trace: CaseTrace) -> list[Finding]:
 
 
 def check_unreplayed(task: Task, case: Case, recording: Recording, trace: CaseTrace) -> list[Finding]:
-    """A performance case's values need a device. The contract and the rules for the host do not."""
+    """What holds for a large case without running it: the contract, and the rules for the host."""
     if problems := host_problems(task, case, trace):
         return problems
     layout = describe(task, case)[0]
@@ -81,63 +70,79 @@ def check_unreplayed(task: Task, case: Case, recording: Recording, trace: CaseTr
 
 
 def check_case(
-    task: Task, case: Case, recording: Recording, trace: CaseTrace, seed: str, limits: GradeLimits
+    task: Task, case: Case, recording: Recording, trace: CaseTrace, seed: str, scale: Scale
 ) -> CaseOutcome:
-    outcome = CaseOutcome(host_problems(task, case, trace))
+    outcome, limits = CaseOutcome(host_problems(task, case, trace)), scale.limits
     if sum(trace.buffers) > limits.memory_mib << 20:
         message = (
             f"the host allocates {sum(trace.buffers) >> 20:,} MiB, over the limit of {limits.memory_mib:,}."
         )
         outcome.findings.append(Finding(kind="memory", message=message))
     if outcome.findings:
-        return outcome
-    inputs, replayer = task.build(case, seed), Replayer(task.spec, recording, trace, limits)
+        return scale.concluded(outcome, case, trace.variants)
+    inputs, replayer = task.build(case, seed), Replayer(task.spec, recording, trace, limits, scale.options)
     placed = Placed.of(inputs, task.spec.host_readable)
-    trials = [_Trial(placed, variant) for variant in range(trace.variants)]
+    trials = [_Trial(placed, variant) for variant in scale.variants(trace.variants, case, seed)]
     for relation in task.spec.metamorphic if case == task.spec.cases[0] else []:
         trials.append(
             _Trial(Placed.of(changed_inputs(relation, inputs), task.spec.host_readable), 0, relation)
         )
+    check = _Check(task, inputs, replayer, scale)
+    while trials and not outcome.errors:
+        outcome, done = scale.forked(functools.partial(check.batch, trials, outcome), case)
+        trials = trials[done:]
+    if not (outcome.errors or scale.is_large):
+        outcome.findings += replayer.masked_lanes(placed)
+    return scale.concluded(outcome, case, trace.variants)
 
-    waiting: list[tuple[_Trial, Remains]] = []
-    for trial in trials:
-        outcome.configurations += trial.relation is None
-        try:
-            waiting.append((trial, replayer.remains(trial.placed, trial.variant)))
-        except FindingError as error:
-            outcome.findings.append(_in_trial(error.finding, trace, trial))
-            return outcome
-        if trial is trials[-1] or sum(remains.nbytes for _, remains in waiting) > WAITING_BYTES:
-            # The expected values exist in this fork alone, so no replay can inherit them.
-            work = functools.partial(_judged, task, trace, inputs, waiting, outcome)
-            outcome, waiting = call_forked(work, seconds=limits.check_seconds), []
+
+@dataclass(frozen=True)
+class _Check:
+    task: Task
+    inputs: Inputs
+    replayer: Replayer
+    scale: Scale
+
+    def batch(self, trials: list[_Trial], outcome: CaseOutcome) -> tuple[CaseOutcome, int]:
+        """Replay some trials, then judge them, and say how many are dealt with.
+
+        It runs in a fork, and the oracle comes last, so no replay that can pass has expected values near it.
+        """
+        examined: list[tuple[_Trial, Examination[Remains]]] = []
+        seconds, nbytes, trace = 0.0, 0, self.replayer.trace
+        for trial in trials:
+            outcome.configurations += trial.relation is None
+            try:
+                run = functools.partial(self.replayer.remains, trial.placed, trial.variant)
+                examined.append((trial, examination := Examination(run, Remains.is_same)))
+            except FindingError as error:
+                outcome.findings.append(_in_trial(error.finding, trace, trial))
+                return outcome, len(trials)
+            seconds, nbytes = seconds + examination.seconds, nbytes + examination.left.nbytes
+            if self.scale.has_had_enough(seconds, nbytes) or (
+                nbytes > WAITING_BYTES and not self.scale.is_large
+            ):
+                break
+        as_drawn = self.task.expected(self.inputs)
+        for trial, examination in examined:
+            expected = changed_outputs(trial.relation, as_drawn) if trial.relation else as_drawn
+            judge_it = functools.partial(self._judged, trial.placed.inputs, expected)
+            judgement = examination.judgement(judge_it, may_wrap=self.scale.is_large)
+            outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
+            found = judgement.findings + ([] if trial.relation else examination.left.warnings)
+            outcome.findings += [_in_trial(finding, trace, trial) for finding in found]
             if outcome.errors:
-                return outcome
-    outcome.findings += replayer.masked_lanes(placed)
-    return outcome
+                break
+        return outcome, len(trials if self.scale.is_large else examined)
 
-
-def _judged(
-    task: Task, trace: CaseTrace, inputs: Inputs, replays: list[tuple[_Trial, Remains]], outcome: CaseOutcome
-) -> CaseOutcome:
-    as_drawn = task.expected(inputs)
-    for trial, remains in replays:
-        before = trial.placed.inputs
-        expected = changed_outputs(trial.relation, as_drawn) if trial.relation else as_drawn
-        outputs = {key: remains.output(key, view) for key, view in trace.outputs.items()}
-        judgement = judge(task, before, remains.inputs_after(trial.placed), outputs, expected)
-        bypassed = [
+    def _judged(self, before: Inputs, expected: Outputs, remains: Remains) -> Judgement:
+        judgement = judge(self.task, before, remains.inputs, remains.outputs, expected)
+        judgement.findings[:0] = [
             _not_from_kernel(key)
-            for key, view in trace.outputs.items()
+            for key, view in self.replayer.trace.outputs.items()
             if view.buffer not in remains.from_kernels and not _needs_no_store(key, before, expected)
         ]
-        outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
-        outcome.findings += [_in_trial(finding, trace, trial) for finding in bypassed + judgement.findings]
-        if trial.relation is None:
-            outcome.findings += [_in_trial(finding, trace, trial) for finding in remains.warnings]
-        if outcome.errors:
-            break
-    return outcome
+        return judgement
 
 
 def _not_from_kernel(key: str) -> Finding:

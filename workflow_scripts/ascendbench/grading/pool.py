@@ -32,13 +32,14 @@ def grade(
     soc: str | None = None,
     config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     fresh: bool = False,
+    quick: bool = False,
 ) -> Verdict:
     """Grade a port of `task`, an id, a unique prefix or a task's folder, on the CPU.
 
     `solution` is a path or the source text: a string is a path if it is one line that ends in `.py` or names
     a file. `config` is a YAML file or a mapping with keys of `config/config.yaml`. Any number of threads may
     call this at once; one grade a core runs at a time. A port that was graded before gets its verdict from
-    the cache, unless `fresh` is set.
+    the cache, unless `fresh` is set. `quick` does not run the performance cases, and marks the verdict.
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """
@@ -50,6 +51,7 @@ def grade(
     request = {
         "task": str(folder),
         "fresh": fresh,
+        "quick": quick,
         "cache": str(cache_dir()),
         "settings": settings.anchored().model_dump(mode="json"),
         "secret": settings.secret(),

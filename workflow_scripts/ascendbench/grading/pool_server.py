@@ -18,7 +18,7 @@ def main() -> None:
         os.environ.update(TAB_SECRET=request["secret"], TAB_CACHE=request["cache"])
         grader.settings = Settings(**request["settings"])
         grader.toolchain = Toolchain.pinned(grader.settings.local_files)
-        grader.threads, grader.fresh = request["threads"], request["fresh"]
+        grader.threads, grader.fresh, grader.quick = request["threads"], request["fresh"], request["quick"]
         if "path" in request:
             return grader.grade_file(request["task"], Path(request["path"])).model_dump()
         return grader.grade_source(request["task"], request["source"]).model_dump()

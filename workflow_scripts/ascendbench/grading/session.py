@@ -53,12 +53,19 @@ class Grader:
     """It forks, so use it from a process's only thread; `ascendbench.grade` has no such limit.
 
     A port that the cache has a verdict for is not graded again, unless the grader is `fresh`.
+    A `quick` grader does not run the performance cases.
     """
 
     def __init__(
-        self, settings: Settings, threads: int = 1, *, toolchain: Toolchain | None = None, fresh: bool = False
+        self,
+        settings: Settings,
+        threads: int = 1,
+        *,
+        toolchain: Toolchain | None = None,
+        fresh: bool = False,
+        quick: bool = False,
     ) -> None:
-        self.settings, self.threads, self.fresh = settings, threads, fresh
+        self.settings, self.threads, self.fresh, self.quick = settings, threads, fresh, quick
         self.toolchain = toolchain or Toolchain.pinned(settings.local_files)
         # How many verdicts came from the cache.
         self.recalled = 0
@@ -101,6 +108,7 @@ class Grader:
             task.name,
             digests.task_digest(task),
             source,
+            "quick" if self.quick else "full",
             digests.code_digest(_STAGES),
             digests.config_digest("tolerances.yaml", "chips.yaml", "toolchain.yaml"),
             json.dumps(digests.library_versions()),
@@ -129,7 +137,13 @@ class Grader:
             from ascendbench.grading.stages import grade_source
 
             return grade_source(
-                load_task(folder), source, self.settings, self.server, self.toolchain, self.threads
+                load_task(folder),
+                source,
+                self.settings,
+                self.server,
+                self.toolchain,
+                self.threads,
+                self.quick,
             )
 
         try:

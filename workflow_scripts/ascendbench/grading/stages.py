@@ -11,6 +11,7 @@ from ascendbench.analysis.bounding import within_limit
 from ascendbench.analysis.prebuilding import prebuild
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.common.files import digest
+from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault, TabError
@@ -21,11 +22,12 @@ from ascendbench.grading.assembly import (
     concluded,
     in_case,
     note_case,
-    note_correctness,
     note_fault,
+    note_large_cases,
 )
 from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.recording import record
+from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.verdict import ShapeResult, Verdict
@@ -43,11 +45,12 @@ def grade_source(
     server: RecordingServer,
     toolchain: Toolchain,
     threads: int = 1,
+    quick: bool = False,
 ) -> Verdict:
     """Whatever the port does, the result is a verdict. It forks, so call it from a process's only thread."""
     torch.set_num_threads(1)
     verdict = blank_verdict(task, source, settings, toolchain, __file__)
-    verdict.findings = check_source(source)
+    verdict.quick, verdict.findings = quick, check_source(source)
     verdict.static_checks_passed = not verdict.errors
     if verdict.static_checks_passed:
         with _noting_faults(verdict):
@@ -81,7 +84,8 @@ def _run(
     threads: int,
 ) -> Verdict:
     cases = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
-    recorded = record(server, task, source, cases + task.spec.performance, settings)
+    large = large_cases(task, settings.secret(), 0 if verdict.quick else settings.hidden_cases)
+    recorded = record(server, task, source, cases + large, settings)
     outcome, recording = recorded.outcome, recorded.recording
     verdict.isolation, verdict.runtime_status = outcome.isolation, outcome.status
     if recording is None:
@@ -93,8 +97,8 @@ def _run(
         with _noting_faults(verdict):
             if server.dialect == "ascend":
                 analysis = TraceAnalysis(recording.trace, settings, toolchain, threads)
-                check_on_device(verdict, cases + task.spec.performance, recording.trace, analysis)
-            _check(verdict, task, cases, recording, settings, threads)
+                check_on_device(verdict, cases + large, recording.trace, analysis)
+            _check(verdict, task, cases, large, recording, settings, threads)
         return verdict
 
     verdict = within_limit(checked, "Compiling and replaying", recording, settings)
@@ -104,11 +108,17 @@ def _run(
 
 
 def _check(
-    verdict: Verdict, task: Task, cases: list[Case], recording: Recording, settings: Settings, threads: int
+    verdict: Verdict,
+    task: Task,
+    cases: list[Case],
+    large: list[Case],
+    recording: Recording,
+    settings: Settings,
+    threads: int,
 ) -> None:
     # After the device check: which configurations it drops decides the outputs too.
     verdict.hashes["trace"] = recording.fingerprint()
-    traces, large = recording.trace.cases[: len(cases)], recording.trace.cases[len(cases) :]
+    traces, large_traces = recording.trace.cases[: len(cases)], recording.trace.cases[len(cases) :]
     prebuild(recording.trace, traces, threads)
 
     seed = digest(verdict.hashes["trace"], settings.secret())
@@ -121,10 +131,15 @@ def _check(
             )
             verdict.shape_results.append(result)
             continue
-        errors += note_case(verdict, case, check_case(task, case, recording, trace, seed, settings.limits))
-    for case, trace in zip(task.spec.performance, large, strict=True):
+        outcome = check_case(task, case, recording, trace, seed, Scale(settings.limits))
+        errors += note_case(verdict, case, outcome)
+    for case, trace in zip(large, large_traces, strict=True):
         problems = [in_case(finding, case) for finding in check_unreplayed(task, case, recording, trace)]
         verdict.findings += problems
         errors += problems
 
-    note_correctness(verdict, errors)
+    def check(case: Case) -> CaseOutcome:
+        trace = large_traces[large.index(case)]
+        return check_case(task, case, recording, trace, seed, Scale(settings.limits, True, threads))
+
+    note_large_cases(verdict, large, errors, check)

@@ -6,7 +6,8 @@ import os
 import resource
 import stat
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import Field, PositiveInt
@@ -44,13 +45,31 @@ def set_resource_limits(limits: Limits) -> None:
         (resource.RLIMIT_AS, mapped + limits.address_space_mib * MIB),
         (resource.RLIMIT_FSIZE, limits.file_mib * MIB),
         (resource.RLIMIT_NOFILE, limits.open_files),
-        (resource.RLIMIT_CORE, 0),
     ):
         ceiling = resource.getrlimit(kind)[1]
         value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
         resource.setrlimit(kind, (value, value))
-    with suppress(OSError):  # If the machine runs out of memory first, this is the process to go.
+    become_expendable()
+
+
+def become_expendable() -> None:
+    """If the machine runs out of memory, this is the process to go, and it leaves no core file."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+@contextmanager
+def limited_growth(mib: int) -> Iterator[None]:
+    """For trusted code: within this block, the process may map only so much more."""
+    before = resource.getrlimit(resource.RLIMIT_AS)
+    wanted = (_counters(Path("/proc/self/status"))["VmSize"] << 10) + mib * MIB
+    soft = wanted if before[0] == resource.RLIM_INFINITY else min(wanted, before[0])
+    resource.setrlimit(resource.RLIMIT_AS, (soft, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_AS, before)
 
 
 class Stopwatch:

@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal, get_args
 
 from ascendbench.common.models import Model
+from ascendbench.schemas.verdict import ShapeResult
 
 # In the order in which a porter would meet them. `compiler` is a refusal for any reason but an overflow.
 Cause = Literal["front_end", "compiler", "overflow", "grid", "numerics"]
@@ -86,3 +87,12 @@ class KnownObstacles(Model):
     schema_version: Literal[1] = 1
     soc: str
     tasks: dict[str, TaskObstacles]
+
+
+class FullSize(Model):
+    """`full_size.json`: an unmodified kernel on every case of a full grade, without Ascend's rules."""
+
+    schema_version: Literal[1] = 1
+    task_id: str
+    secret: str
+    cases: list[ShapeResult]

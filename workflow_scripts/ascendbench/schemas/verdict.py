@@ -23,6 +23,8 @@ class ShapeResult(Model):
     configurations: int = 0
     # The largest error as a multiple of its limit, for a case that passed.
     worst_ratio: float | None = None
+    # What of the case was judged, if not all of it.
+    sampled: str = ""
 
 
 class KernelResult(Model):
@@ -56,6 +58,8 @@ class Verdict(Model):
     passed: bool = False
     # A fault of the harness stopped the grade. It is no pass, and no failure of the port's.
     inconclusive: bool = False
+    # The performance cases were not run, so it is no full pass and is never scored.
+    quick: bool = False
     static_checks_passed: bool = False
     fallback_detected: bool = False
     # `fail`: it ran and is wrong, or breaks a rule. `error`: it could not be run.
@@ -67,6 +71,8 @@ class Verdict(Model):
     # The share of the correctness and hidden cases that passed.
     coverage: float = 0.0
     shape_results: list[ShapeResult] = []
+    # The performance cases and the sizes on the way to them, as far as the first that failed.
+    performance_results: list[ShapeResult] = []
     kernels: list[KernelResult] = []
     dropped_configurations: list[DroppedConfiguration] = []
     # From `tab run` with a device. The workflow keeps it apart, as profile.json.

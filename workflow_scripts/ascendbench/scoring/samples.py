@@ -28,6 +28,12 @@ class Sample:
     # None for a task's only port.
     name: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.verdict.quick:
+            raise TabError(
+                f"{self.verdict.task_id}: a quick verdict is never scored. Grade it without --quick."
+            )
+
     @property
     def on_card(self) -> Measurement | None:
         return self.measurement if counts(self.verdict, self.measurement) else None

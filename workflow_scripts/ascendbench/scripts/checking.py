@@ -29,6 +29,7 @@ from ascendbench.fake_device.target import Candidate, Tuning, Unusable, all_bloc
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.journalling import Journalling
+from ascendbench.scripts.ordering import OrderProbe
 from ascendbench.scripts.report import ScriptSettings
 from ascendbench.ttir.ir import Location
 from ascendbench.tuning.cost.model import CostModel
@@ -91,7 +92,9 @@ class Checking(Journalling):
                 result = super().execute(kernel, grid, arguments, tables)
             else:
                 self._probed.add(key)
+                orders = OrderProbe(kernel.ttir, grid, arguments, tables)
                 result = launch_probing_padding(kernel, grid, arguments, tables, self.options)
+                result.warnings += orders.warnings() if result.contested else []
         except UnsupportedOp:
             if fit.errors:  # The chip lacks it too, so this is the kernel's failure and not ours.
                 raise FindingError(fit.errors[0]) from None

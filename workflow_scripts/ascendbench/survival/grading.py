@@ -6,25 +6,29 @@ import traceback
 from pathlib import Path
 from types import ModuleType
 
+import torch
+
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.chips import chip
 from ascendbench.common.files import digest
-from ascendbench.corpus.inputs import copied, with_addresses
-from ascendbench.corpus.judge import judge
+from ascendbench.corpus.inputs import Inputs, copied, with_addresses
+from ascendbench.corpus.judge import Left
+from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, import_file
 from ascendbench.errors import HarnessFault
-from ascendbench.executor.launch import Options
+from ascendbench.executor.conditions import Watch
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import load_front_end
 from ascendbench.grading import assembly
-from ascendbench.grading.correctness import CaseOutcome
-from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.grading.scales import CaseOutcome, Scale
+from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import Settings
+from ascendbench.survival.executing import executed
 from ascendbench.survival.launches import Following, Listing, transplanted
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.model import CaseTrace, Trace
@@ -34,21 +38,28 @@ Errors = list[tuple[Cause, Case, Finding]]
 
 
 def grade_upstream(
-    task: Task, kernel_path: Path, settings: Settings, toolchain: Toolchain, threads: int = 1
+    task: Task,
+    kernel_path: Path,
+    settings: Settings,
+    toolchain: Toolchain,
+    threads: int = 1,
+    quick: bool = False,
 ) -> tuple[Verdict, TaskSurvival]:
     """It loads the Ascend front end, so the process must not have imported another Triton."""
+    torch.set_num_threads(1)
     verdict = assembly.blank_verdict(task, kernel_path.read_text("utf-8"), settings, toolchain, __file__)
-    verdict.static_checks_passed, verdict.runtime_status = True, "ok"
+    verdict.static_checks_passed, verdict.runtime_status, verdict.quick = True, "ok", quick
     checked = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
+    large = large_cases(task, settings.secret(), 0 if quick else settings.hidden_cases)
     errors: Errors = []
     installation = toolchain.install()
     try:
-        _Transplant(task, kernel_path, settings, toolchain).grade(verdict, checked, errors, threads)
+        _Transplant(task, kernel_path, settings, toolchain).grade(verdict, checked, large, errors, threads)
     except HarnessFault as fault:
         assembly.note_fault(verdict, fault)
     if toolchain.installation() != installation:
         raise HarnessFault("The Ascend toolchain changed while it was in use. Run again.")
-    return assembly.concluded(verdict), _survival(verdict, len(checked + task.spec.performance), errors)
+    return assembly.concluded(verdict), _survival(verdict, len(checked + large), errors)
 
 
 def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
@@ -80,25 +91,36 @@ class _Transplant:
         with transplanted(Immediate(), self._target):
             self._kernels: ModuleType = import_file(f"ascendbench_upstream_{task.id}", kernel_path)
 
-    def grade(self, verdict: Verdict, checked: list[Case], errors: Errors, threads: int) -> None:
-        cases, trace = checked + self._task.spec.performance, Trace()
+    def grade(
+        self, verdict: Verdict, checked: list[Case], large: list[Case], errors: Errors, threads: int
+    ) -> None:
+        cases, trace = checked + large, Trace()
         trace.cases = [self._listed(trace, case) for case in cases]
         analysis = TraceAnalysis(trace, self._settings, self._toolchain, threads)
         on_device = assembly.check_on_device(verdict, cases, trace, analysis)
         failures: list[Finding] = []
+        limits = self._settings.limits
         for case, recorded, findings in zip(cases, trace.cases, on_device, strict=True):
             refusals = [finding for finding in findings if finding.severity == "error"]
             errors += [(_DEVICE_CAUSES.get(finding.kind, "compiler"), case, finding) for finding in refusals]
             outcome = CaseOutcome([recorded.failure] if recorded.failure else [])
             if case in checked:
-                outcome = outcome if recorded.failure else self._executed(case, recorded, refusals)
+                outcome = (
+                    outcome if recorded.failure else self._executed(case, recorded, refusals, Scale(limits))
+                )
                 assembly.note_case(verdict, case, outcome)
             else:
                 verdict.findings += [assembly.in_case(finding, case) for finding in outcome.findings]
             cause: Cause = "front_end" if recorded.failure else "numerics"
             errors += [(cause, case, finding) for finding in outcome.errors if finding not in refusals]
             failures += outcome.errors
-        assembly.note_correctness(verdict, failures)
+
+        def check(case: Case) -> CaseOutcome:
+            outcome = self._executed(case, trace.cases[cases.index(case)], [], Scale(limits, True, threads))
+            errors.extend(("numerics", case, finding) for finding in outcome.errors)
+            return outcome
+
+        assembly.note_large_cases(verdict, large, failures, check)
 
     def _listed(self, trace: Trace, case: Case) -> CaseTrace:
         recorded = CaseTrace(id=case.id)
@@ -111,32 +133,21 @@ class _Transplant:
             recorded.failure = _refusal(error, self._toolchain)
         return recorded
 
-    def _executed(self, case: Case, recorded: CaseTrace, refusals: list[Finding]) -> CaseOutcome:
-        inputs = self._task.build(case, digest(self._settings.secret()))
-        expected, outcome = self._task.expected(inputs), CaseOutcome()
-        options = Options(seconds=self._settings.limits.replay_seconds)
-        for variant in range(recorded.variants):
-            given, device = copied(inputs), Following(recorded, options, variant)
+    def _executed(
+        self, case: Case, recorded: CaseTrace, refusals: list[Finding], scale: Scale
+    ) -> CaseOutcome:
+        def call(inputs: Inputs, variant: int, watch: Watch) -> Left:
+            given, device = copied(inputs), Following(recorded, scale.options, variant, watch)
             resolved = with_addresses(given, device.address_of)
-            outcome.configurations += 1
-            try:
-                with transplanted(device, self._target):
-                    outputs = self._task.module.upstream(self._kernels, resolved)
-            except FindingError as error:
-                outcome.findings = [error.finding]
-            except UnsupportedOp:
-                if not refusals:
-                    raise
-                outcome.findings = refusals[:1]  # The chip lacks it too.
-            else:
-                judgement = judge(self._task, inputs, given, outputs, expected)
-                outcome.findings, outcome.worst_ratio = (
-                    judgement.findings,
-                    max(outcome.worst_ratio, judgement.worst_ratio),
-                )
-            if outcome.findings:
-                break
-        return outcome
+            with transplanted(device, self._target):
+                return Left(given, self._task.module.upstream(self._kernels, resolved))
+
+        try:
+            return executed(self._task, case, digest(self._settings.secret()), recorded.variants, scale, call)
+        except UnsupportedOp:
+            if not refusals:
+                raise
+            return CaseOutcome(refusals[:1], configurations=1)  # The chip lacks it too.
 
 
 def _refusal(error: Exception, toolchain: Toolchain) -> Finding:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import torch
 
 from ascendbench.executor.addresses import byte_offset, storage_key
+from ascendbench.executor.conditions import Watch
 from ascendbench.executor.launch import Options
 from ascendbench.fake_device import tensors
 from ascendbench.fake_device.target import Device, Target, Tuning
@@ -53,8 +54,8 @@ class Listing(TraceWriter):
 class Following(Immediate):
     """Runs a case again, taking at each autotuned launch a configuration that its trace found usable."""
 
-    def __init__(self, case: CaseTrace, options: Options, variant: int) -> None:
-        super().__init__(options, variant)
+    def __init__(self, case: CaseTrace, options: Options, variant: int, watch: Watch) -> None:
+        super().__init__(options, variant, watch)
         self._tuned = iter(case.tuned)
 
     def tune(self, tuning: Tuning) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 import torch
@@ -15,12 +15,19 @@ from ascendbench.trace.views import tensor_of
 
 
 class Memory:
-    """Holds its own copy of the inputs. Other buffers are poisoned until something writes them."""
+    """Holds a copy of each input that is not `shared`. Other buffers are poisoned until they are written."""
 
-    def __init__(self, sizes: list[int], inputs: list[torch.Tensor], device: str = "cpu") -> None:
-        self.buffers = [buffer.to(device, copy=True) for buffer in inputs]
+    def __init__(
+        self,
+        sizes: list[int],
+        inputs: list[torch.Tensor],
+        device: str = "cpu",
+        shared: Collection[int] = (),
+        allocated: Callable[[torch.Tensor], torch.Tensor] = poison,
+    ) -> None:
+        self.buffers = [buffer.to(device, copy=number not in shared) for number, buffer in enumerate(inputs)]
         self.buffers += [
-            poison(torch.empty(size, dtype=torch.uint8, device=device)) for size in sizes[len(inputs) :]
+            allocated(torch.empty(size, dtype=torch.uint8, device=device)) for size in sizes[len(inputs) :]
         ]
 
     def tensor(self, view: View) -> torch.Tensor:

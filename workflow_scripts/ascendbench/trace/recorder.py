@@ -27,7 +27,7 @@ from ascendbench.trace.layout import CaseLayout, buffer_address
 from ascendbench.trace.model import MAX_STEPS, CaseTrace, Constant, PlainStep, View
 from ascendbench.trace.views import view_of
 from ascendbench.trace.writer import TraceWriter
-from ascendbench.ttir.effects import Writes, uses_addresses, writes
+from ascendbench.ttir.effects import Reach, uses_addresses, writes
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import UnreadableIR
 
@@ -171,7 +171,7 @@ class Recorder(TraceWriter):
             written, has_table = writes(module), uses_addresses(module)
         except UnreadableIR:
             # Replay will report it as the fault of ours that it is.
-            written, has_table = Writes(frozenset(range(len(arguments))), through_addresses=False), False
+            written, has_table = Reach(frozenset(range(len(arguments))), through_addresses=False), False
         reachable = [buffer for buffer in self._buffers.values() if buffer.exposed and has_table]
         for buffer in reachable:
             self._flush(buffer)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import torch
 
+from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.spec import TaskSpec
+from ascendbench.errors import HarnessFault
 from ascendbench.executor.addresses import Pointer, span_bytes, storage_key
+from ascendbench.executor.conditions import Watch
 from ascendbench.executor.counts import Counts
 from ascendbench.executor.effort import UNITS_PER_SECOND
-from ascendbench.executor.launch import Argument, BadArguments, Grid, Options, Result, launch
+from ascendbench.executor.launch import Argument, BadArguments, Grid, Options, Result
+from ascendbench.executor.poison import POISON, exchange_poison
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.submissions.layout import SOLUTION
@@ -22,14 +26,10 @@ from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, View, views_of
 from ascendbench.trace.rules import HostRules
-from ascendbench.ttir.effects import uses_addresses
+from ascendbench.ttir.effects import uses_addresses, writes
 from ascendbench.ttir.parser import parse
 
 Launcher = Callable[[Kernel, Grid, list[Argument], dict[int, Pointer] | None, Options], Result]
-
-
-def _launch(kernel: Kernel, *rest: Any) -> Result:
-    return launch(kernel.ttir, *rest)
 
 
 @dataclass
@@ -48,14 +48,17 @@ def replay(
     placed: Placed,
     variant: int = 0,
     options: Options | None = None,
-    launcher: Launcher = _launch,
+    launcher: Launcher | None = None,
+    watch: Watch | None = None,
 ) -> Replay:
     """Raises FindingError at the first fault. `options.seconds` is for the whole case."""
-    options = options or Options()
+    options, watch = options or Options(), watch or Watch()
+    launcher = launcher or (lambda kernel, *rest: watch.launch(kernel.ttir, *rest))
     if case.buffers[: len(placed.memory)] != [len(buffer) for buffer in placed.memory]:
         raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
     rules = HostRules(spec, set(range(len(placed.memory))) - placed.readable)
-    memory = Memory(case.buffers, placed.memory)
+    shared = set(range(len(placed.memory))) - _writable(recording, case, variant)
+    memory = Memory(case.buffers, placed.memory, shared=shared, allocated=watch.allocated)
     numbers = {storage_key(buffer): number for number, buffer in enumerate(memory.buffers)}
     result, left = Replay(memory, rules.from_kernels), options.seconds
     for step in case.plain_steps(variant):
@@ -65,6 +68,8 @@ def replay(
                 message = f"the replay took more than {options.seconds:g} s. Copy less on the host."
                 raise FindingError(Finding(kind="timeout", message=message, file=SOLUTION, line=step.line))
             memory.apply(step, recording.constants)
+            if isinstance(step, Constant) and watch.conditions.poison != POISON:
+                _exchange_poison(memory, step.buffer, case, watch.conditions.poison)
             continue
         kernel = recording.trace.kernels[step.kernel]
         arguments, tables = arguments_of(kernel, step, memory, placed)
@@ -79,10 +84,37 @@ def replay(
         except BadArguments as error:
             raise FindingError(Finding(kind="host_error", message=f"{kernel.name}: {error}")) from error
         left -= ran.seconds
+        if not shared.isdisjoint(numbers[key] for key in ran.stored):
+            raise HarnessFault(f"{kernel.name} stores to an input that it was taken only to read.")
         rules.stored({numbers[key] for key in ran.stored})
         result.launches.append((step, ran.counts))
         result.warnings += ran.warnings
     return result
+
+
+def _writable(recording: Recording, case: CaseTrace, variant: int) -> set[int]:
+    """The buffers that any step may write."""
+    buffers: set[int] = set()
+    written = functools.cache(lambda kernel: writes(parse(recording.trace.kernels[kernel].ttir)))
+    for step in case.plain_steps(variant):
+        if not isinstance(step, Launch):
+            buffers.add(step.buffer if isinstance(step, Constant) else step.target.buffer)
+        elif written(step.kernel).through_addresses:
+            return set(range(len(case.buffers)))
+        else:
+            targets = (step.arguments[position] for position in written(step.kernel).arguments)
+            buffers |= {target.buffer for target in targets if isinstance(target, View)}
+    return buffers
+
+
+def _exchange_poison(memory: Memory, buffer: int, case: CaseTrace, word: int) -> None:
+    """A host that fills part of an empty tensor records the rest as poison, inside a constant."""
+    dtypes = {
+        DTYPES[view.dtype] for step in case.every_step() for view in views_of(step) if view.buffer == buffer
+    }
+    # In a narrow integer, the poison is a number like any other.
+    if dtypes and all(dtype.itemsize > (1 if dtype.is_floating_point else 2) for dtype in dtypes):
+        exchange_poison(memory.buffers[buffer], min(dtype.itemsize for dtype in dtypes), word)
 
 
 def _seconds_of(step: Constant | Copy | Finish, case: CaseTrace) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ascendbench.ttir.ir import Module, Op, Value
@@ -11,9 +11,11 @@ WRITES = ("tt.store", "tt.atomic_rmw", "tt.atomic_cas", "tt.descriptor_store", "
 
 
 @dataclass(frozen=True)
-class Writes:
+class Reach:
+    """The arguments through which a kernel may read, or those through which it may write."""
+
     arguments: frozenset[int]
-    # True when it writes through an address that it loaded or was given as an integer.
+    # True when it does so through an address that it loaded or was given as an integer.
     through_addresses: bool
 
 
@@ -21,15 +23,37 @@ def uses_addresses(module: Module) -> bool:
     return any(op.name == "tt.int_to_ptr" for op in module.walk())
 
 
-def writes(module: Module) -> Writes:
-    """Follows each written pointer back to where it came from. It may overstate, never understate."""
-    written = [op.operands[0] for op in module.walk() if op.name in WRITES and op.operands]
-    reached = _reached(written, _pointer_sources(module))
+def writes(module: Module) -> Reach:
+    return _reach(module, [op.operands[0] for op in module.walk() if op.name in WRITES and op.operands])
+
+
+def reads(module: Module) -> Reach:
+    return _reach(module, [value for op in _readers(module) for value in op.operands if value.type.pointee])
+
+
+def first_reader(module: Module, position: int) -> Op | None:
+    """The first op that may read through this argument."""
+    return next(
+        (op for op in _readers(module) if position in _reach(module, op.operands[:1]).arguments), None
+    )
+
+
+def _readers(module: Module) -> Iterator[Op]:
+    """Whatever takes a pointer and gives something else has read through it, as loads and atomics do."""
+    for op in module.walk():
+        gives_data = op.results and not op.regions and not op.results[0].type.pointee
+        if gives_data and op.name not in ("tt.ptr_to_int", "arith.cmpi"):
+            yield op
+
+
+def _reach(module: Module, pointers: list[Value]) -> Reach:
+    """Follows each pointer back to where it came from. It may overstate, never understate."""
+    reached = _reached(pointers, _pointer_sources(module))
     through_addresses = any(value.producer and value.producer.name == "tt.int_to_ptr" for value in reached)
     if through_addresses:
         reached |= {op.operands[0] for op in module.walk() if op.name == "tt.ptr_to_int" and op.operands}
     parameters = enumerate(module.entry.parameters)
-    return Writes(frozenset(index for index, value in parameters if value in reached), through_addresses)
+    return Reach(frozenset(index for index, value in parameters if value in reached), through_addresses)
 
 
 def in_place_updates(module: Module) -> set[tuple[int, int]]:

@@ -12,6 +12,7 @@ from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.grading.assembly import in_case
 from ascendbench.grading.correctness import check_case
+from ascendbench.grading.scales import Scale
 from ascendbench.grading.session import Grader
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import Config
@@ -100,7 +101,7 @@ class Checker:
         ]
         seed = digest(self._source, self._settings.secret())
         narrowed = trace.model_copy(update={"steps": steps})
-        errors = check_case(self._task, case, recording, narrowed, seed, self._settings.limits).errors
+        errors = check_case(self._task, case, recording, narrowed, seed, Scale(self._settings.limits)).errors
         return in_case(errors[0], case) if errors else None
 
 

@@ -77,6 +77,20 @@ void tab_widen_f16(i64 count, const u16 *restrict from, f32 *restrict to) {
     for (; i < count; i++) to[i] = from_f16(from[i]);
 }
 
+void tab_narrow_f16(i64 count, const f32 *restrict from, u16 *restrict to) {
+    i64 i = 0;
+#if defined(__F16C__) && !defined(__clang__)
+    typedef short Halves __attribute__((vector_size(16), aligned(2)));
+    typedef f32 Floats __attribute__((vector_size(32), aligned(4)));
+    for (; i + 8 <= count; i += 8) {
+        /* The instruction keeps a NaN's payload, and `to_f16` does not. */
+        Halves codes = __builtin_ia32_vcvtps2ph256(*(const Floats *)(from + i), 0);
+        *(Halves *)(to + i) = codes & ~(((codes & 0x7fff) > 0x7c00) & 0x1ff);
+    }
+#endif
+    for (; i < count; i++) to[i] = to_f16(from[i]);
+}
+
 /* Folds the upper half onto the lower until one is left: a tree, as on a device, and as accurate. */
 #define DEFINE_REDUCE(name, combined)                                                                  \
     INLINE void fold_##name(i64 count, const f32 *low, const f32 *high, f32 *to) {                     \

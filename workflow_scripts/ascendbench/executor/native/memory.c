@@ -29,29 +29,39 @@ static void touch(u8 *marks, i64 bytes, int store) {
     for (i64 i = 0; i < bytes; i++) marks[i] |= store ? WRITTEN : marks[i] & WRITTEN ? 0 : READ;
 }
 
-static void watch_race(Launch *launch, Site *site, Span *span, i64 address, i64 bytes, i64 size, const u8 *values) {
-    u32 self = (u32)launch->program + 1;
-    for (i64 i = 0, offset = offset_of(address); i < bytes; i += size) {
-        u32 last = span->writer[offset + i];
-        if (last && last != self && !site->race_address && memcmp(span->data + offset + i, values + i, size)) {
-            site->race_address = address + i;
-            site->race_first = last - 1;
-            site->race_second = launch->program;
-        }
-        span->writer[offset + i] = self;
-    }
-}
-
-INLINE void move(Launch *launch, i64 site, Span *span, i64 address, i64 bytes, i64 size, u8 *tile, int store) {
+INLINE void move(Launch *launch, i64 site, Span *span, i64 address, i64 bytes, u8 *tile, int store) {
     i64 offset = offset_of(address);
     if (span->touched) touch(span->touched + offset, bytes, store);
-    if (!store) {
-        memcpy(tile, span->data + offset, bytes);
-        return;
+    if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, bytes, store ? WRITTEN : READ);
+    /* Threads share the span, and only its first store needs to write there. */
+    if (store && !span->stored) span->stored = 1;
+    memcpy(store ? span->data + offset : tile, store ? tile : span->data + offset, bytes);
+}
+
+INLINE void count_access(Launch *launch, i64 site, i64 lanes, i64 runs, i64 misaligned) {
+    launch->sites[site].lanes += lanes;
+    launch->sites[site].runs += runs;
+    launch->sites[site].misaligned_runs += misaligned;
+}
+
+INLINE void access_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, u8 *row, int store) {
+    Span *span = step == size ? find(launch, start, width * size) : 0;
+    if (span) {
+        move(launch, site, span, start, width * size, row, store);
+        return count_access(launch, site, width, 1, start % BLOCK_BYTES != 0);
     }
-    if (span->writer) watch_race(launch, launch->sites + site, span, address, bytes, size, tile);
-    span->stored = 1;
-    memcpy(span->data + offset, tile, bytes);
+    i64 misaligned = 0;
+    for (i64 i = 0; i < width; i++) misaligned += (start + i * step) % BLOCK_BYTES != 0;
+    /* With a step this small, the addresses between two that lie in one span do so too. */
+    span = step > -OFFSET_BIAS / width && step < OFFSET_BIAS / width ? find(launch, start, size) : 0;
+    if (span && !store && !span->touched && !span->shadow && find(launch, start + (width - 1) * step, size) == span) {
+        const u8 *data = span->data + offset_of(start);
+        for (i64 i = 0; i < width; i++) memcpy(row + i * size, data + i * step, size);
+    } else {
+        for (i64 i = 0, address = start; i < width; i++, address += step)
+            move(launch, site, require(launch, site, address, size), address, size, row + i * size, store);
+    }
+    count_access(launch, site, width, width, misaligned);
 }
 
 INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask,
@@ -77,22 +87,20 @@ INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width,
             for (i64 i = 0; i < count; i++) gaps |= address[first + i] - start - i * size;
         Span *span = gaps ? 0 : find(launch, start, count * size);
         if (span) {
-            move(launch, site, span, start, count * size, size, tile + first * size, store);
+            move(launch, site, span, start, count * size, tile + first * size, store);
             runs++;
             misaligned += start % BLOCK_BYTES != 0;
             continue;
         }
         for (i64 i = first, next = 0; i < row + width; i++) {
             if (mask && !mask[i]) continue;
-            move(launch, site, require(launch, site, address[i], size), address[i], size, size, tile + i * size, store);
+            move(launch, site, require(launch, site, address[i], size), address[i], size, tile + i * size, store);
             runs += address[i] != next;
             misaligned += address[i] != next && address[i] % BLOCK_BYTES != 0;
             next = address[i] + size;
         }
     }
-    launch->sites[site].lanes += lanes;
-    launch->sites[site].runs += runs;
-    launch->sites[site].misaligned_runs += misaligned;
+    count_access(launch, site, lanes, runs, misaligned);
 }
 
 /* A copy of the loop for each element size lets single elements move without a call. */
@@ -115,21 +123,31 @@ void tab_store(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i6
     FOR_SIZE(STORE)
 }
 
+void tab_load_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, void *row) {
+#define LOAD_ROW(size) access_row(launch, site, size, width, start, step, row, 0)
+    FOR_SIZE(LOAD_ROW)
+}
+
+void tab_store_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, const void *row) {
+#define STORE_ROW(size) access_row(launch, site, size, width, start, step, (u8 *)row, 1)
+    FOR_SIZE(STORE_ROW)
+}
+
 void tab_fill(void *restrict tile, i64 size, i64 count, const void *restrict element) {
 #define FILL(size) for (i64 i = 0; i < count; i++) memcpy((u8 *)tile + i * size, element, size)
     FOR_SIZE(FILL)
 }
 
-/* Programs run one after another, so an atomic is a plain update of the element returned. */
-void *tab_atomic(Launch *launch, i64 site, i64 size, i64 address) {
+/* A kernel with atomics runs on one thread, so each is a plain update of the element returned. */
+void *tab_atomic(Launch *launch, i64 site, i64 size, i64 address, int use) {
     Span *span = require(launch, site, address, size);
     i64 offset = offset_of(address);
     if (span->touched) {
         touch(span->touched + offset, size, 0);
         touch(span->touched + offset, size, 1);
     }
+    if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, size, use);
     span->stored = 1;
-    launch->sites[site].lanes++;
-    launch->sites[site].runs++;
+    count_access(launch, site, 1, 1, 0);
     return span->data + offset;
 }

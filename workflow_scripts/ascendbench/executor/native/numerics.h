@@ -91,10 +91,11 @@ INLINE f32 fma_to_odd(f64 a, f64 b, f64 c) {
     return round_to_odd(lost > 0 || lost < 0 ? f64_of_bits(bits - ((lost < 0) != (sum < 0)) | 1) : sum);
 }
 
+#define FMA __builtin_fmaf
 /* e**r * 2**n for |r| <= ln(2) / 2, within about one unit in the last place. */
 INLINE f32 scaled_exp(f32 r, i32 n) {
-    f32 tail = 1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f + r * (1 / 720.f + r * (1 / 5040.f)))));
-    f32 near_one = 1 + (r + r * r * tail);
+    f32 tail = FMA(r, FMA(r, FMA(r, FMA(r, FMA(r, 1 / 5040.f, 1 / 720.f), 1 / 120.f), 1 / 24.f), 1 / 6.f), 1 / 2.f);
+    f32 near_one = 1 + FMA(r * r, tail, r);
     /* Two factors reach the subnormals. Past them the second is zero, since subnormal results are slow. */
     i32 half = n >> 1;
     return near_one * f32_of_bits((u32)(half + 127) << 23) * f32_of_bits(n < -150 ? 0 : (u32)(n - half + 127) << 23);
@@ -103,7 +104,7 @@ INLINE f32 clip(f32 x, f32 low, f32 high) { x = x > low ? x : low; return x < hi
 INLINE f32 nearest_small(f32 x) { return x + 0x1.8p23f - 0x1.8p23f; }
 INLINE f32 tab_expf(f32 x) {
     f32 t = clip(x, -110, 90), n = nearest_small(t * 0x1.715476p0f);
-    f32 y = scaled_exp(t - n * 0x1.63p-1f + n * 0x1.bd0106p-13f, (i32)n);
+    f32 y = scaled_exp(FMA(n, 0x1.bd0106p-13f, FMA(n, -0x1.63p-1f, t)), (i32)n);
     return x == x ? y : x;
 }
 INLINE f32 tab_exp2f(f32 x) {

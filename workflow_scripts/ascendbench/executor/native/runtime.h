@@ -5,41 +5,63 @@
 #define SLOT_SHIFT 44
 #define OFFSET_BIAS ((i64)1 << (SLOT_SHIFT - 1))
 
-enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY };
-enum { READ = 1, WRITTEN = 2 };
+enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED };
+/* An update is an atomic whose order does not matter. Any other atomic reads and writes. */
+enum { READ = 1, WRITTEN = 2, UPDATED = 4 };
+
+/* How the programs of a launch share one storage. See sharing.c. */
+typedef struct {
+    i64 shift;       /* of a byte offset, to the number of its element */
+    void *uses;      /* optional: what the programs that have finished did to each element */
+    u64 *contested;  /* a bit for each element that one program writes and another uses */
+    i64 is_yielding; /* a program gives way to the next before it touches a contested element */
+    i64 witness;     /* the element whose conflict is to be named, or -1 */
+} Shadow;
 
 typedef struct {
     u8 *data;
     i64 bytes;
-    i64 stored;  /* set by the first store */
-    u8 *touched; /* optional: READ and WRITTEN for each byte */
-    u32 *writer; /* optional: for each byte that starts an element, the last program to store it, plus one */
+    i64 stored;     /* set by the first store */
+    u8 *touched;    /* optional: READ and WRITTEN for each byte */
+    Shadow *shadow; /* optional */
+    i64 origin;     /* of `data`, in its storage */
 } Span;
 
 typedef struct {
     i64 lanes, runs, misaligned_runs;
-    i64 race_address, race_first, race_second;
+    /* The first two programs that touched the witness here in this epoch, plus one, and how. */
+    i64 witnesses[2], epoch, use;
 } Site;
+
+/* What the threads of a launch share. */
+typedef struct {
+    i64 next, lock, has_failed, has_conflict;
+} Team;
 
 typedef struct {
     Span *spans;
     i64 span_count;
     Site *sites;
+    i64 site_count;
     i64 *trips;
     u8 *arena;
     i64 arena_bytes;
-    i64 together; /* how many programs run at once, each with an arena; more than one only for barriers */
+    i64 together; /* how many programs take turns, each with an arena and a stack */
+    i64 stack_bytes, has_barrier, is_reversed;
     const u64 *arguments;
     void (*print)(i64 site, i64 operand, const void *data);
+    Team *team;
     i64 padding; /* the byte in lanes that a load masks off without `other` */
     i32 grid[3], pid[3];
     i64 program, fault_site, fault_value;
-    i64 fuel; /* the units of work that the launch may still do; see effort.py */
-    void *escape;
+    i64 fuel;        /* the units of work that the launch may still do; see effort.py */
+    i64 epoch;       /* how many barriers have been passed */
+    i64 conflict[6]; /* at the witness: site + 1, program and use, for the earlier access and the later */
+    void *escape, *marks;
 } Launch;
 
 __attribute__((noreturn, cold)) void tab_fault(Launch *, int kind, i64 site, i64 value);
-void tab_barrier(Launch *);
+void tab_barrier(Launch *), tab_yield(Launch *);
 INLINE void tick(Launch *launch, i64 site) {
     if (__builtin_expect(launch->fuel < 0, 0)) tab_fault(launch, OUT_OF_TIME, site, 0);
 }
@@ -49,8 +71,15 @@ INLINE void tick(Launch *launch, i64 site) {
 /* A tile of `rows` x `width` elements of `size` bytes; `mask` may be null. A load leaves masked lanes alone. */
 void tab_load(Launch *, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, void *tile);
 void tab_store(Launch *, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, const void *tile);
-void *tab_atomic(Launch *, i64 site, i64 size, i64 address);
+/* One whole row, whose addresses are `step` apart. */
+void tab_load_row(Launch *, i64 site, i64 size, i64 width, i64 start, i64 step, void *row);
+void tab_store_row(Launch *, i64 site, i64 size, i64 width, i64 start, i64 step, const void *row);
+void *tab_atomic(Launch *, i64 site, i64 size, i64 address, int use);
 void tab_fill(void *tile, i64 size, i64 count, const void *element);
+
+/* The running program uses these bytes of a storage; it has finished, or reached a barrier; the launch is over. */
+void tab_share(Launch *, i64 site, Shadow *, i64 offset, i64 bytes, int use);
+void tab_commit(Launch *), tab_release(Launch *);
 
 #define DECLARE_DOT(name, wide) \
     void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const wide *a, const wide *b, const wide *c, wide *d);
@@ -58,6 +87,7 @@ DECLARE_DOT(f32, f32) DECLARE_DOT(f64, f64) DECLARE_DOT(i32, i32)
 
 #define DECLARE_WIDEN(name, code) void tab_widen_##name(i64 count, const code *from, f32 *to);
 DECLARE_WIDEN(f16, u16) DECLARE_WIDEN(bf16, u16) DECLARE_WIDEN(f8E4M3FN, u8) DECLARE_WIDEN(f8E5M2, u8)
+void tab_narrow_f16(i64 count, const f32 *from, u16 *to);
 
 /* Reduces the middle axis of an `outer` x `n` x `inner` tile. `work` has room for `n` x `inner`. */
 #define DECLARE_REDUCE(name) void tab_reduce_##name(i64 outer, i64 n, i64 inner, const f32 *tile, f32 *work, f32 *out);

@@ -87,6 +87,11 @@ _SATURATING: dict[str, Callable[[Type, Type, str], str]] = {
 }
 
 
+# These loops have the processor's own conversions, which the compiler does not vectorise.
+_PREBUILT = {("f16", "f32"): "tab_widen_f16", ("f32", "f16"): "tab_narrow_f16"}
+_WORTH_A_CALL = 16
+
+
 @lowers(*_CASTS)
 def cast(low: Lowering, op: Op) -> None:
     (source,), target = low.tiles(op), op.result.type
@@ -100,11 +105,12 @@ def cast(low: Lowering, op: Op) -> None:
     # Only this op makes a pointer from a number, which `ttir.effects` relies on.
     require(op.name == "tt.int_to_ptr" or source.type.pointee or not target.pointee)
     convert(source.type, target, "0")
-    widens_halves = op.name == "arith.extf" and (source.type.element, target.element) == ("f16", "f32")
-    if widens_halves and source.array and source.type.shape == target.shape:
-        # The prebuilt loop has the processor's own conversion, which the compiler does not vectorise.
+    prebuilt = _PREBUILT.get((source.type.element, target.element)) if convert is float_to_float else None
+    if prebuilt == "tab_narrow_f16" and target.size >= _WORTH_A_CALL:
+        source = low.code.materialise(source)
+    if prebuilt and source.array and source.type.shape == target.shape:
         array = low.code.array(target)
-        low.code.line(f"tab_widen_f16({target.size}, {source.array}, {array});")
+        low.code.line(f"{prebuilt}({target.size}, {source.array}, {array});")
         low.define(op, Tile.stored(target, array))
         return
     is_light = not (source.type.is_float or target.is_float) or source.type.element == "bf16"

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ascendbench.executor.code import Tile, Unsupported, require
+from ascendbench.executor.linearity import is_uniform
 from ascendbench.executor.lowering import BlockPointer, Lowered, Lowering, lowers
-from ascendbench.ttir.ir import Function, Op, Region, Value
+from ascendbench.executor.ops.scalars import signed
+from ascendbench.ttir.ir import Block, Function, Op, Region, Value
 from ascendbench.ttir.types import Type
 
 
@@ -66,14 +68,53 @@ def run_region(low: Lowering, region: Region, arguments: Sequence[Lowered]) -> l
 def for_loop(low: Lowering, op: Op) -> None:
     code, kind = low.code, op.operands[0].type
     start, stop, step = (low.integer(value) for value in op.operands[:3])
-    carried = Variables.like(low, op.results)
-    carried.assign(op.operands[3:])
+    (body,), starts = op.regions[0], op.operands[3:]
+    require(len(starts) == len(op.results) == len(body.arguments) - 1)
+    # A tile of pointers that each trip moves as a whole is carried as one distance.
+    moves = {n: move for n in range(len(starts)) if (move := _move_of(body, n))}
+    distances = {n: code.scalar(Type("i64"), "0") for n in moves}
+    others = [n for n in range(len(starts)) if n not in moves]
+    carried = Variables.like(low, [op.results[n] for n in others])
+    carried.assign([starts[n] for n in others])
+    current = dict(zip(others, carried.current, strict=True))
+    for n, distance in distances.items():
+        # Not through `mapped`, which would add up a uniform tile here and now.
+        current[n] = _shifted(low, low.tile(starts[n]), distance.scalar)
+        for value in (body.arguments[n + 1], op.results[n]):
+            low.linearity.copy(starts[n], value)
+    values = [current[n] for n in range(len(starts))]
     # The counter is wide so that a last step past the type's maximum ends the loop.
     counter = code.name("n")
     with code.braces(f"for (i64 {counter} = {start}; {counter} < {stop}; {counter} += {step})"):
         code.line(f"tick(launch, {low.site(op)});")
-        carried.assign(run_region(low, op.regions[0], [code.scalar(kind, counter), *carried.current]))
-    low.bind(op.results, carried.current)
+        yielded = run_region(low, op.regions[0], [code.scalar(kind, counter), *values])
+        require(len(yielded) == len(starts))
+        moved = {n: code.scalar(Type("i64"), _bytes_of(low, move)) for n, move in moves.items()}
+        carried.assign([yielded[n] for n in others])
+        for n, distance in distances.items():
+            code.line(f"{distance.scalar} += {moved[n].scalar};")
+    low.bind(op.results, values)
+
+
+def _shifted(low: Lowering, pointers: Tile, distance: str) -> Tile:
+    return Tile(
+        pointers.type, lambda index: f"{low.code.read(pointers, index)} + {distance}", pointers.cost + 1
+    )
+
+
+def _move_of(body: Block, position: int) -> Op | None:
+    """The op that adds one offset to a carried tile of pointers, if a trip does nothing else to it."""
+    argument, yielded = body.arguments[position + 1], body.ops[-1].operands[position].producer
+    if argument.type.shape and yielded and yielded.name == "tt.addptr" and yielded.block is body:
+        return yielded if yielded.operands[0] is argument and is_uniform(yielded.operands[1]) else None
+    return None
+
+
+def _bytes_of(low: Lowering, move: Op) -> str:
+    offset, pointee = low.tile(move.operands[1]), move.result.type.pointee
+    if offset.uniform is None or pointee is None:
+        raise ValueError("the pointers are not moved as a whole")
+    return f"(i64){signed(offset.type, offset.uniform)} * {pointee.element_bytes}"
 
 
 @lowers("scf.while")

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from ascendbench.executor.code import Index, Tile, require
 from ascendbench.executor.lowering import Lowering, lowers
-from ascendbench.executor.ops.memory import load_tile, pointee_of, store_tile
+from ascendbench.executor.ops.memory import load_tile, store_tile
+from ascendbench.executor.ops.transfers import pointee_of
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 

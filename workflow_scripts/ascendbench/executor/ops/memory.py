@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ascendbench.executor.code import Code, Index, Tile, c_type, flat, require
+from ascendbench.executor.linearity import LINEAR, Course
 from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
 from ascendbench.executor.ops.elementwise import ARITHMETIC
-from ascendbench.executor.ops.scalars import bits_of, expand, mapped, narrowed, signed
+from ascendbench.executor.ops.scalars import bits_of, expand, from_bits, mapped, narrowed, signed
+from ascendbench.executor.ops.transfers import Access, pointee_of, row_axis, transfer
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
@@ -15,12 +17,6 @@ _ATOMICS = {
     **{"add": "addi", "fadd": "addf", "and": "andi", "or": "ori", "xor": "xori"},
     **{"max": "maxsi", "min": "minsi", "umax": "maxui", "umin": "minui"},
 }
-
-
-def pointee_of(pointer: Type) -> Type:
-    if pointer.pointee is None:
-        raise ValueError("the operand is no pointer")
-    return pointer.pointee
 
 
 @lowers("tt.addptr")
@@ -87,32 +83,25 @@ def _spread(block: BlockPointer, checked: list[int]) -> tuple[Tile, Tile | None]
     return pointers, Tile(Type("i1", tile.shape), inside) if checked else None
 
 
-def _transfer(
-    low: Lowering, op: Op, function: str, pointers: Tile, mask: Tile | None, kind: Type, array: str
+def load_tile(
+    low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None, is_even: bool = False
 ) -> None:
-    code, shape = low.code, kind.shape
-    require(pointee_of(pointers.type).with_shape(pointers.type.shape) == kind)
-    require(mask is None or mask.type == Type("i1", shape))
-    width = next((extent for extent in reversed(shape) if extent > 1), 1)
-    addresses = code.array_of(pointers, "addresses")
-    if mask and mask.uniform is not None:
-        guard, lanes = f"if ({mask.uniform}) ", "0"
-    else:
-        guard, lanes = "", code.array_of(mask, "mask") if mask else "0"
-    sizes = f"{kind.element_bytes}, {kind.size // width}, {width}"
-    code.line(f"{guard}{function}(launch, {low.site(op)}, {sizes}, {addresses}, {lanes}, {array});")
-
-
-def load_tile(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None) -> None:
     kind, code = op.result.type, low.code
     array = code.array(kind)
-    if mask and other:
-        require(other.type == kind)
-        code.fill(array, other)
-    elif mask:
-        code.line(f"__builtin_memset({array}, launch->padding, {kind.size * kind.element_bytes});")
-    _transfer(low, op, "tab_load", pointers, mask, kind, array)
+    if mask and not other:
+        other = Tile.filled(kind, from_bits(kind, "launch->padding * 0x0101010101010101"))
+    require(other is None or other.type == kind)
+    transfer(low, op, "tab_load", Access(pointers, mask, kind, array, other if mask else None), is_even)
     low.define(op, _as_loaded(code, Tile.stored(kind, array)))
+
+
+def _is_even(low: Lowering, pointers: Value, mask: list[Value]) -> bool:
+    """Whether each row's addresses are evenly spaced, and its mask is decided by its ends."""
+    axis = row_axis(pointers.type.shape)
+    if axis is None or any(value.type.shape != pointers.type.shape for value in mask):
+        return False
+    is_convex = all(low.linearity.of(value)[axis] in (Course.CONSTANT, Course.CONVEX) for value in mask)
+    return is_convex and low.linearity.of(pointers)[axis] in LINEAR
 
 
 def _as_loaded(code: Code, tile: Tile) -> Tile:
@@ -125,16 +114,17 @@ def load(low: Lowering, op: Op) -> None:
     if isinstance(source, BlockPointer):
         padding = {1: "0", _PAD_WITH_NAN: '__builtin_nanf("")'}.get(op.attributes.get("padding", 0))
         other = Tile.filled(kind, narrowed(kind, padding)) if padding else None
-        load_tile(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other)
+        load_tile(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other, is_even=True)
     else:
         mask, other = (*low.tiles(op)[1:], None, None)[:2]
-        load_tile(low, op, source, mask, other)
+        load_tile(low, op, source, mask, other, _is_even(low, op.operands[0], op.operands[1:2]))
 
 
 @lowers("tt.descriptor_load")
 def descriptor_load(low: Lowering, op: Op) -> None:
     block, kind = _advanced(low, op.operands[0], op.operands[1:]), op.result.type
-    load_tile(low, op, *_spread(block, list(range(len(kind.shape)))), Tile.filled(kind, narrowed(kind, "0")))
+    zeros = Tile.filled(kind, narrowed(kind, "0"))
+    load_tile(low, op, *_spread(block, list(range(len(kind.shape)))), zeros, is_even=True)
 
 
 @lowers("tt.store", "tt.descriptor_store")
@@ -149,11 +139,20 @@ def store(low: Lowering, op: Op) -> None:
     else:
         pointers, values = low.tiles(op)[:2]
         mask = low.tile(op.operands[2]) if op.operands[2:] else None
-    store_tile(low, op, pointers, mask, values)
+    is_even = isinstance(target, BlockPointer) or _is_even(low, op.operands[0], op.operands[2:3])
+    store_tile(low, op, pointers, mask, values, is_even)
 
 
-def store_tile(low: Lowering, op: Op, pointers: Tile, mask: Tile | None, values: Tile) -> None:
-    _transfer(low, op, "tab_store", pointers, mask, values.type, low.code.array_of(values, "values"))
+def store_tile(
+    low: Lowering, op: Op, pointers: Tile, mask: Tile | None, values: Tile, is_even: bool = False
+) -> None:
+    transfer(
+        low,
+        op,
+        "tab_store",
+        Access(pointers, mask, values.type, low.code.array_of(values, "values")),
+        is_even,
+    )
 
 
 @lowers("tt.atomic_rmw", "tt.atomic_cas")
@@ -179,8 +178,14 @@ def atomic(low: Lowering, op: Op) -> None:
             active, new = second, narrowed(kind, combined)
         code.line(f"{old} = 0;")
         with code.braces(f"if ({active})"):
-            code.line(
-                f"{c_type(kind)} *cell = tab_atomic(launch, {low.site(op)}, {kind.element_bytes}, {address});"
-            )
+            place = f"{low.site(op)}, {kind.element_bytes}, {address}"
+            code.line(f"{c_type(kind)} *cell = tab_atomic(launch, {place}, {_use_of(low, op)});")
             code.line(f"{old} = *cell; *cell = {new};")
     low.define(op, Tile.stored(kind, array))
+
+
+def _use_of(low: Lowering, atomic: Op) -> str:
+    """Atomics of one kind give the same in any order, but for the values that they return."""
+    kinds = {(op.name, *op.words[:1]) for op in low.module.walk() if op.name.startswith("tt.atomic")}
+    commutes = len(kinds) == 1 and atomic.name == "tt.atomic_rmw" and atomic.words[0] in _ATOMICS
+    return "UPDATED" if commutes and not atomic.result.users else "READ | WRITTEN"

@@ -1,0 +1,130 @@
+/* Finds the elements that one program writes and another uses, with no barrier between them.
+
+   A program marks what it uses in a table of its own. When it finishes, its marks are held against those of the
+   programs before it, and then join them. The elements found are the same in any order and on any threads.
+   With the bit that says so, all this takes about four bits for each element of a storage that is written. */
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "numerics.h"
+#include "runtime.h"
+
+#define WORDS 8
+#define PAGE_ELEMENTS (64 * WORDS)
+
+/* Bits for READ, WRITTEN and UPDATED. Those of an earlier epoch count as clear. `abi.py` has its size. */
+typedef struct {
+    i64 epoch;
+    u64 bits[3][WORDS];
+} Uses;
+
+typedef struct {
+    Shadow *shadow;
+    i64 page, slot;
+    u64 bits[3][WORDS];
+} Mark;
+
+/* An open hash table of marks, never more than half full. A slot holds a mark's index plus one. */
+typedef struct {
+    Mark *marks;
+    i64 *slots, count, room;
+} Marks;
+
+INLINE i64 free_slot(Marks *own, Shadow *shadow, i64 page) {
+    u64 slot = ((u64)page + (u64)shadow) * 0x9e3779b97f4a7c15u >> 24;
+    for (;; slot++) {
+        i64 held = own->slots[slot &= 2 * own->room - 1];
+        if (!held || (own->marks[held - 1].page == page && own->marks[held - 1].shadow == shadow)) return slot;
+    }
+}
+
+static void grow(Launch *launch, Marks *own) {
+    i64 room = own->room ? 2 * own->room : 64;
+    Mark *marks = realloc(own->marks, room * sizeof(Mark));
+    if (marks) own->marks = marks;
+    free(own->slots);
+    if (!(own->slots = calloc(2 * room, sizeof(i64))) || !marks) tab_fault(launch, OUT_OF_MEMORY, -1, 0);
+    own->room = room;
+    for (i64 i = 0; i < own->count; i++)
+        own->slots[marks[i].slot = free_slot(own, marks[i].shadow, marks[i].page)] = i + 1;
+}
+
+INLINE Mark *mark_of(Launch *launch, Shadow *shadow, i64 page) {
+    if (!launch->marks && !(launch->marks = calloc(1, sizeof(Marks)))) tab_fault(launch, OUT_OF_MEMORY, -1, 0);
+    Marks *own = launch->marks;
+    if (own->count == own->room) grow(launch, own);
+    i64 slot = free_slot(own, shadow, page);
+    if (!own->slots[slot]) {
+        own->marks[own->count] = (Mark){shadow, page, slot};
+        own->slots[slot] = ++own->count;
+    }
+    return own->marks + own->slots[slot] - 1;
+}
+
+/* Of the elements from `first` to `last`, the bits in this word. */
+INLINE u64 bits_in(i64 word, i64 first, i64 last) {
+    return (word == first / 64 ? ~0ull << first % 64 : ~0ull) & (word == last / 64 ? ~0ull >> (63 - last % 64) : ~0ull);
+}
+
+INLINE int is_conflict(int use, int other) { return (use | other) & WRITTEN || use != other; }
+
+static void testify(Launch *launch, i64 site, int use) {
+    i64 self = launch->program + 1, *found = launch->conflict;
+    for (i64 other = 0; other < launch->site_count; other++) {
+        Site *there = launch->sites + other;
+        i64 program = there->witnesses[there->witnesses[0] == self];
+        /* A conflict with a read says more than one between two stores, which may be of the same value. */
+        int is_better = !found[0] || ((found[2] | found[5]) == WRITTEN && (there->use | use) != WRITTEN);
+        if (program && there->epoch == launch->epoch && is_conflict(there->use, use) && is_better)
+            memcpy(found, (i64[]){other + 1, program - 1, there->use, site + 1, self - 1, use}, 6 * sizeof(i64));
+    }
+    Site *here = launch->sites + site;
+    if (here->epoch != launch->epoch) here->witnesses[0] = here->witnesses[1] = 0;
+    here->epoch = launch->epoch;
+    here->use = use;
+    if (!here->witnesses[0]) here->witnesses[0] = self;
+    if (!here->witnesses[1] && here->witnesses[0] != self) here->witnesses[1] = self;
+}
+
+void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, int use) {
+    i64 first = offset >> shadow->shift, last = (offset + bytes - 1) >> shadow->shift;
+    if (first <= shadow->witness && shadow->witness <= last) testify(launch, site, use);
+    for (i64 word = first / 64; shadow->is_yielding && word <= last / 64; word++)
+        if (shadow->contested[word] & bits_in(word, first, last)) return tab_yield(launch);
+    for (i64 word = first / 64; shadow->uses && word <= last / 64;) {
+        u64 *bits = mark_of(launch, shadow, word / WORDS)->bits[use & WRITTEN ? 1 : use == READ ? 0 : 2];
+        do bits[word % WORDS] |= bits_in(word, first, last);
+        while (++word % WORDS && word <= last / 64);
+    }
+}
+
+void tab_commit(Launch *launch) {
+    Marks *own = launch->marks;
+    if (!own || !own->count) return;
+    while (__atomic_exchange_n(&launch->team->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
+    for (Mark *mark = own->marks; mark < own->marks + own->count; mark++) {
+        Uses *before = (Uses *)mark->shadow->uses + mark->page;
+        if (before->epoch != launch->epoch) *before = (Uses){launch->epoch};
+        for (int i = 0; i < WORDS; i++) {
+            u64 read = mark->bits[0][i], written = mark->bits[1][i], updated = mark->bits[2][i];
+            u64 conflicts = before->bits[0][i] & (written | updated) | before->bits[1][i] & (read | written | updated) |
+                            before->bits[2][i] & (read | written);
+            if (conflicts) {
+                mark->shadow->contested[mark->page * WORDS + i] |= conflicts;
+                launch->team->has_conflict = 1;
+            }
+            for (int kind = 0; kind < 3; kind++) before->bits[kind][i] |= mark->bits[kind][i];
+        }
+        own->slots[mark->slot] = 0;
+    }
+    __atomic_store_n(&launch->team->lock, 0, __ATOMIC_RELEASE);
+    own->count = 0;
+}
+
+void tab_release(Launch *launch) {
+    Marks *own = launch->marks;
+    if (own) free(own->marks), free(own->slots), free(own);
+    launch->marks = 0;
+}

@@ -1,0 +1,147 @@
+"""One run of a grid by the native code, on one thread or several."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascendbench.executor import abi, effort, reports
+from ascendbench.executor.binding import Binding
+from ascendbench.executor.build import runtime
+from ascendbench.executor.code import ALIGNMENT
+from ascendbench.executor.counts import Access, Counts, Footprint
+from ascendbench.executor.program import Program
+from ascendbench.executor.sharing import IN_ORDER, Place, Schedule, Shadows
+
+Grid = tuple[int, int, int]
+# A barrier between cores joins the programs that a chip runs at once.
+_MOST_CORES = 64
+# How many programs may wait at a contested element, and the memory that their tiles may take.
+_MOST_WAITING, _WAITING_BYTES = 256, 512 << 20
+_STACK_BYTES = 2 << 20
+
+
+@dataclass(frozen=True)
+class Options:
+    # The limit on the work, in reference seconds.
+    seconds: float = math.inf
+    # The byte that fills lanes which a load masks off without `other`. Devices give zero, or leftovers.
+    padding: int = 0
+    # Find the contested elements.
+    watch_races: bool = False
+    footprint: Footprint | None = None
+    # Receives each line of `tl.device_print`.
+    printer: Callable[[str], None] | None = None
+    # Run only these programs, numbered with the first axis fastest.
+    programs: Sequence[int] | None = None
+    # No result or finding depends on this.
+    threads: int = 1
+    schedule: Schedule = IN_ORDER
+    # Name two programs that contest this element.
+    witness: Place | None = None
+    # Stop where a 32-bit sum or product has wrapped on its way to an address, even one in bounds.
+    check_wraps: bool = False
+
+
+class GridRun:
+    def __init__(
+        self, program: Program, binding: Binding, grid: Grid, options: Options, threads: int
+    ) -> None:
+        self._program, self._binding, self._grid, self._options = program, binding, grid, options
+        self._listed = None if options.programs is None else np.array(options.programs, np.int64)
+        whole = min(math.prod(grid), 1 << 62) if self._listed is None else len(self._listed)
+        self._count = 0 if min(grid) < 1 else whole
+        self.spans, self.team, self._held = binding.spans(options.footprint), abi.Team(), list[object]()
+        self.shadows = Shadows(binding, binding.storages(program.writes), self.spans)
+        # Only a grid with no contested element is sure to give the same on several threads.
+        self.shadows.attach(
+            self._count > 1 and (options.watch_races or threads > 1), options.schedule, options.witness
+        )
+        self.states = [self._state() for _ in range(threads)]
+        self.faults = [abi.OK] * threads
+
+    def _together(self) -> int:
+        source = self._program.source
+        if source.has_barrier:
+            return max(1, min(self._count, _MOST_CORES))
+        room = min(_MOST_WAITING, max(2, _WAITING_BYTES // max(source.arena_bytes, 1)))
+        return max(1, min(self._count, room)) if self._options.schedule.yielding_at else 1
+
+    def _state(self) -> abi.LaunchState:
+        source, options, together = self._program.source, self._options, self._together()
+        arena = np.zeros(together * source.arena_bytes + ALIGNMENT, np.uint8)
+        self._held.append(arena)
+        state = abi.LaunchState(
+            spans=self.spans,
+            span_count=len(self.spans),
+            sites=(abi.Site * len(source.sites))(),
+            site_count=len(source.sites),
+            # With room to spare, so that no two threads count in one cache line.
+            trips=(ctypes.c_int64 * (len(source.blocks) + 16))(),
+            arena=arena.ctypes.data + -arena.ctypes.data % ALIGNMENT,
+            arena_bytes=source.arena_bytes,
+            together=together,
+            # A kernel's variables take less room than their text.
+            stack_bytes=_STACK_BYTES + (len(source.text) >> 16 << 16),
+            has_barrier=source.has_barrier,
+            is_reversed=options.schedule.is_reversed,
+            arguments=self._binding.words.ctypes.data,
+            team=ctypes.pointer(self.team),
+            fuel=effort.units_in(options.seconds),
+            padding=options.padding,
+            grid=self._grid,
+        )
+        if printer := options.printer:
+            state.print = abi.Print(
+                lambda site, operand, data: printer(
+                    reports.printed(source.sites[site], operand, data, tuple(state.pid))
+                )
+            )
+        return state
+
+    def run(self) -> GridRun:
+        entry = ctypes.cast(self._program.library.program, ctypes.c_void_p)
+        listed = None if self._listed is None else self._listed.ctypes.data
+
+        def work(number: int) -> None:
+            self.faults[number] = runtime().tab_run(
+                ctypes.byref(self.states[number]), entry, listed, self._count
+            )
+
+        helpers = [threading.Thread(target=work, args=[number]) for number in range(1, len(self.states))]
+        for helper in helpers:
+            # The others take its share.
+            with suppress(RuntimeError):
+                helper.start()
+        try:
+            work(0)
+        finally:
+            for helper in filter(threading.Thread.is_alive, helpers):
+                helper.join()
+        return self
+
+    @property
+    def seconds(self) -> float:
+        """The work done, in reference seconds."""
+        budget = effort.units_in(self._options.seconds)
+        return sum(budget - state.fuel for state in self.states) / effort.UNITS_PER_SECOND
+
+    def counts(self) -> Counts:
+        counts, source = Counts(Counter(), {}), self._program.source
+        for number, block in enumerate(source.blocks):
+            counts.executions.update(
+                dict.fromkeys(block.ops, sum(state.trips[number] for state in self.states))
+            )
+        for state in self.states:
+            for op, site in zip(source.sites, state.sites, strict=False):
+                if site.lanes:
+                    access = Access(site.lanes, site.runs, site.misaligned_runs)
+                    counts.accesses[op] = counts.accesses.get(op, Access()) + access
+        return counts
