@@ -1,6 +1,6 @@
 """Times the executor, with its checks on, beside Triton's interpreter and eager PyTorch, all on one thread.
 
-    python tests/benchmarks/executor_speed.py [--no-interpreter]
+    python tests/benchmarks/executor_speed.py [--no-interpreter] [--others]
 
 Times are CPU seconds, the best of several runs. They leave out building the C, which is cached.
 """
@@ -21,7 +21,7 @@ from pathlib import Path
 import torch
 import triton.language as tl
 from triton.runtime import interpreter
-from workloads import WORKLOADS
+from workloads import OTHERS, WORKLOADS
 
 from ascendbench.corpus.briefing import upstream_source
 from ascendbench.corpus.inputs import tensors_of
@@ -59,7 +59,9 @@ def prepared(workload, folder, factor=1):
     if not path.exists():
         path.write_text(upstream_source(task.spec.upstream, {}))
     params = {**workload.params, workload.rows: workload.params[workload.rows] * factor}
-    return task, path, task.build(Case(id="benchmark", dtype="float16", **params), "benchmark")
+    takes_dtype = "dtype" in inspect.signature(task.module.build).parameters
+    params["dtype" if takes_dtype else "output_dtype"] = "float16"
+    return task, path, task.build(Case(id="benchmark", **params), "benchmark")
 
 
 def on_executor(workload, folder, factor=1):
@@ -115,6 +117,7 @@ def on_interpreter(workload, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-interpreter", action="store_true")
+    parser.add_argument("--others", action="store_true", help="the second list, without the interpreter")
     parser.add_argument("--as-interpreter", metavar="FOLDER", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
@@ -122,8 +125,9 @@ def main():
         print(json.dumps([on_interpreter(workload, arguments.as_interpreter) for workload in WORKLOADS]))
         return
     with tempfile.TemporaryDirectory() as folder:
-        interpreted = [float("nan")] * len(WORKLOADS)
-        if not arguments.no_interpreter:
+        workloads = OTHERS if arguments.others else WORKLOADS
+        interpreted = [float("nan")] * len(workloads)
+        if not (arguments.no_interpreter or arguments.others):
             # Triton chooses its interpreter as it is imported, so that needs a process of its own.
             command = [sys.executable, __file__, "--as-interpreter", folder]
             environment = {**os.environ, "TRITON_INTERPRET": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -134,17 +138,17 @@ def main():
         )
         print("|---|---|---|---|---|---|")
         gains, losses, shared = [], [], []
-        for workload, slow in zip(WORKLOADS, interpreted, strict=True):
+        for workload, slow in zip(workloads, interpreted, strict=True):
             (ours, memory), (longer, more) = on_executor(workload, folder), on_executor(workload, folder, 10)
             gains.append(slow / ours)
             losses.append(ours / on_torch(workload, folder))
-            ratios = f"{gains[-1]:.0f}x | {losses[-1]:.1f}x | {longer / ours:.1f}x, {more / memory:.1f}x"
+            ratios = f"{gains[-1]:.0f}x | {losses[-1]:.2f}x | {longer / ours:.1f}x, {more / memory:.1f}x"
             shared.append(gain_of_two_threads(workload, folder))
             ratios += f" | {shared[-1]:.1f}x"
             print(f"| {workload.family} ({workload.task}) | {1000 * ours:.1f} | {ratios} |", flush=True)
         print(
             f"| Geometric mean | | {statistics.geometric_mean(gains):.0f}x "
-            f"| {statistics.geometric_mean(losses):.1f}x | | {statistics.geometric_mean(shared):.1f}x |"
+            f"| {statistics.geometric_mean(losses):.2f}x | | {statistics.geometric_mean(shared):.2f}x |"
         )
 
 

@@ -96,3 +96,101 @@ WORKLOADS = [
         write_cache,
     ),
 ]
+
+
+def merge_states(x):
+    lses = torch.stack([x["prefix_lse"].T, x["suffix_lse"].T])
+    shares = lses.softmax(0)[..., None]
+    return x["prefix_output"] * shares[0] + x["suffix_output"] * shares[1], lses.logsumexp(0).T
+
+
+def gelu_and_mul(x):
+    gate, up = x["hidden_states"].chunk(2, -1)
+    return functional.gelu(gate) * up
+
+
+def soft_cap(x):
+    return x["full_logits"].div(30).tanh().mul(30)
+
+
+def rotate(x):
+    axis = torch.arange(3).repeat_interleave(torch.tensor(x["mrope_section"]))
+    cos, sin = (x[key][axis, :, torch.arange(len(axis))].T[:, None] for key in ("cos", "sin"))
+    halves = (x[key].unflatten(1, (-1, x["head_size"])).chunk(2, -1) for key in "qk")
+    return [torch.cat([a * cos - b * sin, b * cos + a * sin], -1) for a, b in halves]
+
+
+def block_matmul(x):
+    a = x["A"].float() * x["As"].repeat_interleave(128, 1)
+    return a @ (x["B"].float() * x["Bs"].repeat_interleave(128, 0).repeat_interleave(128, 1)).T
+
+
+def state_update(x):
+    b, c = (x[key].repeat_interleave(x["x"].shape[1] // x[key].shape[1], 1)[:, :, None] for key in "BC")
+    dt = functional.softplus(x["dt"] + x["dt_bias"])[..., None]
+    state = x["state"][x["state_batch_indices"]] * (dt * x["A"]).exp() + dt * x["x"][..., None] * b
+    x["state"][x["state_batch_indices"]] = state
+    return (state * c).sum(-1) + x["x"] * x["D"]
+
+
+def paged_decode(x):
+    outputs = []
+    for q, pages, length in zip(x["q"], x["Req_to_tokens"], x["B_Seqlen"].tolist(), strict=True):
+        used = pages[: -(-length // x["page_size"])]
+        k, v = (x[key][used].flatten(0, 1)[:length].transpose(0, 1)[None] for key in ("k_buffer", "v_buffer"))
+        outputs.append(functional.scaled_dot_product_attention(q[None, :, None], k, v, enable_gqa=True))
+    return outputs
+
+
+def chunk_output(x):
+    q, k, v = (x[key].unflatten(1, (-1, 64)).transpose(2, 3) for key in "qkv")
+    g = x["g"].unflatten(1, (-1, 64)).transpose(2, 3)[..., None]
+    return ((q * g.exp()) @ x["h"] + (q @ k.mT * (g - g.mT).exp()).tril() @ v) * q.shape[-1] ** -0.5
+
+
+# Other families and other kinds of access. They show whether a gain on the list above is general.
+OTHERS = [
+    Workload("merge", "L1_14", {"tokens": 128, "heads": 32, "head_size": 128}, "tokens", merge_states),
+    Workload("GELU", "L2_05", {"tokens": 256, "hidden": 4096}, "tokens", gelu_and_mul),
+    Workload("soft cap", "L1_13", {"rows": 8, "vocab": 256000}, "rows", soft_cap),
+    Workload(
+        "rotary",
+        "L1_19",
+        {"tokens": 256, "heads": 28, "kv_heads": 4, "head_size": 128, "section": [16, 24, 24]},
+        "tokens",
+        rotate,
+    ),
+    Workload("transposed matmul", "L2_21", {"m": 256, "n": 1024, "k": 4096}, "m", lambda x: x["a"] @ x["b"]),
+    Workload("int8 matmul", "L2_17", {"m": 256, "n": 1024, "k": 2048}, "m", block_matmul),
+    Workload(
+        "state update",
+        "L3_12",
+        {"batch": 4, "heads": 64, "groups": 8, "dim": 64, "dstate": 128},
+        "batch",
+        state_update,
+    ),
+    Workload(
+        "paged decode",
+        "L3_18",
+        {"batch": 4, "longest": 1024, "heads": 32, "kv_heads": 8, "head_dim": 128},
+        "batch",
+        paged_decode,
+    ),
+    Workload(
+        "chunked linear attention",
+        "L3_25",
+        {
+            **{"batch": 1, "longest": 512, "packed": False},
+            **{"heads": 8, "key_heads": 8, "key_dim": 128, "value_dim": 128},
+        },
+        "batch",
+        chunk_output,
+    ),
+    Workload(
+        "cumulative sum",
+        "L2_35",
+        {"batch": 1, "longest": 512, "heads": 16, "channels": 128, "packed": False},
+        "batch",
+        lambda x: x["g"].unflatten(1, (-1, 64)).cumsum(2),
+    ),
+]
