@@ -35,6 +35,8 @@ def span_elements(shape: tuple[int, ...], strides: tuple[int, ...]) -> int:
 
 
 def span_bytes(tensor: torch.Tensor) -> int:
+    if tensor.is_contiguous():
+        return tensor.nbytes
     return span_elements(tuple(tensor.shape), tensor.stride()) * tensor.element_size()
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import struct
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -84,7 +83,7 @@ def _pack(parameters: list[Type], arguments: Sequence[Argument], slots: dict[int
 
 
 def _float_bits(kind: Type, number: float) -> int:
-    if kind.element == "f64":
-        return int.from_bytes(struct.pack("<d", number), "little")
-    rounded = torch.tensor([number], dtype=torch.float64).to(_NARROW_FLOATS.get(kind.element, torch.float32))
+    if kind.element not in _NARROW_FLOATS:
+        return int.from_bytes((ctypes.c_double if kind.element == "f64" else ctypes.c_float)(number), "little")
+    rounded = torch.tensor([number], dtype=torch.float64).to(_NARROW_FLOATS[kind.element])
     return int.from_bytes(rounded.view(torch.uint8).numpy().tobytes(), "little")

@@ -17,6 +17,7 @@ Index = tuple[str, ...]
 MAX_ARENA_BYTES = 1 << 31
 MAX_LINES = 400_000
 ALIGNMENT = 64
+_PAGE_BYTES = 4096
 
 _C_TYPES = {
     **{name: name for name in ("i8", "i16", "i32", "i64", "f32", "f64")},
@@ -151,7 +152,8 @@ class Code:
     def array(self, kind: Type) -> str:
         name = self.name("a")
         self._declarations.append(f"{c_type(kind)} *{name} = (void *)(arena + {self._arena_bytes});")
-        self._arena_bytes += _aligned(kind)
+        # Large arrays that lay whole pages apart would compete for the same places in the cache.
+        self._arena_bytes += _aligned(kind) + (5 * ALIGNMENT if _aligned(kind) % _PAGE_BYTES == 0 else 0)
         return name
 
     def scratch(self, purpose: str, kind: Type) -> str:

@@ -9,6 +9,7 @@ from ascendbench.errors import HarnessFault
 from ascendbench.executor.code import Code, Tile, Unsupported, require
 from ascendbench.executor.effort import units_of
 from ascendbench.executor.linearity import LINEAR, Linearity
+from ascendbench.executor.separation import Separation
 from ascendbench.ttir.ir import Block, Module, Op, Value
 from ascendbench.ttir.types import Type
 
@@ -60,6 +61,7 @@ class Lowering:
         self.calls: list[str] = []
         self.has_barrier = False
         self.linearity = Linearity()
+        self.separation = Separation(self.linearity)
         self._values: dict[Value, Lowered] = {}
 
     def site(self, op: Op) -> int:
@@ -95,11 +97,16 @@ class Lowering:
         elif tile.cost > RECOMPUTED_COST:
             users = set(op.result.users)
             is_reused = len(users) > 1 or any(user.block is not op.block for user in users)
-            # Of such addresses, only the ends of each row are ever computed.
-            is_even = tile.type.pointee and self.linearity.of(op.result)[-1] in LINEAR
-            if tile.cost > FUSED_COST or (is_reused and not is_even):
+            if tile.cost > FUSED_COST or (is_reused and not self._is_read_at_edges(op.result)):
                 tile = self.code.materialise(tile)
         self.bind(op.results, [tile])
+
+    def _is_read_at_edges(self, value: Value) -> bool:
+        """Of such addresses and masks, an access computes only the first row and column, or a row's ends."""
+        separation = self.separation
+        if separation.is_one_sided(value):
+            return bool(value.type.pointee) and separation.along_row(value) in LINEAR
+        return separation.narrow_sums(value) is not None or separation.terms(value) is not None
 
     def body(self, block: Block) -> Op | None:
         """Lower a block up to its terminator, which is returned for the enclosing op to act on."""
@@ -118,6 +125,7 @@ class Lowering:
 
     def apply(self, op: Op) -> None:
         self.linearity.follow(op)
+        self.separation.follow(op)
         RULES[op.name](self, op)
 
     def _op(self, op: Op) -> None:

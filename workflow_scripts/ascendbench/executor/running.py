@@ -19,6 +19,7 @@ from ascendbench.executor.code import ALIGNMENT
 from ascendbench.executor.counts import Access, Counts, Footprint
 from ascendbench.executor.program import Program
 from ascendbench.executor.sharing import IN_ORDER, Place, Schedule, Shadows
+from ascendbench.ttir.ir import Op
 
 Grid = tuple[int, int, int]
 # A barrier between cores joins the programs that a chip runs at once.
@@ -134,14 +135,14 @@ class GridRun:
         return sum(budget - state.fuel for state in self.states) / effort.UNITS_PER_SECOND
 
     def counts(self) -> Counts:
-        counts, source = Counts(Counter(), {}), self._program.source
-        for number, block in enumerate(source.blocks):
-            counts.executions.update(
-                dict.fromkeys(block.ops, sum(state.trips[number] for state in self.states))
-            )
+        source, executions, accesses = self._program.source, dict[Op, int](), dict[Op, Access]()
+        # A function that is called twice has its sites and blocks listed twice.
         for state in self.states:
             for op, site in zip(source.sites, state.sites, strict=False):
                 if site.lanes:
                     access = Access(site.lanes, site.runs, site.misaligned_runs)
-                    counts.accesses[op] = counts.accesses.get(op, Access()) + access
-        return counts
+                    accesses[op] = accesses[op] + access if op in accesses else access
+        for number, block in enumerate(source.blocks):
+            earlier = executions.get(block.ops[0], 0) if block.ops else 0
+            executions |= dict.fromkeys(block.ops, earlier + sum(state.trips[number] for state in self.states))
+        return Counts(Counter(executions), accesses)

@@ -14,43 +14,60 @@
 #else
 #define VECTOR_BYTES 16
 #endif
-/* Two vectors of sums for each row take half of the registers. */
-#define BLOCK_ROWS (VECTOR_BYTES == 64 ? 8 : 4)
-#define PANEL_DEPTH 128
+/* A block's sums, and its operands, fit the registers. */
+#define BLOCK_ROWS 6
+#define BLOCK_VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
+#define PANEL_DEPTH (VECTOR_BYTES == 64 ? 64 : 128)
 
-#define DEFINE_DOT(name, T, multiply_add)                                                                            \
-    /* A block of `rows` x `columns` outputs; constant sizes keep it in registers. */                                \
-    INLINE void block_##name(int rows, int columns, i64 n, i64 k, i64 depth, const T *a, const T *panel,             \
-                             const T *c, T *d) {                                                                     \
-        T sum[BLOCK_ROWS][2 * VECTOR_BYTES / sizeof(T)];                                                             \
-        for (int i = 0; i < rows; i++)                                                                               \
-            for (int j = 0; j < columns; j++) sum[i][j] = c[i * n + j];                                              \
-        for (i64 p = 0; p < depth; p++)                                                                              \
-            _Pragma("GCC unroll 8") for (int i = 0; i < rows; i++)                                                   \
-                _Pragma("omp simd") for (int j = 0; j < columns; j++)                                                \
-                    sum[i][j] = multiply_add(a[i * k + p], panel[p * columns + j], sum[i][j]);                       \
-        for (int i = 0; i < rows; i++)                                                                               \
-            for (int j = 0; j < columns; j++) d[i * n + j] = sum[i][j];                                              \
-    }                                                                                                                \
-    /* All rows of some columns. Packed, their part of `b` stays in the first cache, whatever its stride. */         \
-    INLINE void strip_##name(int columns, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {           \
-        _Alignas(64) T panel[PANEL_DEPTH * 2 * VECTOR_BYTES / sizeof(T)];                                            \
-        for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {                                                   \
-            i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;                                      \
-            for (i64 p = 0; p < depth; p++) memcpy(panel + p * columns, b + (done + p) * n, columns * sizeof(T));    \
-            for (; i + BLOCK_ROWS <= m; i += BLOCK_ROWS)                                                             \
-                block_##name(BLOCK_ROWS, columns, n, k, depth, a + i * k + done, panel, c + i * n, d + i * n);       \
-            for (; i < m; i++) block_##name(1, columns, n, k, depth, a + i * k + done, panel, c + i * n, d + i * n); \
-        }                                                                                                            \
-    }                                                                                                                \
-    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                  \
-        const int lanes = VECTOR_BYTES / sizeof(T);                                                                  \
-        for (; batch--; a += m * k, b += k * n, c += m * n, d += m * n) {                                            \
-            i64 j = 0;                                                                                               \
-            for (; j + 2 * lanes <= n; j += 2 * lanes) strip_##name(2 * lanes, m, n, k, a, b + j, c + j, d + j);     \
-            for (; j + lanes <= n; j += lanes) strip_##name(lanes, m, n, k, a, b + j, c + j, d + j);                 \
-            for (; j < n; j++) strip_##name(1, m, n, k, a, b + j, c + j, d + j);                                     \
-        }                                                                                                            \
+#define BLOCKS(name, rows)           \
+    for (; i + rows <= m; i += rows) \
+        block_##name(rows, vectors, n, k, depth, a + i * k + done, panel, c ? c + i * n : 0, d + i * n);
+#define STRIPS(name, vectors) \
+    for (; j + vectors * lanes <= n; j += vectors * lanes) strip_##name(vectors, m, n, k, a, b + j, c ? c + j : 0, d + j);
+
+#define DEFINE_DOT(name, T, multiply_add)                                                                             \
+    typedef T Vector_##name __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(T))));                           \
+    INLINE Vector_##name multiply_add_##name(T a, Vector_##name b, Vector_##name c) {                                 \
+        Vector_##name d;                                                                                              \
+        UNROLLED for (int i = 0; i < VECTOR_BYTES / sizeof(T); i++) d[i] = multiply_add(a, b[i], c[i]);               \
+        return d;                                                                                                     \
+    }                                                                                                                 \
+    /* A block of outputs. Constant sizes keep it in registers. */                                                    \
+    INLINE void block_##name(int rows, int vectors, i64 n, i64 k, i64 depth, const T *a, const Vector_##name *panel,  \
+                             const T *c, T *d) {                                                                      \
+        Vector_##name sum[BLOCK_ROWS][BLOCK_VECTORS];                                                                 \
+        UNROLLED for (int i = 0; i < rows; i++)                                                                       \
+            UNROLLED for (int j = 0; j < vectors; j++)                                                                \
+                sum[i][j] = c ? ((const Vector_##name *)(c + i * n))[j] : (Vector_##name){0};                         \
+        for (i64 p = 0; p < depth; p++)                                                                               \
+            UNROLLED for (int i = 0; i < rows; i++)                                                                   \
+                UNROLLED for (int j = 0; j < vectors; j++)                                                            \
+                    sum[i][j] = multiply_add_##name(a[i * k + p], panel[p * vectors + j], sum[i][j]);                 \
+        UNROLLED for (int i = 0; i < rows; i++)                                                                       \
+            UNROLLED for (int j = 0; j < vectors; j++) ((Vector_##name *)(d + i * n))[j] = sum[i][j];                 \
+    }                                                                                                                 \
+    /* All rows of some columns. Packed, their part of `b` stays in the first cache, whatever its stride. */          \
+    INLINE void strip_##name(int vectors, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {            \
+        _Alignas(64) Vector_##name panel[PANEL_DEPTH * BLOCK_VECTORS];                                                \
+        for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {                                                    \
+            i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;                                       \
+            for (i64 p = 0; p < depth; p++)                                                                           \
+                for (int j = 0; j < vectors; j++) panel[p * vectors + j] = ((const Vector_##name *)(b + (done + p) * n))[j];\
+            BLOCKS(name, BLOCK_ROWS) BLOCKS(name, 4) BLOCKS(name, 2) BLOCKS(name, 1)                                  \
+        }                                                                                                             \
+    }                                                                                                                 \
+    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                   \
+        const int lanes = VECTOR_BYTES / sizeof(T);                                                                   \
+        for (; batch--; a += m * k, b += k * n, c = c ? c + m * n : 0, d += m * n) {                                  \
+            i64 j = 0;                                                                                                \
+            STRIPS(name, BLOCK_VECTORS) STRIPS(name, 2) STRIPS(name, 1)                                               \
+            for (; j < n; j++)                                                                                        \
+                for (i64 i = 0; i < m; i++) {                                                                         \
+                    T sum = c ? c[i * n + j] : 0;                                                                     \
+                    for (i64 p = 0; p < k; p++) sum = multiply_add(a[i * k + p], b[p * n + j], sum);                  \
+                    d[i * n + j] = sum;                                                                               \
+                }                                                                                                     \
+        }                                                                                                             \
     }
 
 #define INTEGER_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
@@ -66,25 +83,34 @@ DEFINE_WIDEN(bf16, u16)
 DEFINE_WIDEN(f8E4M3FN, u8)
 DEFINE_WIDEN(f8E5M2, u8)
 
+/* The builtins save including immintrin.h, which alone takes longer to compile than this file. */
+#if defined(__F16C__) && !defined(__clang__)
+#define HALVES (VECTOR_BYTES / 4)
+typedef short Halves __attribute__((vector_size(2 * HALVES), aligned(2)));
+typedef f32 Floats __attribute__((vector_size(4 * HALVES), aligned(4)));
+#if VECTOR_BYTES == 64
+#define WIDEN(halves) __builtin_ia32_vcvtph2ps512_mask(halves, (Floats){0}, -1, 4)
+#define NARROW(floats) __builtin_ia32_vcvtps2ph512_mask(floats, 0, (Halves){0}, -1)
+#else
+#define WIDEN(halves) __builtin_ia32_vcvtph2ps256(halves)
+#define NARROW(floats) __builtin_ia32_vcvtps2ph256(floats, 0)
+#endif
+#endif
+
 void tab_widen_f16(i64 count, const u16 *restrict from, f32 *restrict to) {
     i64 i = 0;
-#if defined(__F16C__) && !defined(__clang__)
-    /* The builtin saves including immintrin.h, which alone takes longer to compile than this file. */
-    typedef short Halves __attribute__((vector_size(16), aligned(2)));
-    typedef f32 Floats __attribute__((vector_size(32), aligned(4)));
-    for (; i + 8 <= count; i += 8) *(Floats *)(to + i) = __builtin_ia32_vcvtph2ps256(*(const Halves *)(from + i));
+#ifdef HALVES
+    for (; i + HALVES <= count; i += HALVES) *(Floats *)(to + i) = WIDEN(*(const Halves *)(from + i));
 #endif
     for (; i < count; i++) to[i] = from_f16(from[i]);
 }
 
 void tab_narrow_f16(i64 count, const f32 *restrict from, u16 *restrict to) {
     i64 i = 0;
-#if defined(__F16C__) && !defined(__clang__)
-    typedef short Halves __attribute__((vector_size(16), aligned(2)));
-    typedef f32 Floats __attribute__((vector_size(32), aligned(4)));
-    for (; i + 8 <= count; i += 8) {
+#ifdef HALVES
+    for (; i + HALVES <= count; i += HALVES) {
         /* The instruction keeps a NaN's payload, and `to_f16` does not. */
-        Halves codes = __builtin_ia32_vcvtps2ph256(*(const Floats *)(from + i), 0);
+        Halves codes = NARROW(*(const Floats *)(from + i));
         *(Halves *)(to + i) = codes & ~(((codes & 0x7fff) > 0x7c00) & 0x1ff);
     }
 #endif
@@ -99,15 +125,24 @@ void tab_narrow_f16(i64 count, const f32 *restrict from, u16 *restrict to) {
             to[i] = combined;                                                                          \
         }                                                                                              \
     }                                                                                                  \
+    /* The last four folds of a row, which are too short for loops. */                                 \
+    INLINE f32 fold_sixteen_##name(const f32 *from) {                                                  \
+        f32 eight[8], four[4], two[2], one;                                                            \
+        fold_##name(8, from, from + 8, eight), fold_##name(4, eight, eight + 4, four);                 \
+        fold_##name(2, four, four + 2, two), fold_##name(1, two, two + 1, &one);                       \
+        return one;                                                                                    \
+    }                                                                                                  \
     void tab_reduce_##name(i64 outer, i64 n, i64 inner, const f32 *tile, f32 *work, f32 *out) {        \
         for (; outer--; tile += n * inner, out += inner) {                                             \
             const f32 *from = tile;                                                                    \
-            for (i64 left = n; left > 1; left -= left / 2, from = work) {                              \
+            i64 left = n;                                                                              \
+            for (; left > 1 && (left != 16 || inner > 1); left -= left / 2, from = work) {             \
                 i64 half = left / 2 * inner;                                                           \
                 if (left % 2 && from != work) memcpy(work + half, from + half, inner * sizeof(f32));   \
                 fold_##name(half, from, from + left * inner - half, work);                             \
             }                                                                                          \
-            for (i64 i = 0; i < inner; i++) out[i] = from[i];                                          \
+            if (left == 16) *out = fold_sixteen_##name(from);                                          \
+            else memcpy(out, from, inner * sizeof(f32));                                               \
         }                                                                                              \
     }
 DEFINE_REDUCE(addf, a + b)

@@ -1,68 +1,6 @@
-/* Checked memory access. Kernels reach tensors through nothing else. */
+/* Loads, stores and atomics with an address for each lane. */
 
-#include <string.h>
-
-#include "numerics.h"
-#include "runtime.h"
-
-#define BLOCK_BYTES 32
-
-INLINE i64 offset_of(i64 address) { return (address & (2 * OFFSET_BIAS - 1)) - OFFSET_BIAS; }
-
-/* The span that holds all of these bytes, or null. */
-INLINE Span *find(Launch *launch, i64 address, i64 bytes) {
-    u64 slot = (u64)address >> SLOT_SHIFT;
-    if (slot >= (u64)launch->span_count) return 0;
-    Span *span = launch->spans + slot;
-    i64 offset = offset_of(address);
-    return offset >= 0 && offset + bytes <= span->bytes ? span : 0;
-}
-
-INLINE Span *require(Launch *launch, i64 site, i64 address, i64 bytes) {
-    Span *span = find(launch, address, bytes);
-    if (!span) tab_fault(launch, OUT_OF_BOUNDS, site, address);
-    return span;
-}
-
-static void touch(u8 *marks, i64 bytes, int store) {
-    /* Reading back what the kernel wrote is no traffic that the task demands. */
-    for (i64 i = 0; i < bytes; i++) marks[i] |= store ? WRITTEN : marks[i] & WRITTEN ? 0 : READ;
-}
-
-INLINE void move(Launch *launch, i64 site, Span *span, i64 address, i64 bytes, u8 *tile, int store) {
-    i64 offset = offset_of(address);
-    if (span->touched) touch(span->touched + offset, bytes, store);
-    if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, bytes, store ? WRITTEN : READ);
-    /* Threads share the span, and only its first store needs to write there. */
-    if (store && !span->stored) span->stored = 1;
-    memcpy(store ? span->data + offset : tile, store ? tile : span->data + offset, bytes);
-}
-
-INLINE void count_access(Launch *launch, i64 site, i64 lanes, i64 runs, i64 misaligned) {
-    launch->sites[site].lanes += lanes;
-    launch->sites[site].runs += runs;
-    launch->sites[site].misaligned_runs += misaligned;
-}
-
-INLINE void access_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, u8 *row, int store) {
-    Span *span = step == size ? find(launch, start, width * size) : 0;
-    if (span) {
-        move(launch, site, span, start, width * size, row, store);
-        return count_access(launch, site, width, 1, start % BLOCK_BYTES != 0);
-    }
-    i64 misaligned = 0;
-    for (i64 i = 0; i < width; i++) misaligned += (start + i * step) % BLOCK_BYTES != 0;
-    /* With a step this small, the addresses between two that lie in one span do so too. */
-    span = step > -OFFSET_BIAS / width && step < OFFSET_BIAS / width ? find(launch, start, size) : 0;
-    if (span && !store && !span->touched && !span->shadow && find(launch, start + (width - 1) * step, size) == span) {
-        const u8 *data = span->data + offset_of(start);
-        for (i64 i = 0; i < width; i++) memcpy(row + i * size, data + i * step, size);
-    } else {
-        for (i64 i = 0, address = start; i < width; i++, address += step)
-            move(launch, site, require(launch, site, address, size), address, size, row + i * size, store);
-    }
-    count_access(launch, site, width, width, misaligned);
-}
+#include "spans.h"
 
 INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask,
                         u8 *tile, int store) {
@@ -103,14 +41,20 @@ INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width,
     count_access(launch, site, lanes, runs, misaligned);
 }
 
-/* A copy of the loop for each element size lets single elements move without a call. */
-#define FOR_SIZE(call)            \
-    switch (size) {               \
-        case 1: call(1); break;   \
-        case 2: call(2); break;   \
-        case 4: call(4); break;   \
-        case 8: call(8); break;   \
-    }
+INLINE void access_one(Launch *launch, i64 site, i64 size, i64 address, u8 *element, int store) {
+    move(launch, site, require(launch, site, address, size), address, size, element, store);
+    count_access(launch, site, 1, 1, address % BLOCK_BYTES != 0);
+}
+
+void tab_load_one(Launch *launch, i64 site, i64 size, i64 address, void *element) {
+#define LOAD_ONE(size) access_one(launch, site, size, address, element, 0)
+    FOR_SIZE(LOAD_ONE)
+}
+
+void tab_store_one(Launch *launch, i64 site, i64 size, i64 address, const void *element) {
+#define STORE_ONE(size) access_one(launch, site, size, address, (u8 *)element, 1)
+    FOR_SIZE(STORE_ONE)
+}
 
 void tab_load(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, void *tile) {
 #define LOAD(size) access_rows(launch, site, size, rows, width, address, mask, tile, 0)
@@ -121,21 +65,6 @@ void tab_store(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i6
                const void *tile) {
 #define STORE(size) access_rows(launch, site, size, rows, width, address, mask, (u8 *)tile, 1)
     FOR_SIZE(STORE)
-}
-
-void tab_load_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, void *row) {
-#define LOAD_ROW(size) access_row(launch, site, size, width, start, step, row, 0)
-    FOR_SIZE(LOAD_ROW)
-}
-
-void tab_store_row(Launch *launch, i64 site, i64 size, i64 width, i64 start, i64 step, const void *row) {
-#define STORE_ROW(size) access_row(launch, site, size, width, start, step, (u8 *)row, 1)
-    FOR_SIZE(STORE_ROW)
-}
-
-void tab_fill(void *restrict tile, i64 size, i64 count, const void *restrict element) {
-#define FILL(size) for (i64 i = 0; i < count; i++) memcpy((u8 *)tile + i * size, element, size)
-    FOR_SIZE(FILL)
 }
 
 /* A kernel with atomics runs on one thread, so each is a plain update of the element returned. */

@@ -112,8 +112,46 @@ INLINE f32 tab_exp2f(f32 x) {
     f32 y = scaled_exp((t - n) * 0x1.62e43p-1f, (i32)n);
     return x == x ? y : x;
 }
+
+/* For a positive finite x = m * 2**n with m within a factor sqrt(2) of 1: log(m), by the series of atanh. */
+INLINE f32 log_of_mantissa(f32 x, f32 *n) {
+    u32 bits = bits_of_f32(x < 0x1p-126f ? x * 0x1p23f : x);
+    i32 exponent = (i32)(bits - 0x3f3504f3) >> 23;
+    *n = exponent - (x < 0x1p-126f ? 23 : 0);
+    f32 f = f32_of_bits(bits - ((u32)exponent << 23)) - 1, s = f / (2 + f), t = s * s;
+    return FMA(-s, FMA(-t, FMA(t, FMA(t, FMA(t, 2 / 9.f, 2 / 7.f), 2 / 5.f), 2 / 3.f), f), f);
+}
+INLINE f32 log_or_special(f32 x, f32 y) {
+    return x > 0 ? (x < __builtin_inff() ? y : x) : x == 0 ? -__builtin_inff() : __builtin_nanf("");
+}
+INLINE f32 tab_logf(f32 x) {
+    f32 n, y = log_of_mantissa(x, &n);
+    return log_or_special(x, FMA(n, 0x1.63p-1f, FMA(n, -0x1.bd0106p-13f, y)));
+}
+INLINE f32 tab_log2f(f32 x) {
+    f32 n, y = log_of_mantissa(x, &n);
+    return log_or_special(x, FMA(y, 0x1.715476p0f, n));
+}
+/* The polynomials of these two are fits for the least largest error on their ranges. */
+INLINE f32 tab_tanhf(f32 x) {
+    f32 a = __builtin_fabsf(x), t = a * a;
+    f32 p = FMA(t, FMA(t, FMA(t, FMA(t, -0.00571703678f, 0.0206505787f), -0.0537434965f), 0.133314908f), -0.333332837f);
+    return __builtin_copysignf(a < 0.625f ? FMA(a * t, p, a) : 1 - 2 / (tab_expf(2 * a) + 1), x);
+}
+INLINE f32 tab_erff(f32 x) {
+    f32 a = __builtin_fabsf(x), t = a * a, u = (a > 4 ? 4 : a) - 1;
+    f32 p = FMA(t, FMA(t, FMA(t, 7.8891193e-05f, -0.000802084105f), 0.00518953521f), -0.0268544443f);
+    p = FMA(t, FMA(t, FMA(t, p, 0.112836003f), -0.37612626f), 0.128379166f);
+    f32 q = FMA(u, FMA(u, FMA(u, -1.94024906e-05f, 0.000277386047f), -0.00198831945f), 0.0100251473f);
+    q = FMA(u, FMA(u, FMA(u, FMA(u, q, -0.0415543094f), -0.843108833f), -2.63896751f), -1.84960556f);
+    return __builtin_copysignf(a < 1 ? FMA(a, p, a) : 1 - tab_expf(q), x);
+}
 #define tab_exp __builtin_exp
 #define tab_exp2 __builtin_exp2
+#define tab_log __builtin_log
+#define tab_log2 __builtin_log2
+#define tab_tanh __builtin_tanh
+#define tab_erf __builtin_erf
 f64 tab_erfinv(f64 y), tab_erfcinv(f64 y), tab_erfcx(f64 x), tab_bessel_i(int order, f64 x);
 i64 tab_integer_power(i64 base, i64 exponent);
 u64 tab_reverse_bits(u64 x);

@@ -35,7 +35,7 @@ typedef struct {
 
 /* What the threads of a launch share. */
 typedef struct {
-    i64 next, lock, has_failed, has_conflict;
+    i64 next, has_failed, has_conflict;
 } Team;
 
 typedef struct {
@@ -66,21 +66,47 @@ INLINE void tick(Launch *launch, i64 site) {
     if (__builtin_expect(launch->fuel < 0, 0)) tab_fault(launch, OUT_OF_TIME, site, 0);
 }
 
+/* A copy of a loop for each element size lets single elements move without a call. */
+#define FOR_SIZE(call)          \
+    switch (size) {             \
+        case 1: call(1); break; \
+        case 2: call(2); break; \
+        case 4: call(4); break; \
+        case 8: call(8); break; \
+    }
+#define UNROLLED _Pragma("GCC unroll 16")
 #define SWAP(a, b) do { void *held = a; a = b; b = held; } while (0)
 
 /* A tile of `rows` x `width` elements of `size` bytes; `mask` may be null. A load leaves masked lanes alone. */
 void tab_load(Launch *, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, void *tile);
 void tab_store(Launch *, i64 site, i64 size, i64 rows, i64 width, const i64 *address, const u8 *mask, const void *tile);
-/* One whole row, whose addresses are `step` apart. */
-void tab_load_row(Launch *, i64 site, i64 size, i64 width, i64 start, i64 step, void *row);
-void tab_store_row(Launch *, i64 site, i64 size, i64 width, i64 start, i64 step, const void *row);
+void tab_load_one(Launch *, i64 site, i64 size, i64 address, void *element);
+void tab_store_one(Launch *, i64 site, i64 size, i64 address, const void *element);
+
+/* A tile in which every row repeats the first at another start. A mask holds 0 and 1; a null one is all 1. */
+typedef struct {
+    i64 rows, width;
+    const i64 *row_starts;
+    const i64 *columns; /* the addresses of the first row, or null if they are `step` apart */
+    i64 step;
+    const u8 *row_mask, *column_mask;
+    /* Optional: the edges of a 32-bit count of elements that is part of each address, and may wrap. */
+    const i32 *row_sums, *column_sums;
+} Edges;
+
+/* A load puts the element `other`, if there is one, in the masked lanes. */
+void tab_load_edges(Launch *, i64 site, i64 size, const Edges *, void *tile, const void *other);
+void tab_store_edges(Launch *, i64 site, i64 size, const Edges *, const void *tile, const void *unused);
 void *tab_atomic(Launch *, i64 site, i64 size, i64 address, int use);
 void tab_fill(void *tile, i64 size, i64 count, const void *element);
+/* Each of the `rows` rows of `from` becomes a column of `to`. The pitches are in bytes. */
+void tab_transpose(i64 size, i64 rows, i64 width, const void *from, i64 from_pitch, void *to, i64 to_pitch);
 
 /* The running program uses these bytes of a storage; it has finished, or reached a barrier; the launch is over. */
 void tab_share(Launch *, i64 site, Shadow *, i64 offset, i64 bytes, int use);
 void tab_commit(Launch *), tab_release(Launch *);
 
+/* d = a b + c, where `c` may be `d`, or null for zeros. */
 #define DECLARE_DOT(name, wide) \
     void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const wide *a, const wide *b, const wide *c, wide *d);
 DECLARE_DOT(f32, f32) DECLARE_DOT(f64, f64) DECLARE_DOT(i32, i32)

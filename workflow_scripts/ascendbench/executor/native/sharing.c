@@ -16,7 +16,7 @@
 
 /* Bits for READ, WRITTEN and UPDATED. Those of an earlier epoch count as clear. `abi.py` has its size. */
 typedef struct {
-    i64 epoch;
+    i64 lock, epoch;
     u64 bits[3][WORDS];
 } Uses;
 
@@ -29,7 +29,7 @@ typedef struct {
 /* An open hash table of marks, never more than half full. A slot holds a mark's index plus one. */
 typedef struct {
     Mark *marks;
-    i64 *slots, count, room;
+    i64 *slots, count, room, latest;
 } Marks;
 
 INLINE i64 free_slot(Marks *own, Shadow *shadow, i64 page) {
@@ -54,17 +54,19 @@ static void grow(Launch *launch, Marks *own) {
 INLINE Mark *mark_of(Launch *launch, Shadow *shadow, i64 page) {
     if (!launch->marks && !(launch->marks = calloc(1, sizeof(Marks)))) tab_fault(launch, OUT_OF_MEMORY, -1, 0);
     Marks *own = launch->marks;
+    Mark *latest = own->marks + own->latest;
+    if (own->count && latest->page == page && latest->shadow == shadow) return latest;
     if (own->count == own->room) grow(launch, own);
     i64 slot = free_slot(own, shadow, page);
     if (!own->slots[slot]) {
         own->marks[own->count] = (Mark){shadow, page, slot};
         own->slots[slot] = ++own->count;
     }
-    return own->marks + own->slots[slot] - 1;
+    return own->marks + (own->latest = own->slots[slot] - 1);
 }
 
 /* Of the elements from `first` to `last`, the bits in this word. */
-INLINE u64 bits_in(i64 word, i64 first, i64 last) {
+INLINE u64 bits_in(u64 word, u64 first, u64 last) {
     return (word == first / 64 ? ~0ull << first % 64 : ~0ull) & (word == last / 64 ? ~0ull >> (63 - last % 64) : ~0ull);
 }
 
@@ -89,12 +91,17 @@ static void testify(Launch *launch, i64 site, int use) {
 }
 
 void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, int use) {
-    i64 first = offset >> shadow->shift, last = (offset + bytes - 1) >> shadow->shift;
-    if (first <= shadow->witness && shadow->witness <= last) testify(launch, site, use);
-    for (i64 word = first / 64; shadow->is_yielding && word <= last / 64; word++)
+    u64 first = offset >> shadow->shift, last = (offset + bytes - 1) >> shadow->shift;
+    if (first <= (u64)shadow->witness && (u64)shadow->witness <= last) testify(launch, site, use);
+    for (u64 word = first / 64; shadow->is_yielding && word <= last / 64; word++)
         if (shadow->contested[word] & bits_in(word, first, last)) return tab_yield(launch);
-    for (i64 word = first / 64; shadow->uses && word <= last / 64;) {
+    for (u64 word = first / 64; shadow->uses && word <= last / 64;) {
         u64 *bits = mark_of(launch, shadow, word / WORDS)->bits[use & WRITTEN ? 1 : use == READ ? 0 : 2];
+        if (first <= word * 64 && word % WORDS == 0 && (word + WORDS) * 64 - 1 <= last) {
+            memset(bits, 0xff, WORDS * sizeof(u64));
+            word += WORDS;
+            continue;
+        }
         do bits[word % WORDS] |= bits_in(word, first, last);
         while (++word % WORDS && word <= last / 64);
     }
@@ -103,23 +110,25 @@ void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, 
 void tab_commit(Launch *launch) {
     Marks *own = launch->marks;
     if (!own || !own->count) return;
-    while (__atomic_exchange_n(&launch->team->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
     for (Mark *mark = own->marks; mark < own->marks + own->count; mark++) {
         Uses *before = (Uses *)mark->shadow->uses + mark->page;
-        if (before->epoch != launch->epoch) *before = (Uses){launch->epoch};
-        for (int i = 0; i < WORDS; i++) {
+        while (__atomic_exchange_n(&before->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
+        if (before->epoch != launch->epoch) memset(before->bits, 0, sizeof before->bits);
+        before->epoch = launch->epoch;
+        u64 conflicts[WORDS], any = 0;
+        _Pragma("omp simd reduction(|:any)") for (int i = 0; i < WORDS; i++) {
             u64 read = mark->bits[0][i], written = mark->bits[1][i], updated = mark->bits[2][i];
-            u64 conflicts = before->bits[0][i] & (written | updated) | before->bits[1][i] & (read | written | updated) |
-                            before->bits[2][i] & (read | written);
-            if (conflicts) {
-                mark->shadow->contested[mark->page * WORDS + i] |= conflicts;
-                launch->team->has_conflict = 1;
-            }
-            for (int kind = 0; kind < 3; kind++) before->bits[kind][i] |= mark->bits[kind][i];
+            any |= conflicts[i] = before->bits[0][i] & (written | updated) | before->bits[1][i] & (read | written | updated) |
+                                  before->bits[2][i] & (read | written);
+            before->bits[0][i] |= read, before->bits[1][i] |= written, before->bits[2][i] |= updated;
         }
+        if (any) {
+            for (int i = 0; i < WORDS; i++) mark->shadow->contested[mark->page * WORDS + i] |= conflicts[i];
+            __atomic_store_n(&launch->team->has_conflict, 1, __ATOMIC_RELAXED);
+        }
+        __atomic_store_n(&before->lock, 0, __ATOMIC_RELEASE);
         own->slots[mark->slot] = 0;
     }
-    __atomic_store_n(&launch->team->lock, 0, __ATOMIC_RELEASE);
     own->count = 0;
 }
 

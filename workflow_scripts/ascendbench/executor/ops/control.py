@@ -33,7 +33,8 @@ class Variables:
             )
         return Tile.stored(kind, code.array(kind)) if kind.shape else code.scalar(kind)
 
-    def assign(self, values: Sequence[Value]) -> None:
+    def assign(self, values: Sequence[Value], ending: Block | None = None) -> None:
+        """`ending` is a block that is being left, whose own products are then taken over without a copy."""
         code, swaps = self._low.code, []
         for current, staged, value in zip(self.current, self._staged, values, strict=True):
             require(current.type == value.type)
@@ -42,13 +43,20 @@ class Variables:
             ):
                 if source is old:
                     continue
-                if new.array:
+                if source.array and ending and _is_spare(value, ending, values):
+                    swaps.append(f"SWAP({old.array}, {source.array});")
+                elif new.array:
                     code.fill(new.array, source)
                     swaps.append(f"SWAP({old.array}, {new.array});")
                 else:
                     code.line(f"{new.scalar} = {source.scalar};")
                     swaps.append(f"{old.scalar} = {new.scalar};")
         code.line(" ".join(swaps))
+
+
+def _is_spare(value: Value, block: Block, yielded: Sequence[Value]) -> bool:
+    op = value.producer
+    return op is not None and op.name == "tt.dot" and op.block is block and yielded.count(value) == 1
 
 
 def _parts(lowered: Lowered) -> list[Tile]:
@@ -82,6 +90,7 @@ def for_loop(low: Lowering, op: Op) -> None:
         current[n] = _shifted(low, low.tile(starts[n]), distance.scalar)
         for value in (body.arguments[n + 1], op.results[n]):
             low.linearity.copy(starts[n], value)
+            low.separation.copy(starts[n], value)
     values = [current[n] for n in range(len(starts))]
     # The counter is wide so that a last step past the type's maximum ends the loop.
     counter = code.name("n")
@@ -90,7 +99,7 @@ def for_loop(low: Lowering, op: Op) -> None:
         yielded = run_region(low, op.regions[0], [code.scalar(kind, counter), *values])
         require(len(yielded) == len(starts))
         moved = {n: code.scalar(Type("i64"), _bytes_of(low, move)) for n, move in moves.items()}
-        carried.assign([yielded[n] for n in others])
+        carried.assign([yielded[n] for n in others], body)
         for n, distance in distances.items():
             code.line(f"{distance.scalar} += {moved[n].scalar};")
     low.bind(op.results, values)

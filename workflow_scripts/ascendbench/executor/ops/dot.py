@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from ascendbench.executor.code import Code, Index, Tile, Unsupported, require
 from ascendbench.executor.lowering import Lowering, lowers
 from ascendbench.executor.ops.scalars import FLOAT_COST, is_narrow, mapped, narrowed, widened
@@ -13,6 +15,20 @@ _OPERAND_ROUNDING = {
     "tf32": "f32_of_bits(bits_of_f32({0}) & ~0x1fffu)",
     "hf32": "({0} != {0} ? {0} : f32_of_bits(bits_of_f32({0}) + 0x1000 & ~0x1fffu))",
 }
+# Up to this depth, sums of products of bytes are exact in f32, which processors multiply faster.
+_EXACT_DEPTH = 1024
+
+
+def _addend(code: Code, op: Op, tile: Tile, wide: Type, result: str) -> str:
+    """The array that the sums start from, or null for zeros."""
+    if tile.type != wide:
+        return _operand(code, tile, wide.element, "work")
+    source = op.operands[2].producer if op.name == "tt.dot" else None
+    if source and source.name == "arith.constant" and source.words[0] == "dense<0.000000e+00>":
+        return "0"
+    if not tile.array:
+        code.fill(result, tile)
+    return tile.array or result
 
 
 def _operand(code: Code, tile: Tile, element: str, purpose: str, rounding: str | None = None) -> str:
@@ -41,12 +57,17 @@ def _multiply(low: Lowering, op: Op, a: Tile, b: Tile, c: Tile) -> None:
     rounding = (
         _OPERAND_ROUNDING.get(op.attributes.get("inputPrecision", "")) if a.type.element == "f32" else None
     )
-    left, right = _operand(code, a, element, "left", rounding), _operand(code, b, element, "right", rounding)
-    wide = Type(element, c.type.shape)
-    addend, array = _operand(code, c, element, "work"), code.array(wide)
-    code.line(
-        f"tab_dot_{element}({batch[0] if batch else 1}, {m}, {n}, {k}, {left}, {right}, {addend}, {array});"
-    )
+    is_small = (a.type.element, b.type.element, element) == ("i8", "i8", "i32") and k <= _EXACT_DEPTH
+    through = "f32" if is_small else element
+    left, right = _operand(code, a, through, "left", rounding), _operand(code, b, through, "right", rounding)
+    wide, call = Type(element, c.type.shape), f"tab_dot_{through}({math.prod(batch)}, {m}, {n}, {k}"
+    array = code.array(wide)
+    if is_small:
+        sums = Tile.stored(Type("f32", wide.shape), code.scratch("work", Type("f32", wide.shape)))
+        code.line(f"{call}, {left}, {right}, 0, {sums.array});")
+        code.fill(array, mapped(code, wide, [c, sums], "{} + (i32){}".format))
+    else:
+        code.line(f"{call}, {left}, {right}, {_addend(code, op, c, wide, array)}, {array});")
     product = Tile.stored(wide, array)
     if c.type != wide:
         product = mapped(code, c.type, [product], lambda total: narrowed(c.type, total), FLOAT_COST)

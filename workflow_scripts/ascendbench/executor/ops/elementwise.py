@@ -38,7 +38,9 @@ _FAST = {
     "math.absf": "__builtin_fabs{f}({0})",
     "math.fma": "__builtin_fma{f}({0}, {1}, {2})",
 }
-_LIBM = ("log", "log2", "log10", "log1p", "sin", "cos", "tan", "tanh", "atan", "erf", "sqrt", "floor", "ceil")
+_LIBM = ("log10", "log1p", "sin", "cos", "tan", "atan", "sqrt", "floor", "ceil")
+# `numerics.h` has its own of these, since a loop that calls the C library is not vectorised.
+VECTORISED = ("exp", "exp2", "log", "log2", "tanh", "erf")
 _SLOW = {
     # Lanes that are masked off often divide by zero, and a device gives all ones for that.
     "arith.divsi": "{1} == 0 ? -1 : {1} == -1 ? -{0} : {0} / {1}",
@@ -49,8 +51,7 @@ _SLOW = {
     **dict.fromkeys(("arith.divf", "tt.precise_divf"), "{0} / {1}"),
     **dict.fromkeys(("arith.remf", "tt.mod"), "__builtin_fmod{f}({0}, {1})"),
     **{f"math.{name}": f"__builtin_{name}{{f}}({{0}})" for name in _LIBM},
-    "math.exp": "tab_exp{f}({0})",
-    "math.exp2": "tab_exp2{f}({0})",
+    **{f"math.{name}": f"tab_{name}{{f}}({{0}})" for name in VECTORISED},
     "math.rsqrt": "1 / __builtin_sqrt{f}({0})",
     "tt.precise_sqrt": "__builtin_sqrt{f}({0})",
 }

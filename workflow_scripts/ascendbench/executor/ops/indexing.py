@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from ascendbench.executor.code import Index, Tile, require
 from ascendbench.executor.lowering import Lowering, lowers
 from ascendbench.executor.ops.memory import load_tile, store_tile
-from ascendbench.executor.ops.transfers import pointee_of
+from ascendbench.executor.ops.transfers import Lanes, pointee_of
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
@@ -41,9 +41,7 @@ def _indices(low: Lowering, op: Op) -> Tile:
     return low.code.materialise(low.tile(op.operands[1]))
 
 
-def _lanes(
-    low: Lowering, op: Op, shape: tuple[int, ...], strides: list[str], locate: Locate
-) -> tuple[Tile, Tile]:
+def _lanes(low: Lowering, op: Op, shape: tuple[int, ...], strides: list[str], locate: Locate) -> Lanes:
     base = low.tile(op.operands[0])
     size = pointee_of(base.type).element_bytes
 
@@ -52,7 +50,7 @@ def _lanes(
         return f"{base.scalar} + ({' + '.join(terms)}) * {size}"
 
     mask = Tile(Type("i1", shape), lambda index: " & ".join(("1", *locate(index)[1])))
-    return Tile(base.type.with_shape(shape), address), mask
+    return Lanes(Tile(base.type.with_shape(shape), address), mask)
 
 
 @lowers("tt.index_select_simd")
@@ -69,7 +67,7 @@ def index_select(low: Lowering, op: Op) -> None:
         positions[axis], inside[axis] = f"(i64){low.code.read(indices, (index[axis],))}", "1"
         return positions, inside
 
-    load_tile(low, op, *_lanes(low, op, shape, _dense_strides(extents), locate), None)
+    load_tile(low, op, _lanes(low, op, shape, _dense_strides(extents), locate), None)
 
 
 @lowers("tt.embedding_gather")
@@ -84,7 +82,7 @@ def embedding_gather(low: Lowering, op: Op) -> None:
         row, positions = f"(i64){low.code.read(indices, index[:-1])}", _shifted(offsets, index)
         return [row, positions[-1]], _below([row, *positions], [rows, *extents])
 
-    load_tile(low, op, *_lanes(low, op, kind.shape, [extents[-1], "1"], locate), Tile.filled(kind, "0"))
+    load_tile(low, op, _lanes(low, op, kind.shape, [extents[-1], "1"], locate), Tile.filled(kind, "0"))
 
 
 @lowers("tt.gather_out_to_ub")
@@ -101,7 +99,7 @@ def gather_elements(low: Lowering, op: Op) -> None:
         positions[axis] = chosen
         return positions, inside
 
-    load_tile(low, op, *_lanes(low, op, kind.shape, strides, locate), Tile.filled(kind, "0"))
+    load_tile(low, op, _lanes(low, op, kind.shape, strides, locate), Tile.filled(kind, "0"))
 
 
 @lowers("tt.index_put")
@@ -115,4 +113,4 @@ def index_put(low: Lowering, op: Op) -> None:
         positions[axis] = f"(i64){low.code.read(indices, (index[axis],))}"
         return positions, _below(positions, extents)
 
-    store_tile(low, op, *_lanes(low, op, values.type.shape, _dense_strides(extents), locate), values)
+    store_tile(low, op, _lanes(low, op, values.type.shape, _dense_strides(extents), locate), values)

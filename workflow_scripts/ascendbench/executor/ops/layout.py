@@ -73,6 +73,13 @@ def transpose(low: Lowering, op: Op) -> None:
     axes = range(len(source.type.shape))
     require(sorted(order) == list(axes))
     shape = tuple(source.type.shape[axis] for axis in order)
+    if source.array and list(order) == [1, 0]:
+        kind, (width, rows) = source.type.with_shape(shape), shape
+        size, array = kind.element_bytes, low.code.array(kind)
+        pitches = f"{source.array}, {width * size}, {array}, {rows * size}"
+        low.code.line(f"tab_transpose({size}, {rows}, {width}, {pitches});")
+        low.define(op, Tile.stored(kind, array))
+        return
     low.define(op, _view(low, source, shape, lambda index: tuple(index[order.index(axis)] for axis in axes)))
 
 

@@ -7,13 +7,13 @@ import re
 from ascendbench.executor.code import Tile, Unsupported, require
 from ascendbench.executor.lowering import Lowering, lowers
 from ascendbench.executor.ops.casts import float_to_integer
-from ascendbench.executor.ops.elementwise import ARITHMETIC, apply
+from ascendbench.executor.ops.elementwise import ARITHMETIC, VECTORISED, apply
 from ascendbench.executor.ops.scalars import SLOW_COST
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
-_UNARY = """acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp10 expm1 fabs floor ilogb j0 j1
-lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc y0 y1"""
+_UNARY = """acos acosh asin asinh atan atanh cbrt ceil cos cosh erfc exp10 expm1 fabs floor ilogb j0 j1
+lgamma log10 log1p logb nearbyint rint round sin sinh sqrt tan tgamma trunc y0 y1"""
 _BINARY = "atan2 copysign fdim fmax fmin fmod hypot ldexp nextafter pow remainder scalbn"
 _PI = "3.14159265358979323846"
 # In the order of `tab_rounding`.
@@ -71,7 +71,7 @@ FUNCTIONS = {
     **_OF_INTEGERS,
     **{name: f"__builtin_{name}{{f}}({{0}})" for name in _UNARY.split()},
     **{name: f"__builtin_{name}{{f}}({{0}}, {{1}})" for name in _BINARY.split()},
-    **{name: ARITHMETIC[f"math.{name}"] for name in ("exp", "exp2", "rsqrt", "fma")},
+    **{name: ARITHMETIC[f"math.{name}"] for name in (*VECTORISED, "rsqrt", "fma")},
     **{name: f"tab_{name}({{0}})" for name in ("erfinv", "erfcinv", "erfcx")},
     # The C library takes as many steps as the order.
     **{name: f"__builtin_{name}({{u0}} < 65536 ? {{0}} : 65536, {{1}})" for name in ("jn", "yn")},

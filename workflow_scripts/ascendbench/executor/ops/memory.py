@@ -7,7 +7,8 @@ from ascendbench.executor.linearity import LINEAR, Course
 from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
 from ascendbench.executor.ops.elementwise import ARITHMETIC
 from ascendbench.executor.ops.scalars import bits_of, expand, from_bits, mapped, narrowed, signed
-from ascendbench.executor.ops.transfers import Access, pointee_of, row_axis, transfer
+from ascendbench.executor.ops.transfers import Edges, Lanes, pointee_of, transfer
+from ascendbench.executor.separation import column_axis
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
@@ -60,7 +61,7 @@ def advance(low: Lowering, op: Op) -> None:
     low.bind(op.results, [_advanced(low, op.operands[0], op.operands[1:])])
 
 
-def _spread(block: BlockPointer, checked: list[int]) -> tuple[Tile, Tile | None]:
+def _spread(block: BlockPointer, checked: list[int]) -> Lanes:
     """A block pointer as a tile of pointers, and the mask that its boundary check stands for."""
     tile = pointee_of(block.type)
     rank = len(tile.shape)
@@ -73,35 +74,45 @@ def _spread(block: BlockPointer, checked: list[int]) -> tuple[Tile, Tile | None]
         )
         return f"{base} + ({' + '.join(terms)}) * {tile.element_bytes}"
 
-    def inside(index: Index) -> str:
-        return " & ".join(
-            f"({offsets[a]} + {index[a]} >= 0) & ({offsets[a]} + {index[a]} < {extents[a]})" for a in checked
-        )
+    def inside(axes: list[int]) -> list[Tile]:
+        def element(index: Index) -> str:
+            places = {axis: f"{offsets[axis]} + {index[axis]}" for axis in axes}
+            return " & ".join(
+                f"({place} >= 0) & ({place} < {extents[axis]})" for axis, place in places.items()
+            )
+
+        return [Tile(Type("i1", tile.shape), element)] if axes else []
 
     require(all(axis in range(rank) for axis in checked))
-    pointers = Tile(Type("ptr", tile.shape, tile.with_shape(())), address)
-    return pointers, Tile(Type("i1", tile.shape), inside) if checked else None
+    pointers, last = Tile(Type("ptr", tile.shape, tile.with_shape(())), address), column_axis(tile.shape)
+    edges = Edges(inside([a for a in checked if a != last]), inside([a for a in checked if a == last]))
+    return Lanes(pointers, inside(checked)[0] if checked else None, edges)
 
 
-def load_tile(
-    low: Lowering, op: Op, pointers: Tile, mask: Tile | None, other: Tile | None, is_even: bool = False
-) -> None:
+def _lanes(low: Lowering, pointers: Value, mask: Value | None) -> Lanes:
+    separation, lanes = low.separation, Lanes(low.tile(pointers), low.tile(mask) if mask else None)
+    sums, terms = separation.narrow_sums(pointers), separation.terms(mask) if mask else []
+    if sums is None or terms is None:
+        return lanes
+    courses = {term: separation.along_row(term) for term in terms}
+    edges = Edges(
+        [low.tile(term) for term in terms if courses[term] is Course.CONSTANT],
+        [low.tile(term) for term in terms if courses[term] is not Course.CONSTANT],
+        is_even=separation.along_row(pointers) in LINEAR,
+        is_convex=set(courses.values()) <= {Course.CONSTANT, Course.CONVEX},
+        narrow_sum=low.tile(sums[0]) if sums else None,
+    )
+    return lanes._replace(edges=edges)
+
+
+def load_tile(low: Lowering, op: Op, lanes: Lanes, other: Tile | None) -> None:
     kind, code = op.result.type, low.code
     array = code.array(kind)
-    if mask and not other:
+    if lanes.mask and not other:
         other = Tile.filled(kind, from_bits(kind, "launch->padding * 0x0101010101010101"))
     require(other is None or other.type == kind)
-    transfer(low, op, "tab_load", Access(pointers, mask, kind, array, other if mask else None), is_even)
+    transfer(low, op, "tab_load", lanes, kind, array, other if lanes.mask else None)
     low.define(op, _as_loaded(code, Tile.stored(kind, array)))
-
-
-def _is_even(low: Lowering, pointers: Value, mask: list[Value]) -> bool:
-    """Whether each row's addresses are evenly spaced, and its mask is decided by its ends."""
-    axis = row_axis(pointers.type.shape)
-    if axis is None or any(value.type.shape != pointers.type.shape for value in mask):
-        return False
-    is_convex = all(low.linearity.of(value)[axis] in (Course.CONSTANT, Course.CONVEX) for value in mask)
-    return is_convex and low.linearity.of(pointers)[axis] in LINEAR
 
 
 def _as_loaded(code: Code, tile: Tile) -> Tile:
@@ -114,45 +125,33 @@ def load(low: Lowering, op: Op) -> None:
     if isinstance(source, BlockPointer):
         padding = {1: "0", _PAD_WITH_NAN: '__builtin_nanf("")'}.get(op.attributes.get("padding", 0))
         other = Tile.filled(kind, narrowed(kind, padding)) if padding else None
-        load_tile(low, op, *_spread(source, op.attributes.get("boundaryCheck", [])), other, is_even=True)
+        load_tile(low, op, _spread(source, op.attributes.get("boundaryCheck", [])), other)
     else:
-        mask, other = (*low.tiles(op)[1:], None, None)[:2]
-        load_tile(low, op, source, mask, other, _is_even(low, op.operands[0], op.operands[1:2]))
+        mask, fallback = (*op.operands[1:], None, None)[:2]
+        load_tile(low, op, _lanes(low, op.operands[0], mask), low.tile(fallback) if fallback else None)
 
 
 @lowers("tt.descriptor_load")
 def descriptor_load(low: Lowering, op: Op) -> None:
     block, kind = _advanced(low, op.operands[0], op.operands[1:]), op.result.type
-    zeros = Tile.filled(kind, narrowed(kind, "0"))
-    load_tile(low, op, *_spread(block, list(range(len(kind.shape)))), zeros, is_even=True)
+    load_tile(low, op, _spread(block, list(range(len(kind.shape)))), Tile.filled(kind, narrowed(kind, "0")))
 
 
 @lowers("tt.store", "tt.descriptor_store")
 def store(low: Lowering, op: Op) -> None:
-    target = low.get(op.operands[0])
+    target, values = low.get(op.operands[0]), op.operands[1]
     if op.name == "tt.descriptor_store":
-        values, offsets = low.tile(op.operands[-1]), op.operands[1:-1]
-        pointers, mask = _spread(_advanced(low, op.operands[0], offsets), list(range(len(offsets))))
+        values, offsets = op.operands[-1], op.operands[1:-1]
+        lanes = _spread(_advanced(low, op.operands[0], offsets), list(range(len(offsets))))
     elif isinstance(target, BlockPointer):
-        values = low.tile(op.operands[1])
-        pointers, mask = _spread(target, op.attributes.get("boundaryCheck", []))
+        lanes = _spread(target, op.attributes.get("boundaryCheck", []))
     else:
-        pointers, values = low.tiles(op)[:2]
-        mask = low.tile(op.operands[2]) if op.operands[2:] else None
-    is_even = isinstance(target, BlockPointer) or _is_even(low, op.operands[0], op.operands[2:3])
-    store_tile(low, op, pointers, mask, values, is_even)
+        lanes = _lanes(low, op.operands[0], op.operands[2] if op.operands[2:] else None)
+    store_tile(low, op, lanes, low.tile(values))
 
 
-def store_tile(
-    low: Lowering, op: Op, pointers: Tile, mask: Tile | None, values: Tile, is_even: bool = False
-) -> None:
-    transfer(
-        low,
-        op,
-        "tab_store",
-        Access(pointers, mask, values.type, low.code.array_of(values, "values")),
-        is_even,
-    )
+def store_tile(low: Lowering, op: Op, lanes: Lanes, values: Tile) -> None:
+    transfer(low, op, "tab_store", lanes, values.type, low.code.array_of(values, "values"))
 
 
 @lowers("tt.atomic_rmw", "tt.atomic_cas")

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ascendbench.executor.code import Code, Index, Tile, flat, require
+from ascendbench.executor.code import Code, Index, Tile, c_type, require
 from ascendbench.executor.lowering import Lowering
+from ascendbench.executor.ops.scalars import mapped
+from ascendbench.executor.separation import column_axis
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
-# A shorter row's addresses cost less than a call of its own.
-_LEAST_EVEN_WIDTH = 16
+
+class Edges(NamedTuple):
+    """What is known of an access that its first row and column describe. See `separation.py`."""
+
+    row_masks: Sequence[Tile]
+    column_masks: Sequence[Tile]
+    # A row's addresses are evenly spaced unless they wrap, and its mask is whole if it is true at both ends.
+    is_even: bool = True
+    is_convex: bool = True
+    narrow_sum: Tile | None = None
 
 
-class Access(NamedTuple):
+class Lanes(NamedTuple):
     pointers: Tile
     mask: Tile | None
-    kind: Type
-    array: str
-    # For the lanes that a load masks off.
-    other: Tile | None = None
+    edges: Edges | None = None
 
 
 def pointee_of(pointer: Type) -> Type:
@@ -28,63 +36,78 @@ def pointee_of(pointer: Type) -> Type:
     return pointer.pointee
 
 
-def row_axis(shape: tuple[int, ...]) -> int | None:
-    return next((axis for axis in reversed(range(len(shape))) if shape[axis] > 1), None)
-
-
-def transfer(low: Lowering, op: Op, function: str, access: Access, is_even: bool) -> None:
-    pointers, mask, kind = access[:3]
+def transfer(
+    low: Lowering, op: Op, function: str, lanes: Lanes, kind: Type, array: str, other: Tile | None = None
+) -> None:
+    """`other` is for the lanes that a load masks off."""
+    code, (pointers, mask, edges) = low.code, lanes
     require(pointee_of(pointers.type).with_shape(pointers.type.shape) == kind)
     require(mask is None or mask.type == Type("i1", kind.shape))
-    axis, start = row_axis(kind.shape), f"(launch, {low.site(op)}, {kind.element_bytes}"
-    if is_even and axis is not None and kind.shape[axis] >= _LEAST_EVEN_WIDTH:
-        _by_rows(low.code, function, start, access, axis)
-    else:
-        _by_lanes(low.code, function + start, access)
-
-
-def _by_lanes(code: Code, call: str, access: Access) -> None:
-    pointers, mask, kind, array, other = access
-    width = next((extent for extent in reversed(kind.shape) if extent > 1), 1)
+    axis, start = column_axis(kind.shape), f"(launch, {low.site(op)}, {kind.element_bytes}"
+    if edges and axis is not None:
+        if other and other.uniform is None:
+            code.fill(array, other)
+        filler = f"&({c_type(kind)}){{{other.uniform}}}" if other and other.uniform is not None else "0"
+        with code.braces():
+            code.line(f"{function}_edges{start}, &{_edges(code, pointers, edges, axis)}, {array}, {filler});")
+        return
     if other:
         code.fill(array, other)
-    addresses = code.array_of(pointers, "addresses")
-    if mask and mask.uniform is not None:
-        guard, lanes = f"if ({mask.uniform}) ", "0"
-    else:
-        guard, lanes = "", code.array_of(mask, "mask") if mask else "0"
-    code.line(f"{guard}{call}, {kind.size // width}, {width}, {addresses}, {lanes}, {array});")
+    if axis is None:
+        with code.loops(kind.shape) as index:
+            address, is_on = code.read(pointers, index), code.read(mask, index) if mask else "1"
+            code.line(f"if ({is_on}) {function}_one{start}, {address}, {array});")
+        return
+    width, addresses = kind.shape[axis], code.array_of(pointers, "addresses")
+    active = code.array_of(mask, "mask") if mask else "0"
+    code.line(f"{function}{start}, {kind.size // width}, {width}, {addresses}, {active}, {array});")
 
 
-def _by_rows(code: Code, function: str, start: str, access: Access, axis: int) -> None:
-    """Each row is tried by its first, second and last lane. Only one that is masked or wraps is spelt out."""
-    shape, width = access.kind.shape, access.kind.shape[axis]
-    with code.loops((*shape[:axis], 1, *shape[axis + 1 :]), independent=False) as row:
+def _edge(code: Code, tile: Tile, shape: tuple[int, ...], locate: Callable[[Index], Index]) -> Tile:
+    if tile.uniform is not None:
+        return Tile.filled(tile.type.with_shape(shape), tile.uniform)
+    return Tile(tile.type.with_shape(shape), lambda index: code.read(tile, locate(index)))
 
-        def at(lane: str) -> Index:
-            return (*row[:axis], lane, *row[axis + 1 :])
 
-        def row_of(tile: Tile) -> Tile:
-            kind = tile.type.with_shape((width,))
-            if tile.uniform is not None:
-                return Tile.filled(kind, tile.uniform)
-            return Tile(kind, lambda index: code.read(tile, at(index[0])))
+def _all(code: Code, masks: list[Tile]) -> Tile:
+    return mapped(code, masks[0].type, masks, lambda *terms: " & ".join(terms)) if masks[1:] else masks[0]
 
-        ends, is_whole, array = (
-            code.name("ends"),
-            code.name("whole"),
-            f"({access.array} + {flat(shape, row)})",
-        )
-        code.line(f"i64 {ends}[3]; u8 {is_whole} = 1;")
-        with code.loops((3,), independent=False) as (probe,):
-            lane = at(f"({probe} == 2 ? {width - 1} : {probe})")
-            code.line(f"{ends}[{probe}] = {code.read(access.pointers, lane)};")
-            if access.mask:
-                code.line(f"{is_whole} &= {code.read(access.mask, lane)} != 0;")
-        step = f"({ends}[1] - {ends}[0])"
-        with code.braces(f"if ({is_whole} && {ends}[2] - {ends}[0] == {step} * {width - 1})"):
-            code.line(f"{function}_row{start}, {width}, {ends}[0], {step}, {array});")
-        with code.braces("else"):
-            mask, other = (tile and row_of(tile) for tile in (access.mask, access.other))
-            lanes = Access(row_of(access.pointers), mask, access.kind.with_shape((width,)), array, other)
-            _by_lanes(code, function + start, lanes)
+
+def _edges(code: Code, pointers: Tile, edges: Edges, axis: int) -> str:
+    """Fill in an `Edges` of `runtime.h`, and return its name."""
+    shape, name = pointers.type.shape, code.name("edges")
+    width, rest = shape[axis], ("0",) * (len(shape) - axis - 1)
+    parts = [*edges.row_masks, *edges.column_masks, edges.narrow_sum or pointers]
+    require(all(tile.type.shape == shape for tile in parts))
+    require(all(tile.type.element == "i1" for tile in parts[:-1]))
+
+    def first_column(tile: Tile) -> Tile:
+        return _edge(code, tile, shape[:axis] or (1,), lambda index: (*index[:axis], "0", *rest))
+
+    def first_row(tile: Tile) -> Tile:
+        return _edge(code, tile, (width,), lambda index: (*("0",) * axis, *index, *rest))
+
+    def spell(field: str, tile: Tile) -> None:
+        code.line(f"{name}.{field} = {code.array_of(tile, field)};")
+
+    code.line(f"Edges {name} = {{{pointers.type.size // width}, {width}}};")
+    spell("row_starts", first_column(pointers))
+    if edges.row_masks:
+        spell("row_mask", _all(code, list(map(first_column, edges.row_masks))))
+    if edges.narrow_sum:
+        spell("row_sums", first_column(edges.narrow_sum))
+        spell("column_sums", first_row(edges.narrow_sum))
+    row, is_needed = first_row(pointers), "1"
+    if edges.is_even:
+        code.line(f"{name}.step = {code.read(row, ('1',))} - {name}.row_starts[0];")
+        last = code.read(row, (str(width - 1),))
+        is_needed = f"{last} != {name}.row_starts[0] + {name}.step * {width - 1}"
+    with code.braces(f"if ({is_needed})"):
+        spell("columns", row)
+    if edges.column_masks:
+        mask, is_needed = _all(code, list(map(first_row, edges.column_masks))), "1"
+        if edges.is_convex:
+            is_needed = f"!({code.read(mask, ('0',))} && {code.read(mask, (str(width - 1),))})"
+        with code.braces(f"if ({is_needed})"):
+            spell("column_mask", mask)
+    return name

@@ -1,0 +1,169 @@
+/* Loads and stores of a tile that its first row and column describe. */
+
+#include "spans.h"
+
+#define LINE_BYTES 64
+/* The processor does not foresee short rows that lie far apart, so they are asked for this many ahead. */
+#define ROWS_AHEAD 6
+#define SHORT_ROW_BYTES 512
+
+/* The lanes of one edge that are switched on: how many, the first, and one past the last. */
+typedef struct {
+    i64 count, first, end;
+} Active;
+
+INLINE Active active_in(const u8 *mask, i64 length) {
+    if (!mask) return (Active){length, 0, length};
+    const u8 *on = memchr(mask, 1, length);
+    if (!on) return (Active){0};
+    const u8 *off = memchr(on, 0, mask + length - on), *end = off ? off : mask + length;
+    i64 count = end - on;
+    if (off && memchr(off, 1, mask + length - off))
+        for (const u8 *lane = off; lane < mask + length; lane++)
+            if (*lane) count++, end = lane + 1;
+    return (Active){count, on - mask, end - mask};
+}
+
+/* Fills the lanes that are switched off. Where that is simpler, it fills the others too. */
+INLINE void fill_rest(i64 size, const Edges *edges, Active rows, Active columns, u8 *tile, const void *other) {
+    i64 lanes = edges->rows * edges->width, active = rows.count * columns.count;
+    int is_prefix = rows.count == rows.end && columns.count == columns.end;
+    i64 kept = is_prefix && (rows.count == 1 || columns.count == edges->width) ? active : 0;
+    if (active < lanes) tab_fill(tile + kept * size, size, lanes - kept, other);
+}
+
+#define EACH(i, active, mask) for (i64 i = (active).first; i < (active).end; i++) if (!(mask) || (mask)[i])
+
+INLINE i64 distance(const Edges *edges, i64 column) {
+    return edges->columns ? edges->columns[column] - edges->columns[0] : column * edges->step;
+}
+
+static int may_wrap(const Edges *edges) {
+    i64 low = -(i64)edges->row_sums[0], high = low;
+    for (int side = 0; side < 2; side++) {
+        const i32 *sums = side ? edges->row_sums : edges->column_sums;
+        i32 least = sums[0], most = least;
+        for (i64 i = 0; i < (side ? edges->rows : edges->width); i++)
+            least = sums[i] < least ? sums[i] : least, most = sums[i] > most ? sums[i] : most;
+        low += least, high += most;
+    }
+    return low != (i32)low || high != (i32)high;
+}
+
+/* Right for any tile. The faster ways leave it what they cannot vouch for, so it is the one that finds faults. */
+static void access_lanes(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns,
+                         u8 *tile, int store) {
+    EACH(r, rows, edges->row_mask) {
+        i64 next = 0;
+        EACH(c, columns, edges->column_mask) {
+            i64 address = edges->row_starts[r] + distance(edges, c);
+            if (edges->row_sums) {
+                i64 sum = (i64)edges->row_sums[r] + edges->column_sums[c] - edges->row_sums[0];
+                address += ((i32)sum - sum) * size;
+            }
+            Span *span = require(launch, site, address, size);
+            move(launch, site, span, address, size, tile + (r * edges->width + c) * size, store);
+            count_access(launch, site, 1, address != next, address != next && address % BLOCK_BYTES != 0);
+            next = address + size;
+        }
+    }
+}
+
+/* Each row is one run of neighbours, which needs one check and one copy. */
+INLINE void access_runs(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns, u8 *tile,
+                        int store) {
+    i64 shift = distance(edges, columns.first), bytes = columns.count * size, runs = 0, misaligned = 0;
+    EACH(r, rows, edges->row_mask) {
+        i64 start = edges->row_starts[r] + shift;
+        Span *span = find(launch, start, bytes);
+        if (!span) {
+            access_lanes(launch, site, size, edges, (Active){1, r, r + 1}, columns, tile, store);
+            continue;
+        }
+        if (bytes <= SHORT_ROW_BYTES && r + ROWS_AHEAD < rows.end) {
+            u64 ahead = (u64)span->data + offset_of(edges->row_starts[r + ROWS_AHEAD] + shift);
+            for (i64 i = 0; i < bytes; i += LINE_BYTES) __builtin_prefetch((const void *)(ahead + i));
+        }
+        move(launch, site, span, start, bytes, tile + (r * edges->width + columns.first) * size, store);
+        runs++, misaligned += start % BLOCK_BYTES != 0;
+    }
+    count_access(launch, site, runs * columns.count, runs, misaligned);
+}
+
+/* Moves a tile that lies within one span, without a check for each lane. Returns whether it did. */
+INLINE int access_within(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns, u8 *tile,
+                         int store) {
+    const i64 *starts = edges->row_starts, width = edges->width, origin = starts[rows.first];
+    const i64 left = distance(edges, columns.first), pitch = distance(edges, columns.end - 1 > columns.first ? columns.first + 1 : columns.first) - left;
+    i64 top = 0, bottom = 0, near = 0, far = 0, gaps = rows.count != rows.end - rows.first, runs = 0, aligned = 0;
+    EACH(r, rows, edges->row_mask) {
+        i64 down = starts[r] - origin;
+        top = down < top ? down : top, bottom = down > bottom ? down : bottom, gaps |= down - (r - rows.first) * size;
+    }
+    /* How many runs start at each remainder of their distance. */
+    i64 remainders[BLOCK_BYTES] = {0}, next = left - 1, uneven = columns.count != columns.end - columns.first;
+    EACH(c, columns, edges->column_mask) {
+        i64 along = distance(edges, c) - left;
+        near = along < near ? along : near, far = along > far ? along : far, uneven |= along - (c - columns.first) * pitch;
+        runs += along + left != next, remainders[(u64)(along + left) % BLOCK_BYTES] += along + left != next;
+        next = along + left + size;
+    }
+    if (top < -OFFSET_BIAS || near < -OFFSET_BIAS || bottom > OFFSET_BIAS || far > OFFSET_BIAS) return 0;
+    Span *span = find(launch, origin + left + top + near, bottom - top + far - near + size);
+    if (!span) return 0;
+    i64 corner = offset_of(origin + left);
+    /* Here each column is a run of neighbours. Columns that overlap must be stored in the lanes' own order. */
+    int is_transposed = !gaps && rows.count > 1 && (!store || (!uneven && pitch >= rows.count * size));
+    if (span->touched || span->shadow) {
+        if (!is_transposed || (span->shadow && (span->shadow->is_yielding || span->shadow->witness >= 0))) return 0;
+        EACH(c, columns, edges->column_mask)
+            note(launch, site, span, corner + distance(edges, c) - left, rows.count * size, store);
+    }
+    if (store && !span->stored) span->stored = 1;
+    u8 *memory = span->data + corner, *first = tile + (rows.first * width + columns.first) * size;
+    if (is_transposed && !uneven && store) {
+        tab_transpose(size, rows.count, columns.count, first, width * size, memory, pitch);
+    } else if (is_transposed && !uneven) {
+        tab_transpose(size, columns.count, rows.count, memory, pitch, first, width * size);
+    } else if (is_transposed) {
+        EACH(c, columns, edges->column_mask) {
+            const u8 *column = memory + distance(edges, c) - left;
+            for (i64 r = 0; r < rows.count; r++) memcpy(first + (r * width + c - columns.first) * size, column + r * size, size);
+        }
+    } else {
+        EACH(r, rows, edges->row_mask) {
+            u8 *row = memory + (starts[r] - origin), *lanes = tile + r * width * size;
+            if (uneven) {
+                EACH(c, columns, edges->column_mask) copy(row + (distance(edges, c) - left), lanes + c * size, size, store);
+            } else {
+                for (i64 c = 0; c < columns.count; c++) copy(row + c * pitch, lanes + (columns.first + c) * size, size, store);
+            }
+        }
+    }
+    EACH(r, rows, edges->row_mask) aligned += remainders[-(u64)starts[r] % BLOCK_BYTES];
+    count_access(launch, site, rows.count * columns.count, rows.count * runs, rows.count * runs - aligned);
+    return 1;
+}
+
+INLINE void access_edges(Launch *launch, i64 site, i64 size, const Edges *edges, u8 *tile, const void *other, int store) {
+    Active rows = active_in(edges->row_mask, edges->rows), columns = active_in(edges->column_mask, edges->width);
+    if (other) fill_rest(size, edges, rows, columns, tile, other);
+    if (!rows.count || !columns.count) return;
+    if (edges->row_sums && may_wrap(edges)) return access_lanes(launch, site, size, edges, rows, columns, tile, store);
+    i64 gaps = columns.count != columns.end - columns.first;
+    if (!edges->columns) gaps |= edges->step - size;
+    for (i64 c = columns.first + 1; edges->columns && c < columns.end; c++) gaps |= edges->columns[c] - edges->columns[c - 1] - size;
+    if (!gaps) return access_runs(launch, site, size, edges, rows, columns, tile, store);
+    int is_done = 0;
+#define WITHIN(size) is_done = access_within(launch, site, size, edges, rows, columns, tile, store)
+    FOR_SIZE(WITHIN)
+    if (!is_done) access_lanes(launch, site, size, edges, rows, columns, tile, store);
+}
+
+void tab_load_edges(Launch *launch, i64 site, i64 size, const Edges *edges, void *tile, const void *other) {
+    access_edges(launch, site, size, edges, tile, other, 0);
+}
+
+void tab_store_edges(Launch *launch, i64 site, i64 size, const Edges *edges, const void *tile, const void *unused) {
+    access_edges(launch, site, size, edges, (u8 *)tile, 0, 1);
+}
