@@ -6,10 +6,13 @@ import triton
 import triton.language as tl
 from hypothesis import given
 from hypothesis import strategies as st
-from on_executor import any_bits, assert_computes, assert_equal, every_value, normals, seeded
+from on_executor import TARGET, any_bits, assert_computes, assert_equal, every_value, jit, normals, seeded
 from triton.language.extra.cann import extension, libdevice
 from triton.language.extra.cann.extension import get_element, parallel, sub_vec_id
 
+from ascendbench.executor.examination import Examination, Judgement
+from ascendbench.frontend.immediate import Immediate
+from ascendbench.frontend.session import attached
 from ascendbench.schemas.findings import FindingError
 
 
@@ -197,6 +200,28 @@ def test_programs_wait_for_each_other_at_a_barrier():
     assert_equal(cells, torch.arange(48).view(24, 2).roll(-5, 0))
     with pytest.raises(FindingError, match=r"program 23"):
         pass_left[(25,)](cells, 5)
+
+
+@pytest.mark.parametrize("has_barrier", [True, False])
+def test_a_barrier_between_a_store_and_another_programs_load_is_no_race(has_barrier):
+    lines = ["def f(cells, out):", "own = tl.program_id(0)", "tl.store(cells + own, own + 1)"]
+    lines += ['tl.sync_block_all("all", 0)'] * has_barrier
+    kernel = jit("\n    ".join([*lines, "tl.store(out + own, tl.load(cells + own // 2))"]))
+
+    def run(watch):
+        with attached(Immediate(watch=watch), TARGET):
+            cells, out = torch.zeros(2, 24, dtype=torch.int32)
+            kernel[(24,)](cells, out)
+        return out
+
+    def judge(out):
+        judgement = Judgement()
+        if out.tolist() != [own // 2 + 1 for own in range(24)]:
+            judgement.fail("wrong_result", "it is wrong.")
+        return judgement
+
+    findings = Examination(run, torch.equal).judgement(judge).findings
+    assert [finding.kind for finding in findings] == ([] if has_barrier else ["race"])
 
 
 @triton.jit

@@ -1,12 +1,13 @@
 """Elementwise ops and casts, in both dialects."""
 
+import importlib
 from fractions import Fraction
 
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from on_executor import any_bits, assert_computes, every_value, normals, seeded
+from on_executor import DIALECT, any_bits, assert_computes, every_value, normals, seeded
 
 FLOATS = [torch.float16, torch.bfloat16, torch.float32]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
@@ -78,6 +79,20 @@ def test_exp_is_accurate_from_underflow_to_overflow():
     x = every_value(torch.bfloat16).float()
     expected = {"tl.exp(x)": x.double().exp().float(), "tl.exp2(x)": x.double().exp2().float()}
     assert_computes(expected, x, rtol=3e-7, atol=3e-45, block=1024)
+
+
+def test_the_vectorised_functions_are_accurate_over_all_of_f32():
+    patterns = torch.arange(-(2**31), 2**31, 2**13).add(torch.arange(2**19) % 8191).int().view(torch.float32)
+    x = torch.cat((patterns, torch.linspace(-5, 5, 2**18), every_value(torch.bfloat16).float()))
+    names = ("exp", "exp2", "log", "log2", "erf")
+    expected = {f"tl.{name}(x)": getattr(torch, name)(x.double()).float() for name in names}
+    expected["libdevice.tanh(x)"] = x.double().tanh().float()
+    libdevice = importlib.import_module(
+        f"triton.language.extra.{'cuda' if DIALECT == 'gpu' else 'cann'}.libdevice"
+    )
+    assert_computes(expected, x, rtol=2.5e-7, atol=3e-45, block=1024, libdevice=libdevice)
+    powers = torch.arange(-128, 128).float()
+    assert_computes({"tl.log2(x)": powers}, powers.double().exp2().float())
 
 
 @pytest.mark.parametrize("dtype", [torch.int8, torch.uint8, torch.int16, torch.float16, torch.bfloat16])

@@ -84,6 +84,8 @@ def _pack(parameters: list[Type], arguments: Sequence[Argument], slots: dict[int
 
 def _float_bits(kind: Type, number: float) -> int:
     if kind.element not in _NARROW_FLOATS:
-        return int.from_bytes((ctypes.c_double if kind.element == "f64" else ctypes.c_float)(number), "little")
+        return int.from_bytes(
+            (ctypes.c_double if kind.element == "f64" else ctypes.c_float)(number), "little"
+        )
     rounded = torch.tensor([number], dtype=torch.float64).to(_NARROW_FLOATS[kind.element])
     return int.from_bytes(rounded.view(torch.uint8).numpy().tobytes(), "little")

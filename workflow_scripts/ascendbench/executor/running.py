@@ -144,5 +144,7 @@ class GridRun:
                     accesses[op] = accesses[op] + access if op in accesses else access
         for number, block in enumerate(source.blocks):
             earlier = executions.get(block.ops[0], 0) if block.ops else 0
-            executions |= dict.fromkeys(block.ops, earlier + sum(state.trips[number] for state in self.states))
+            executions |= dict.fromkeys(
+                block.ops, earlier + sum(state.trips[number] for state in self.states)
+            )
         return Counts(Counter(executions), accesses)

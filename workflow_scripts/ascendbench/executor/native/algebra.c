@@ -18,62 +18,68 @@
 #define BLOCK_ROWS 6
 #define BLOCK_VECTORS (VECTOR_BYTES == 64 ? 4 : 2)
 #define PANEL_DEPTH (VECTOR_BYTES == 64 ? 64 : 128)
+#define LANES (VECTOR_BYTES / 4)
+typedef f32 Floats __attribute__((vector_size(VECTOR_BYTES), aligned(4)));
 
-#define BLOCKS(name, rows)           \
-    for (; i + rows <= m; i += rows) \
-        block_##name(rows, vectors, n, k, depth, a + i * k + done, panel, c ? c + i * n : 0, d + i * n);
-#define STRIPS(name, vectors) \
-    for (; j + vectors * lanes <= n; j += vectors * lanes) strip_##name(vectors, m, n, k, a, b + j, c ? c + j : 0, d + j);
+INLINE Floats multiply_add(f32 a, Floats b, Floats c) {
+    Floats d;
+    UNROLLED for (int i = 0; i < LANES; i++) d[i] = fmaf(a, b[i], c[i]);
+    return d;
+}
 
-#define DEFINE_DOT(name, T, multiply_add)                                                                             \
-    typedef T Vector_##name __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(T))));                           \
-    INLINE Vector_##name multiply_add_##name(T a, Vector_##name b, Vector_##name c) {                                 \
-        Vector_##name d;                                                                                              \
-        UNROLLED for (int i = 0; i < VECTOR_BYTES / sizeof(T); i++) d[i] = multiply_add(a, b[i], c[i]);               \
-        return d;                                                                                                     \
-    }                                                                                                                 \
-    /* A block of outputs. Constant sizes keep it in registers. */                                                    \
-    INLINE void block_##name(int rows, int vectors, i64 n, i64 k, i64 depth, const T *a, const Vector_##name *panel,  \
-                             const T *c, T *d) {                                                                      \
-        Vector_##name sum[BLOCK_ROWS][BLOCK_VECTORS];                                                                 \
-        UNROLLED for (int i = 0; i < rows; i++)                                                                       \
-            UNROLLED for (int j = 0; j < vectors; j++)                                                                \
-                sum[i][j] = c ? ((const Vector_##name *)(c + i * n))[j] : (Vector_##name){0};                         \
-        for (i64 p = 0; p < depth; p++)                                                                               \
-            UNROLLED for (int i = 0; i < rows; i++)                                                                   \
-                UNROLLED for (int j = 0; j < vectors; j++)                                                            \
-                    sum[i][j] = multiply_add_##name(a[i * k + p], panel[p * vectors + j], sum[i][j]);                 \
-        UNROLLED for (int i = 0; i < rows; i++)                                                                       \
-            UNROLLED for (int j = 0; j < vectors; j++) ((Vector_##name *)(d + i * n))[j] = sum[i][j];                 \
-    }                                                                                                                 \
-    /* All rows of some columns. Packed, their part of `b` stays in the first cache, whatever its stride. */          \
-    INLINE void strip_##name(int vectors, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {            \
-        _Alignas(64) Vector_##name panel[PANEL_DEPTH * BLOCK_VECTORS];                                                \
-        for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {                                                    \
-            i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;                                       \
-            for (i64 p = 0; p < depth; p++)                                                                           \
-                for (int j = 0; j < vectors; j++) panel[p * vectors + j] = ((const Vector_##name *)(b + (done + p) * n))[j];\
-            BLOCKS(name, BLOCK_ROWS) BLOCKS(name, 4) BLOCKS(name, 2) BLOCKS(name, 1)                                  \
-        }                                                                                                             \
-    }                                                                                                                 \
-    void tab_dot_##name(i64 batch, i64 m, i64 n, i64 k, const T *a, const T *b, const T *c, T *d) {                   \
-        const int lanes = VECTOR_BYTES / sizeof(T);                                                                   \
-        for (; batch--; a += m * k, b += k * n, c = c ? c + m * n : 0, d += m * n) {                                  \
-            i64 j = 0;                                                                                                \
-            STRIPS(name, BLOCK_VECTORS) STRIPS(name, 2) STRIPS(name, 1)                                               \
-            for (; j < n; j++)                                                                                        \
-                for (i64 i = 0; i < m; i++) {                                                                         \
-                    T sum = c ? c[i * n + j] : 0;                                                                     \
-                    for (i64 p = 0; p < k; p++) sum = multiply_add(a[i * k + p], b[p * n + j], sum);                  \
-                    d[i * n + j] = sum;                                                                               \
-                }                                                                                                     \
-        }                                                                                                             \
+/* A block of outputs. Constant sizes keep it in registers. */
+INLINE void block(int rows, int vectors, i64 n, i64 k, i64 depth, const f32 *a, const Floats *panel, const f32 *c, f32 *d) {
+    Floats sum[BLOCK_ROWS][BLOCK_VECTORS];
+    UNROLLED for (int i = 0; i < rows; i++)
+        UNROLLED for (int j = 0; j < vectors; j++) sum[i][j] = c ? ((const Floats *)(c + i * n))[j] : (Floats){0};
+    for (i64 p = 0; p < depth; p++)
+        UNROLLED for (int i = 0; i < rows; i++)
+            UNROLLED for (int j = 0; j < vectors; j++) sum[i][j] = multiply_add(a[i * k + p], panel[p * vectors + j], sum[i][j]);
+    UNROLLED for (int i = 0; i < rows; i++)
+        UNROLLED for (int j = 0; j < vectors; j++) ((Floats *)(d + i * n))[j] = sum[i][j];
+}
+
+/* All rows of some columns. Packed, their part of `b` stays in the first cache, whatever its stride. */
+INLINE void strip(int vectors, i64 m, i64 n, i64 k, const f32 *a, const f32 *b, const f32 *c, f32 *d) {
+    _Alignas(64) Floats panel[PANEL_DEPTH * BLOCK_VECTORS];
+    for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {
+        i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;
+        for (i64 p = 0; p < depth; p++)
+            for (int j = 0; j < vectors; j++) panel[p * vectors + j] = ((const Floats *)(b + (done + p) * n))[j];
+#define BLOCKS(rows) \
+    for (; i + rows <= m; i += rows) block(rows, vectors, n, k, depth, a + i * k + done, panel, c ? c + i * n : 0, d + i * n);
+        BLOCKS(BLOCK_ROWS) BLOCKS(4) BLOCKS(2) BLOCKS(1)
     }
+}
 
+/* The columns from `first` on, without blocks. */
+#define PLAIN_DOT(first, multiply_add)                                                                   \
+    for (i64 i = 0; i < m && first < n; i++) {                                                           \
+        for (i64 j = first; j < n; j++) d[i * n + j] = c ? c[i * n + j] : 0;                             \
+        for (i64 p = 0; p < k; p++)                                                                      \
+            _Pragma("omp simd") for (i64 j = first; j < n; j++)                                          \
+                d[i * n + j] = multiply_add(a[i * k + p], b[p * n + j], d[i * n + j]);                   \
+    }
+#define EACH_MATRIX for (; batch--; a += m * k, b += k * n, c = c ? c + m * n : 0, d += m * n)
 #define INTEGER_MULTIPLY_ADD(a, b, c) ((a) * (b) + (c))
-DEFINE_DOT(f32, f32, fmaf)
-DEFINE_DOT(f64, f64, fma)
-DEFINE_DOT(i32, i32, INTEGER_MULTIPLY_ADD)
+
+void tab_dot_f32(i64 batch, i64 m, i64 n, i64 k, const f32 *a, const f32 *b, const f32 *c, f32 *d) {
+    EACH_MATRIX {
+        i64 done = 0;
+#define STRIPS(vectors) \
+    for (; done + vectors * LANES <= n; done += vectors * LANES) strip(vectors, m, n, k, a, b + done, c ? c + done : 0, d + done);
+        STRIPS(BLOCK_VECTORS) STRIPS(2) STRIPS(1)
+        PLAIN_DOT(done, fmaf)
+    }
+}
+
+void tab_dot_f64(i64 batch, i64 m, i64 n, i64 k, const f64 *a, const f64 *b, const f64 *c, f64 *d) {
+    EACH_MATRIX PLAIN_DOT(0, fma)
+}
+
+void tab_dot_i32(i64 batch, i64 m, i64 n, i64 k, const i32 *a, const i32 *b, const i32 *c, i32 *d) {
+    EACH_MATRIX PLAIN_DOT(0, INTEGER_MULTIPLY_ADD)
+}
 
 #define DEFINE_WIDEN(name, code)                                                    \
     void tab_widen_##name(i64 count, const code *restrict from, f32 *restrict to) { \
@@ -85,9 +91,7 @@ DEFINE_WIDEN(f8E5M2, u8)
 
 /* The builtins save including immintrin.h, which alone takes longer to compile than this file. */
 #if defined(__F16C__) && !defined(__clang__)
-#define HALVES (VECTOR_BYTES / 4)
-typedef short Halves __attribute__((vector_size(2 * HALVES), aligned(2)));
-typedef f32 Floats __attribute__((vector_size(4 * HALVES), aligned(4)));
+typedef short Halves __attribute__((vector_size(2 * LANES), aligned(2)));
 #if VECTOR_BYTES == 64
 #define WIDEN(halves) __builtin_ia32_vcvtph2ps512_mask(halves, (Floats){0}, -1, 4)
 #define NARROW(floats) __builtin_ia32_vcvtps2ph512_mask(floats, 0, (Halves){0}, -1)
@@ -99,16 +103,16 @@ typedef f32 Floats __attribute__((vector_size(4 * HALVES), aligned(4)));
 
 void tab_widen_f16(i64 count, const u16 *restrict from, f32 *restrict to) {
     i64 i = 0;
-#ifdef HALVES
-    for (; i + HALVES <= count; i += HALVES) *(Floats *)(to + i) = WIDEN(*(const Halves *)(from + i));
+#ifdef WIDEN
+    for (; i + LANES <= count; i += LANES) *(Floats *)(to + i) = WIDEN(*(const Halves *)(from + i));
 #endif
     for (; i < count; i++) to[i] = from_f16(from[i]);
 }
 
 void tab_narrow_f16(i64 count, const f32 *restrict from, u16 *restrict to) {
     i64 i = 0;
-#ifdef HALVES
-    for (; i + HALVES <= count; i += HALVES) {
+#ifdef WIDEN
+    for (; i + LANES <= count; i += LANES) {
         /* The instruction keeps a NaN's payload, and `to_f16` does not. */
         Halves codes = NARROW(*(const Floats *)(from + i));
         *(Halves *)(to + i) = codes & ~(((codes & 0x7fff) > 0x7c00) & 0x1ff);

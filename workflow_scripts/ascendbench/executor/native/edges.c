@@ -90,62 +90,88 @@ INLINE void access_runs(Launch *launch, i64 site, i64 size, const Edges *edges, 
     count_access(launch, site, runs * columns.count, runs, misaligned);
 }
 
-/* Moves a tile that lies within one span, without a check for each lane. Returns whether it did. */
-INLINE int access_within(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns, u8 *tile,
-                         int store) {
-    const i64 *starts = edges->row_starts, width = edges->width, origin = starts[rows.first];
-    const i64 left = distance(edges, columns.first), pitch = distance(edges, columns.end - 1 > columns.first ? columns.first + 1 : columns.first) - left;
-    i64 top = 0, bottom = 0, near = 0, far = 0, gaps = rows.count != rows.end - rows.first, runs = 0, aligned = 0;
-    EACH(r, rows, edges->row_mask) {
-        i64 down = starts[r] - origin;
-        top = down < top ? down : top, bottom = down > bottom ? down : bottom, gaps |= down - (r - rows.first) * size;
+/* Where the active lanes lie, in bytes from the first of them. */
+typedef struct {
+    i64 low, high; /* the least and the greatest distance */
+    i64 pitch;     /* from the first lane to the next */
+    int is_even;   /* all are `pitch` apart, with none switched off between them */
+} Extent;
+
+static Extent extent_of(Active active, const u8 *mask, const i64 *addresses, i64 step) {
+    int has_holes = active.count != active.end - active.first;
+    /* A step this large leaves any span, and might overflow below. */
+    if (!addresses && (step < -OFFSET_BIAS / active.end || step > OFFSET_BIAS / active.end)) return (Extent){0, 2 * OFFSET_BIAS};
+    i64 last = (active.end - 1 - active.first) * step;
+    if (!addresses) return (Extent){last < 0 ? last : 0, last > 0 ? last : 0, step, !has_holes};
+    const i64 origin = addresses[active.first];
+    Extent extent = {0, 0, active.count > 1 ? addresses[active.first + 1] - origin : 0, !has_holes};
+    EACH(i, active, mask) {
+        i64 along = addresses[i] - origin;
+        extent.low = along < extent.low ? along : extent.low, extent.high = along > extent.high ? along : extent.high;
+        extent.is_even &= along == (i - active.first) * extent.pitch;
     }
-    /* How many runs start at each remainder of their distance. */
-    i64 remainders[BLOCK_BYTES] = {0}, next = left - 1, uneven = columns.count != columns.end - columns.first;
+    return extent;
+}
+
+/* All rows have the same runs, so their alignment depends only on the remainders of the rows' starts. */
+static void count_runs(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns) {
+    i64 remainders[BLOCK_BYTES] = {0}, runs = 0, aligned = 0, next = distance(edges, columns.first) - 1;
     EACH(c, columns, edges->column_mask) {
-        i64 along = distance(edges, c) - left;
-        near = along < near ? along : near, far = along > far ? along : far, uneven |= along - (c - columns.first) * pitch;
-        runs += along + left != next, remainders[(u64)(along + left) % BLOCK_BYTES] += along + left != next;
-        next = along + left + size;
+        i64 along = distance(edges, c);
+        runs += along != next, remainders[(u64)along % BLOCK_BYTES] += along != next;
+        next = along + size;
     }
-    if (top < -OFFSET_BIAS || near < -OFFSET_BIAS || bottom > OFFSET_BIAS || far > OFFSET_BIAS) return 0;
-    Span *span = find(launch, origin + left + top + near, bottom - top + far - near + size);
+    EACH(r, rows, edges->row_mask) aligned += remainders[-(u64)edges->row_starts[r] % BLOCK_BYTES];
+    count_access(launch, site, rows.count * columns.count, rows.count * runs, rows.count * runs - aligned);
+}
+
+/* `memory` stands for the first active lane. Memory is walked along the rows, or else down the columns. */
+INLINE void copy_lanes(i64 size, const Edges *edges, Active rows, Active columns, u8 *memory, u8 *tile, int store,
+                       int by_columns) {
+    const i64 *starts = edges->row_starts, width = edges->width, origin = starts[rows.first] + distance(edges, columns.first);
+    if (by_columns) {
+        EACH(c, columns, edges->column_mask) {
+            const u8 *column = memory + (starts[rows.first] + distance(edges, c) - origin);
+            for (i64 r = 0; r < rows.count; r++) memcpy(tile + ((rows.first + r) * width + c) * size, column + r * size, size);
+        }
+        return;
+    }
+    const Edges own = *edges;
+    EACH(r, rows, own.row_mask) EACH(c, columns, own.column_mask)
+        copy(memory + (starts[r] + distance(&own, c) - origin), tile + (r * width + c) * size, size, store);
+}
+
+/* Moves a tile that lies within one span, without a check for each lane. Returns whether it did. */
+static int access_within(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns, u8 *tile,
+                         int store) {
+    Extent down = extent_of(rows, edges->row_mask, edges->row_starts, 0);
+    Extent along = extent_of(columns, edges->column_mask, edges->columns, edges->step);
+    if (down.low < -OFFSET_BIAS || along.low < -OFFSET_BIAS || down.high > OFFSET_BIAS || along.high > OFFSET_BIAS) return 0;
+    i64 left = distance(edges, columns.first), origin = edges->row_starts[rows.first] + left;
+    Span *span = find(launch, origin + down.low + along.low, down.high - down.low + along.high - along.low + size);
     if (!span) return 0;
-    i64 corner = offset_of(origin + left);
-    /* Here each column is a run of neighbours. Columns that overlap must be stored in the lanes' own order. */
-    int is_transposed = !gaps && rows.count > 1 && (!store || (!uneven && pitch >= rows.count * size));
+    /* Each column is a run of neighbours. Columns that overlap must be stored in the lanes' own order. */
+    int is_transposed = down.is_even && down.pitch == size && (!store || (along.is_even && along.pitch >= rows.count * size));
     if (span->touched || span->shadow) {
         if (!is_transposed || (span->shadow && (span->shadow->is_yielding || span->shadow->witness >= 0))) return 0;
         EACH(c, columns, edges->column_mask)
-            note(launch, site, span, corner + distance(edges, c) - left, rows.count * size, store);
+            note(launch, site, span, offset_of(origin) + distance(edges, c) - left, rows.count * size, store);
     }
     if (store && !span->stored) span->stored = 1;
-    u8 *memory = span->data + corner, *first = tile + (rows.first * width + columns.first) * size;
-    if (is_transposed && !uneven && store) {
-        tab_transpose(size, rows.count, columns.count, first, width * size, memory, pitch);
-    } else if (is_transposed && !uneven) {
-        tab_transpose(size, columns.count, rows.count, memory, pitch, first, width * size);
-    } else if (is_transposed) {
-        EACH(c, columns, edges->column_mask) {
-            const u8 *column = memory + distance(edges, c) - left;
-            for (i64 r = 0; r < rows.count; r++) memcpy(first + (r * width + c - columns.first) * size, column + r * size, size);
-        }
+    u8 *memory = span->data + offset_of(origin), *corner = tile + (rows.first * edges->width + columns.first) * size;
+    if (is_transposed && store) {
+        tab_transpose(size, rows.count, columns.count, corner, edges->width * size, memory, along.pitch);
+    } else if (is_transposed && along.is_even) {
+        tab_transpose(size, columns.count, rows.count, memory, along.pitch, corner, edges->width * size);
     } else {
-        EACH(r, rows, edges->row_mask) {
-            u8 *row = memory + (starts[r] - origin), *lanes = tile + r * width * size;
-            if (uneven) {
-                EACH(c, columns, edges->column_mask) copy(row + (distance(edges, c) - left), lanes + c * size, size, store);
-            } else {
-                for (i64 c = 0; c < columns.count; c++) copy(row + c * pitch, lanes + (columns.first + c) * size, size, store);
-            }
-        }
+#define COPY_LANES(size) copy_lanes(size, edges, rows, columns, memory, tile, store, is_transposed)
+        FOR_SIZE(COPY_LANES)
     }
-    EACH(r, rows, edges->row_mask) aligned += remainders[-(u64)starts[r] % BLOCK_BYTES];
-    count_access(launch, site, rows.count * columns.count, rows.count * runs, rows.count * runs - aligned);
+    count_runs(launch, site, size, edges, rows, columns);
     return 1;
 }
 
-INLINE void access_edges(Launch *launch, i64 site, i64 size, const Edges *edges, u8 *tile, const void *other, int store) {
+static void access_edges(Launch *launch, i64 site, i64 size, const Edges *edges, u8 *tile, const void *other, int store) {
     Active rows = active_in(edges->row_mask, edges->rows), columns = active_in(edges->column_mask, edges->width);
     if (other) fill_rest(size, edges, rows, columns, tile, other);
     if (!rows.count || !columns.count) return;
@@ -154,10 +180,8 @@ INLINE void access_edges(Launch *launch, i64 site, i64 size, const Edges *edges,
     if (!edges->columns) gaps |= edges->step - size;
     for (i64 c = columns.first + 1; edges->columns && c < columns.end; c++) gaps |= edges->columns[c] - edges->columns[c - 1] - size;
     if (!gaps) return access_runs(launch, site, size, edges, rows, columns, tile, store);
-    int is_done = 0;
-#define WITHIN(size) is_done = access_within(launch, site, size, edges, rows, columns, tile, store)
-    FOR_SIZE(WITHIN)
-    if (!is_done) access_lanes(launch, site, size, edges, rows, columns, tile, store);
+    if (!access_within(launch, site, size, edges, rows, columns, tile, store))
+        access_lanes(launch, site, size, edges, rows, columns, tile, store);
 }
 
 void tab_load_edges(Launch *launch, i64 site, i64 size, const Edges *edges, void *tile, const void *other) {

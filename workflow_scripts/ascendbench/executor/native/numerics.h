@@ -94,23 +94,23 @@ INLINE f32 fma_to_odd(f64 a, f64 b, f64 c) {
 #define FMA __builtin_fmaf
 /* e**r * 2**n for |r| <= ln(2) / 2, within about one unit in the last place. */
 INLINE f32 scaled_exp(f32 r, i32 n) {
-    f32 tail = FMA(r, FMA(r, FMA(r, FMA(r, FMA(r, 1 / 5040.f, 1 / 720.f), 1 / 120.f), 1 / 24.f), 1 / 6.f), 1 / 2.f);
-    f32 near_one = 1 + FMA(r * r, tail, r);
+    f32 t = r * r, tail = FMA(t, FMA(t, FMA(r, 1 / 5040.f, 1 / 720.f), FMA(r, 1 / 120.f, 1 / 24.f)), FMA(r, 1 / 6.f, 1 / 2.f));
+    f32 near_one = 1 + FMA(t, tail, r);
     /* Two factors reach the subnormals. Past them the second is zero, since subnormal results are slow. */
     i32 half = n >> 1;
     return near_one * f32_of_bits((u32)(half + 127) << 23) * f32_of_bits(n < -150 ? 0 : (u32)(n - half + 127) << 23);
 }
-INLINE f32 clip(f32 x, f32 low, f32 high) { x = x > low ? x : low; return x < high ? x : high; }
-INLINE f32 nearest_small(f32 x) { return x + 0x1.8p23f - 0x1.8p23f; }
+/* A NaN stays one, and then so does the result. */
+INLINE f32 clip(f32 x, f32 limit) { return __builtin_fabsf(x) > limit ? __builtin_copysignf(limit, x) : x; }
+/* Adding this rounds a small number to a whole one, and leaves it in the low bits. */
+#define ROUNDER 0x1.8p23f
 INLINE f32 tab_expf(f32 x) {
-    f32 t = clip(x, -110, 90), n = nearest_small(t * 0x1.715476p0f);
-    f32 y = scaled_exp(FMA(n, 0x1.bd0106p-13f, FMA(n, -0x1.63p-1f, t)), (i32)n);
-    return x == x ? y : x;
+    f32 t = clip(x, 110), sum = FMA(t, 0x1.715476p0f, ROUNDER), n = sum - ROUNDER;
+    return scaled_exp(FMA(n, 0x1.bd0106p-13f, FMA(n, -0x1.63p-1f, t)), bits_of_f32(sum) - bits_of_f32(ROUNDER));
 }
 INLINE f32 tab_exp2f(f32 x) {
-    f32 t = clip(x, -160, 130), n = nearest_small(t);
-    f32 y = scaled_exp((t - n) * 0x1.62e43p-1f, (i32)n);
-    return x == x ? y : x;
+    f32 t = clip(x, 160), sum = t + ROUNDER;
+    return scaled_exp((t - (sum - ROUNDER)) * 0x1.62e43p-1f, bits_of_f32(sum) - bits_of_f32(ROUNDER));
 }
 
 /* For a positive finite x = m * 2**n with m within a factor sqrt(2) of 1: log(m), by the series of atanh. */
