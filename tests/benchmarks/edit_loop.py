@@ -47,12 +47,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         solution = Path(folder, "solution.py")
 
-        def tab_run():
+        def tab_run(*flags):
             solution.write_text(edited_port())
-            run(BIN / "tab", "run", "L1_12", "--solution", solution)
+            run(BIN / "tab", "run", "L1_12", "--solution", solution, *flags)
 
-        def warm_grade():
-            assert ascendbench.grade("L1_12", edited_port()).passed
+        def warm_grade(quick=False):
+            assert ascendbench.grade("L1_12", edited_port(), quick=quick).passed
 
         def no_op():
             done = run(BIN / "snakemake", "--cores", "2", "corpus")
@@ -63,7 +63,9 @@ def main():
         print("| Measure | Seconds | Ratio | Baseline |\n|---|---|---|---|")
         for name, action, (baseline, reference) in [
             ("`tab run` on L1_12 after an edit", tab_run, torch),
+            ("The same with `--quick`", lambda: tab_run("--quick"), torch),
             ("The same through a warm `ascendbench.grade`", warm_grade, torch),
+            ("The same with `quick=True`", lambda: warm_grade(quick=True), torch),
             ("`tab --help`", lambda: run(BIN / "tab", "--help"), torch),
             ("`tab list`", lambda: run(BIN / "tab", "list"), torch),
             ("A no-op `snakemake corpus`", no_op, snakemake),

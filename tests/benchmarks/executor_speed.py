@@ -80,7 +80,7 @@ def on_executor(workload, folder, factor=1):
 def gain_of_two_threads(workload, folder):
     """By the clock, at ten times the rows."""
     task, path, inputs = prepared(workload, folder, 10)
-    devices = [Timed(replace(CHECKED, threads=threads)) for _ in range(3) for threads in (1, 2)]
+    devices = [Timed(replace(CHECKED, threads=threads)) for _ in range(REPEATS) for threads in (1, 2)]
     for device in devices:
         run_upstream(task, import_kernel(task, path), inputs, device)
     one, two = (min(device.on_the_clock for device in devices[first::2]) for first in (0, 1))

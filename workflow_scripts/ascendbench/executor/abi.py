@@ -11,7 +11,7 @@ MAX_SLOTS = 1 << (63 - SLOT_SHIFT)
 OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED = range(7)
 READ, WRITTEN, UPDATED = 1, 2, 4
 # Of `Uses` in `native/sharing.c`: the elements that one covers, and its size in 64-bit words.
-PAGE_ELEMENTS, PAGE_WORDS = 512, 26
+PAGE_ELEMENTS, PAGE_WORDS = 512, 27
 
 Print = CFUNCTYPE(None, c_int64, c_int64, c_void_p)
 
@@ -26,6 +26,9 @@ class Shadow(Structure):
         ("uses", c_void_p),
         ("contested", c_void_p),
         *_integers("is_yielding", "witness"),
+        ("data", c_void_p),
+        *_integers("bytes"),
+        ("before", c_void_p),
     )
 
 
@@ -48,7 +51,7 @@ class Site(Structure):
 
 
 class Team(Structure):
-    _fields_ = _integers("next", "has_failed", "has_conflict")
+    _fields_ = _integers("helpers", "next", "has_failed", "has_conflict")
 
 
 class LaunchState(Structure):
@@ -70,4 +73,6 @@ class LaunchState(Structure):
         ("conflict", c_int64 * 6),
         ("escape", c_void_p),
         ("marks", c_void_p),
+        # Unknown to the C code. It keeps two threads' states out of one cache line.
+        ("spare", c_int64 * 16),
     )

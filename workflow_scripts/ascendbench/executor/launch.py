@@ -107,13 +107,10 @@ def _on_threads(program: Program, binding: Binding, grid: Grid, options: Options
     must_save = is_in_place(program, binding)
     if must_save and math.isinf(options.seconds):
         return None
-    # NumPy asks for huge pages, so its copy takes a fraction of the time of torch's.
-    saved = [(memory, memory.numpy().copy()) for memory in writable_memory(program, binding) if must_save]
-    run = GridRun(program, binding, grid, options, threads).run()
+    run = GridRun(program, binding, grid, options, threads, must_save).run()
     if not (any(run.faults) or run.team.has_conflict or run.seconds > options.seconds):
         return run
-    for memory, content in saved:
-        memory.numpy()[:] = content
+    run.shadows.undo()
     return None
 
 

@@ -53,18 +53,27 @@ class Options:
 
 class GridRun:
     def __init__(
-        self, program: Program, binding: Binding, grid: Grid, options: Options, threads: int
+        self,
+        program: Program,
+        binding: Binding,
+        grid: Grid,
+        options: Options,
+        threads: int,
+        is_undoable: bool = False,
     ) -> None:
         self._program, self._binding, self._grid, self._options = program, binding, grid, options
         self._listed = None if options.programs is None else np.array(options.programs, np.int64)
         whole = min(math.prod(grid), 1 << 62) if self._listed is None else len(self._listed)
         self._count = 0 if min(grid) < 1 else whole
-        self.spans, self.team, self._held = binding.spans(options.footprint), abi.Team(), list[object]()
+        self.spans, self.team, self._held = (
+            binding.spans(options.footprint),
+            abi.Team(threads - 1),
+            list[object](),
+        )
         self.shadows = Shadows(binding, binding.storages(program.writes), self.spans)
         # Only a grid with no contested element is sure to give the same on several threads.
-        self.shadows.attach(
-            self._count > 1 and (options.watch_races or threads > 1), options.schedule, options.witness
-        )
+        is_watching = threads > 1 or (self._count > 1 and options.watch_races)
+        self.shadows.attach(is_watching, options.schedule, options.witness, is_undoable)
         self.states = [self._state() for _ in range(threads)]
         self.faults = [abi.OK] * threads
 
@@ -82,9 +91,9 @@ class GridRun:
         state = abi.LaunchState(
             spans=self.spans,
             span_count=len(self.spans),
-            sites=(abi.Site * len(source.sites))(),
+            # Both with room to spare, so that no two threads count in one cache line.
+            sites=(abi.Site * (len(source.sites) + 3))(),
             site_count=len(source.sites),
-            # With room to spare, so that no two threads count in one cache line.
             trips=(ctypes.c_int64 * (len(source.blocks) + 16))(),
             arena=arena.ctypes.data + -arena.ctypes.data % ALIGNMENT,
             arena_bytes=source.arena_bytes,

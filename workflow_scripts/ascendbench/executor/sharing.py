@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascendbench.executor import abi
+from ascendbench.executor.addresses import whole_storage
 from ascendbench.executor.binding import Binding
 from ascendbench.ttir.ir import Op
 
@@ -78,26 +79,43 @@ class Shadows:
     ) -> None:
         self._binding, self._written, self._spans = binding, written, spans
         self._contested: dict[int, Contested] = {}
-        self._uses: list[np.ndarray] = []
+        self._uses: dict[int, np.ndarray] = {}
+        self._before: dict[int, np.ndarray] = {}
 
-    def attach(self, is_watching: bool, schedule: Schedule, witness: Place | None) -> None:
+    def attach(self, is_watching: bool, schedule: Schedule, witness: Place | None, is_undoable: bool) -> None:
         for slots in self._written.values():
             tensors = [self._binding.slots[slot].tensor for slot in slots]
             shift = min(tensor.element_size() for tensor in tensors).bit_length() - 1
-            pages = (tensors[0].untyped_storage().nbytes() >> shift) // abi.PAGE_ELEMENTS + 1
+            storage = tensors[0].untyped_storage()
+            pages = (storage.nbytes() >> shift) // abi.PAGE_ELEMENTS + 1
             words, shadow = pages * abi.PAGE_ELEMENTS // 64, abi.Shadow(shift=shift, witness=-1)
             known = (schedule.yielding_at or {}).get(slots[0])
             if known and (known.shift, len(known.bits)) == (shift, words):
                 shadow.contested, shadow.is_yielding = known.bits.ctypes.data, True
             elif is_watching:
                 # NumPy's zeros take no memory until they are written.
-                self._uses.append(np.zeros(pages * abi.PAGE_WORDS, np.uint64))
+                uses = self._uses[slots[0]] = np.zeros((pages, abi.PAGE_WORDS), np.uint64)
                 found = self._contested[slots[0]] = Contested(shift, np.zeros(words, np.uint64))
-                shadow.uses, shadow.contested = self._uses[-1].ctypes.data, found.bits.ctypes.data
+                shadow.uses, shadow.contested = uses.ctypes.data, found.bits.ctypes.data
+                if is_undoable:
+                    before = self._before[slots[0]] = np.empty((pages, abi.PAGE_ELEMENTS << shift), np.uint8)
+                    shadow.data, shadow.bytes, shadow.before = (
+                        storage.data_ptr(),
+                        storage.nbytes(),
+                        before.ctypes.data,
+                    )
             if witness and witness.slot == slots[0]:
                 shadow.witness = witness.offset >> shift
             for slot in slots if shadow.contested or shadow.witness >= 0 else ():
                 self._spans[slot].shadow = ctypes.pointer(shadow)
+
+    def undo(self) -> None:
+        """Put back the pages that the run stored to."""
+        for slot, before in self._before.items():
+            memory = whole_storage(self._binding.slots[slot].tensor).numpy()
+            for page in self._uses[slot][:, 0].nonzero()[0]:
+                part = memory[page * before.shape[1] :][: before.shape[1]]
+                part[:] = before[page, : len(part)]
 
     def contested(self) -> dict[int, Contested]:
         return {slot: found for slot, found in self._contested.items() if found.bits.any()}

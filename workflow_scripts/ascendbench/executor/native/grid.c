@@ -8,8 +8,6 @@
 #include "runtime.h"
 
 #define GUARD_BYTES (1 << 18)
-/* A thread takes this share of the grid at a time, so that neighbours in memory mostly stay on one. */
-#define SHARES 256
 
 enum { ENDED, READY, AT_BARRIER };
 
@@ -52,16 +50,18 @@ static void enter(Launch *launch, const Grid *grid, i64 index) {
     tick(launch, -1);
 }
 
+/* A thread takes a share of what is left. Large shares keep threads apart in memory, and small ones end together. */
 static void run_in_order(Launch *launch, const Grid *grid) {
     Team *team = launch->team;
-    i64 share = grid->count / SHARES + 1, first;
-    while ((first = __atomic_fetch_add(&team->next, share, __ATOMIC_RELAXED)) < grid->count)
+    for (i64 left; (left = grid->count - __atomic_load_n(&team->next, __ATOMIC_RELAXED)) > 0;) {
+        i64 share = left / (4 * (team->helpers + 1)) + 1, first = __atomic_fetch_add(&team->next, share, __ATOMIC_RELAXED);
         for (i64 index = first; index < first + share && index < grid->count; index++) {
             if (__atomic_load_n(&team->has_failed, __ATOMIC_RELAXED)) return;
             enter(launch, grid, index);
             grid->program(launch);
             tab_commit(launch);
         }
+    }
 }
 
 /* Round and round, each program runs until it gives way. A place that falls free goes to the next program at

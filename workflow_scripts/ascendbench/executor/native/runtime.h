@@ -16,6 +16,9 @@ typedef struct {
     u64 *contested;  /* a bit for each element that one program writes and another uses */
     i64 is_yielding; /* a program gives way to the next before it touches a contested element */
     i64 witness;     /* the element whose conflict is to be named, or -1 */
+    u8 *data;        /* the storage */
+    i64 bytes;
+    u8 *before;      /* optional: gets each page of `data` before its first store, so that the run can be undone */
 } Shadow;
 
 typedef struct {
@@ -35,6 +38,7 @@ typedef struct {
 
 /* What the threads of a launch share. */
 typedef struct {
+    i64 helpers; /* the threads beside the first */
     i64 next, has_failed, has_conflict;
 } Team;
 

@@ -14,9 +14,10 @@
 #define WORDS 8
 #define PAGE_ELEMENTS (64 * WORDS)
 
-/* Bits for READ, WRITTEN and UPDATED. Those of an earlier epoch count as clear. `abi.py` has its size. */
+/* Bits for READ, WRITTEN and UPDATED. Those of an earlier epoch count as clear. `abi.py` has its size,
+   and Python reads `is_saved`. */
 typedef struct {
-    i64 lock, epoch;
+    i64 is_saved, lock, epoch;
     u64 bits[3][WORDS];
 } Uses;
 
@@ -90,12 +91,30 @@ static void testify(Launch *launch, i64 site, int use) {
     if (!here->witnesses[1] && here->witnesses[0] != self) here->witnesses[1] = self;
 }
 
+INLINE void lock(Uses *page) {
+    while (__atomic_exchange_n(&page->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
+}
+
+INLINE void unlock(Uses *page) { __atomic_store_n(&page->lock, 0, __ATOMIC_RELEASE); }
+
+static void save(Shadow *shadow, i64 number) {
+    Uses *page = (Uses *)shadow->uses + number;
+    if (__atomic_load_n(&page->is_saved, __ATOMIC_ACQUIRE)) return;
+    i64 bytes = (i64)PAGE_ELEMENTS << shadow->shift, start = number * bytes;
+    lock(page);
+    if (!page->is_saved)
+        memcpy(shadow->before + start, shadow->data + start, bytes < shadow->bytes - start ? bytes : shadow->bytes - start);
+    __atomic_store_n(&page->is_saved, 1, __ATOMIC_RELEASE);
+    unlock(page);
+}
+
 void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, int use) {
     u64 first = offset >> shadow->shift, last = (offset + bytes - 1) >> shadow->shift;
     if (first <= (u64)shadow->witness && (u64)shadow->witness <= last) testify(launch, site, use);
     for (u64 word = first / 64; shadow->is_yielding && word <= last / 64; word++)
         if (shadow->contested[word] & bits_in(word, first, last)) return tab_yield(launch);
     for (u64 word = first / 64; shadow->uses && word <= last / 64;) {
+        if (shadow->before && use != READ) save(shadow, word / WORDS);
         u64 *bits = mark_of(launch, shadow, word / WORDS)->bits[use & WRITTEN ? 1 : use == READ ? 0 : 2];
         if (first <= word * 64 && word % WORDS == 0 && (word + WORDS) * 64 - 1 <= last) {
             memset(bits, 0xff, WORDS * sizeof(u64));
@@ -112,7 +131,7 @@ void tab_commit(Launch *launch) {
     if (!own || !own->count) return;
     for (Mark *mark = own->marks; mark < own->marks + own->count; mark++) {
         Uses *before = (Uses *)mark->shadow->uses + mark->page;
-        while (__atomic_exchange_n(&before->lock, 1, __ATOMIC_ACQUIRE)) sched_yield();
+        lock(before);
         if (before->epoch != launch->epoch) memset(before->bits, 0, sizeof before->bits);
         before->epoch = launch->epoch;
         u64 conflicts[WORDS], any = 0;
@@ -126,7 +145,7 @@ void tab_commit(Launch *launch) {
             for (int i = 0; i < WORDS; i++) mark->shadow->contested[mark->page * WORDS + i] |= conflicts[i];
             __atomic_store_n(&launch->team->has_conflict, 1, __ATOMIC_RELAXED);
         }
-        __atomic_store_n(&before->lock, 0, __ATOMIC_RELEASE);
+        unlock(before);
         own->slots[mark->slot] = 0;
     }
     own->count = 0;
