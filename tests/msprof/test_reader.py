@@ -155,3 +155,27 @@ def test_a_folder_without_a_usable_profile_is_an_error(tmp_path, name, content, 
     write(tmp_path / name, content)
     with pytest.raises(TabError, match=message):
         read_profile(tmp_path)
+
+
+def of_programs(folder, times):
+    """1,024 programs, each with 80% of its own time in MTE2, in a task of 600 us."""
+    write(folder / "OpBasicInfo.csv", BASIC + "k,vector,600,1024,NA,0,7,1800,1800,\n")
+    rows = [f"{block},vector0,{us},{0.8 * us / 600},{0.1 * us / 600}\n" for block, us in times.items()]
+    write(
+        folder / "PipeUtilization.csv",
+        "block_id,sub_block_id,aiv_time(us),aiv_mte2_ratio,aiv_vec_ratio\n" + "".join(rows),
+    )
+    return kernels(folder)["k"]
+
+
+@pytest.mark.parametrize("first", [0, 1000])
+def test_rows_that_are_programs_are_divided_by_their_own_time(tmp_path, first):
+    kernel = of_programs(tmp_path, {block: 18 + block % 2 * 18 for block in range(first, 1024)})
+    assert kernel.bottleneck == "memory" and kernel.pipes["aiv_mte2"] == pytest.approx(0.8)
+    evidence = " ".join(kernel.evidence)
+    assert "27 us each" in evidence and "less time than the slowest" not in evidence
+
+
+def test_a_file_of_zeros_gives_no_diagnosis_of_pipes(tmp_path):
+    kernel = of_programs(tmp_path, dict.fromkeys(range(1000, 1024), 0))
+    assert (kernel.median_us, kernel.pipes) == (600, {}) and "all are zero" in " ".join(kernel.evidence)

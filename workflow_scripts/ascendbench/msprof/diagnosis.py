@@ -108,7 +108,7 @@ def _classify(counters: Mapping[str, float], pipes: dict[str, float], kind: Kind
         return Diagnosis("latency", [fact], [_FUSE, _LARGER_TILES])
 
     # `msprof` divides by the pipe's own core's time, and in a mixed kernel one core may be done early.
-    # `msprof op` divides by the task's.
+    # `msprof op` divides by the task's, unless its rows are programs.
     def share(pipe: str) -> float:
         own = counters.get(f"{pipe[:3]}_time_us")
         return pipes.get(pipe, 0) * (own / running if own and kind != "msprof_op" else 1)
@@ -154,7 +154,11 @@ def _grid_notes(counters: Mapping[str, float], core_type: str, chip: Chip) -> li
 def _counter_notes(counters: Mapping[str, float]) -> list[tuple[str, str]]:
     """What the other metric groups add. A remedy is "" where the figure is only context."""
     notes = []
+    if counters.get("programs_counted") == 0:
+        notes.append(("The file's rows are programs, and all are zero.", "Profile it on a smaller grid."))
     for core, name in _CORE_NAMES.items():
+        if us := counters.get(f"{core}_program_us"):
+            notes.append((f"The file's rows are programs, which take {us:.3g} us each on a {name}.", ""))
         if (imbalance := counters.get(f"{core}_imbalance", 0)) > BALANCE_LIMIT:
             fact = f"The fastest {name} takes {imbalance:.0%} less time than the slowest."
             notes.append((fact, f"Divide the work evenly over the {name}s."))
