@@ -38,12 +38,14 @@ local_files: {}
 tuning:
   # How many configurations to shortlist for each performance case. One slower control joins them.
   top: 5
-  # builtin, triton-ascend, or auto: triton-ascend's own model if the installation below has it.
+  # builtin, or triton-ascend for the model of the installation below. auto means builtin.
   cost_model: auto
   # The folder that holds the `triton` package of triton-ascend 3.2.2 or later. null means the pinned one.
   triton_ascend: null
   # A file from `tab l0 fit`, whose constants then price tl.dot.
   l0_constants: null
+  # A file from `tab calibrate`, whose constants then make every prediction, a verdict's too.
+  constants: null
 
 audit:
   mutants: 10

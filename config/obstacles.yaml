@@ -1,4 +1,4 @@
-# Written by `snakemake survival`, as results/obstacles.yaml. The contracts quote it.
+# Written by `snakemake survival`, as results/obstacles.yaml. Contracts and scores quote it.
 schema_version: 1
 soc: Ascend910B2
 tasks:

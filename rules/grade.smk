@@ -25,6 +25,7 @@ rule grade_port:
         task=task_hash,
         config=config_digest(*GRADING_CONFIGS),
         settings=settings(*GRADING_SETTINGS),
+        constants=SETTINGS.tuning.constants_id(),
         libraries=libraries(),
         job=port_job_of("grade_port"),
     shell:

@@ -5,7 +5,7 @@ from ascendbench.settings import GRADING_SETTINGS
 from ascendbench.store.digests import config_digest, task_digest, task_files
 
 PYTHON = sys.executable
-GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml")
+GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml", "cost.yaml")
 
 
 def named(path):

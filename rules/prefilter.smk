@@ -9,7 +9,7 @@ rule prefilter_port:
         solution=solution,
         task=task_sources,
         config=configs(*GRADING_CONFIGS),
-        constants=configs("cost.yaml", "l0.yaml"),
+        constants=configs("l0.yaml"),
     output:
         shortlist="results/submissions/{submission}/{port}/prefilter.json",
         table="results/submissions/{submission}/{port}/prefilter.txt",
@@ -25,7 +25,7 @@ rule prefilter_port:
         settings=settings(*GRADING_SETTINGS),
         libraries=libraries(),
         tuning={"top": SETTINGS.tuning.top, "models": SETTINGS.tuning.models_id()},
-        constants=config_digest("cost.yaml", "l0.yaml"),
+        constants=config_digest("l0.yaml"),
         job=port_job_of("prefilter_port"),
     shell:
         RUN_SCRIPT

@@ -54,7 +54,7 @@ rule score_submission:
         verdicts=lambda wildcards: port_files(wildcards.submission, "verdict.json"),
         measurements=lambda wildcards: awaited_measurements(wildcards.submission),
         enclosures=enclosures_of,
-        config=configs("chips.yaml"),
+        config=configs("chips.yaml", "obstacles.yaml"),
     output:
         score="results/submissions/{submission}/score.json",
         table="results/submissions/{submission}/scores.csv",
@@ -67,7 +67,8 @@ rule score_submission:
         code=code("score_submission"),
         basis=BASIS,
         catalogue=CATALOGUE,
-        config=config_digest("chips.yaml"),
+        config=config_digest("chips.yaml", "obstacles.yaml"),
+        constants=SETTINGS.tuning.constants_id(),
         enclosures=lambda wildcards: enclosures_digest(
             SUBMISSIONS[wildcards.submission]
         ),

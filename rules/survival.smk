@@ -22,6 +22,7 @@ rule try_upstream:
         task=task_hash,
         config=config_digest(*GRADING_CONFIGS),
         settings=settings(*GRADING_SETTINGS),
+        constants=SETTINGS.tuning.constants_id(),
         libraries=libraries(),
         job=job_of("try_upstream"),
     shell:

@@ -15,11 +15,13 @@ from ascendbench.grading import stages as grading
 from ascendbench.settings import load_settings
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "solutions"
+PLAIN = Path(__file__).parent / "plain_ports"
 
 
 def example(task, *edits):
-    """The worked port, with each (old, new) edit made."""
-    source = (EXAMPLES / catalogue.resolve(task) / "solution.py").read_text()
+    """A sound port, with each (old, new) edit made. It is the worked one, unless we keep a plainer one."""
+    plain = PLAIN / f"{catalogue.resolve(task)}.py"
+    source = (plain if plain.exists() else EXAMPLES / plain.stem / "solution.py").read_text()
     for old, new in edits:
         assert old in source, old
         source = source.replace(old, new)

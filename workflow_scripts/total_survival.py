@@ -18,10 +18,11 @@ def build(job: Job) -> None:
     )
     samples = [Sample(load_json(Verdict, path)) for path in job.input_lists["verdicts"]]
     result = score(UPSTREAM, samples, job.settings)
+    efficiencies = {task.task_id: task.predicted_efficiency for task in result.tasks}
     write_json(job.outputs["survival"], survival.model_dump())
     write_json(job.outputs["score"], result.model_dump())
     write_atomic(job.outputs["table"], to_csv(result))
-    write_atomic(job.outputs["known"], obstacles.to_yaml(survival))
+    write_atomic(job.outputs["known"], obstacles.to_yaml(survival, efficiencies))
     totals = survival.totals
     causes = ", ".join(f"{cause.replace('_', ' ')} {count}" for cause, count in totals.by_cause.items())
     survivors = f"{totals.survived} of {totals.tasks} kernels survive unmodified"

@@ -136,7 +136,9 @@ def test_watch_grades_each_save(tmp_path):
         solution,
         "--watch",
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
+    # A shell has its background jobs ignore Ctrl-C, and their children inherit that.
+    heeding = ["env", "--default-signal=INT"]
+    with subprocess.Popen([*heeding, *command], stdout=subprocess.PIPE, text=True) as watcher:
 
         def next_grade():
             return "".join(

@@ -21,7 +21,7 @@ from ascendbench.integrity.linux import drop_privileges
 pytestmark = pytest.mark.slow
 
 GATHER = paths.ROOT / "examples/solutions/L1_05_gather_block_tables/solution.py"
-NORM = (paths.ROOT / "examples/solutions/L1_12_rms_norm/solution.py").read_text()
+NORM = (paths.ROOT / "tests/plain_ports/L1_12_rms_norm.py").read_text()
 COMPILER = "bishengir-compile"
 # Right, and slow to compile.
 UNROLLED = NORM.replace(

@@ -1,8 +1,8 @@
 import pytest
 
 from ascendbench.chips import chip
+from ascendbench.cost.roofline import NoRoofline, roofline
 from ascendbench.schemas.shapes import CaseWork
-from ascendbench.scoring.roofline import NoRoofline, roofline
 
 
 def work(moved=0, vector=0, cube=0, dtype=None):

@@ -93,3 +93,12 @@ def test_reference_operators():
         torch.testing.assert_close(out, expected)
     normed, _, total = npu_operators.npu_add_rms_norm(q, k, v[0, 0, 0])
     torch.testing.assert_close(normed, torch.rms_norm(total, [16], v[0, 0, 0], 1e-6))
+
+
+def test_costmodel_bench_is_answered_by_our_model(tab_exec):
+    done, _ = tab_exec(HOST_CODE.with_name("priced_by_hand.py"))
+    assert done.returncode == 0, done.stdout + done.stderr
+    times = json.loads(done.stdout.splitlines()[0])
+    assert times.pop("small") > 3 * times.pop("large") > 0
+    assert times == dict.fromkeys(["overflows", "unbound", "garbled"], float("inf"))
+    assert "answered by ascendbench's cost model" in done.stderr

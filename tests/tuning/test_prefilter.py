@@ -163,7 +163,7 @@ def test_generated_configurations_of_a_kernel_that_steers_another(tune):
 
 
 def test_triton_ascends_figure_is_scaled_to_the_grid(tune):
-    result = tune(MIXED, top=1, triton_ascend=STAND_IN)
+    result = tune(MIXED, top=1, triton_ascend=STAND_IN, cost_model="triton-ascend")
     assert result.cost_model == "triton-ascend"
     ranked = [(item.config["BLOCK"], item.predicted_us) for item in result.cases[1].spaces[0].ranked]
     # Alone, the smallest program is the fastest. 256 rows of 7 blocks make 38 waves on 48 cores.
@@ -173,7 +173,7 @@ def test_triton_ascends_figure_is_scaled_to_the_grid(tune):
     assert any(finding.kind == "unpriced" for finding in result.findings)
 
 
-def test_a_broken_installation_falls_back_only_when_allowed(tune, tmp_path):
+def test_a_broken_installation_matters_only_when_its_model_is_asked_for(tune, tmp_path):
     file = tmp_path / "triton/backends/ascend/runtime/costmodel_runtime.py"
     file.parent.mkdir(parents=True)
     file.write_text("raise ImportError('no CANN')")
@@ -181,8 +181,8 @@ def test_a_broken_installation_falls_back_only_when_allowed(tune, tmp_path):
     source = PORT.format(autotune='configs=[triton.Config({"BLOCK": 4096})], key=[]', extra="")
     result = tune(source, triton_ascend=tmp_path)
     assert (result.status, result.cost_model) == ("ok", "builtin")
-    assert "no CANN" in result.findings[0].message
-    assert tune(source, triton_ascend=tmp_path, cost_model="triton-ascend").status == "inconclusive"
+    result = tune(source, triton_ascend=tmp_path, cost_model="triton-ascend")
+    assert result.status == "inconclusive" and "no CANN" in result.findings[0].message
 
 
 def test_the_pinned_release_has_no_model_of_its_own(tune):

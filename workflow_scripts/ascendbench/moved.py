@@ -61,6 +61,7 @@ MOVED = {
     "survival.results": "schemas.survival",
     "tables": "common.tables",
     "textfiles": "common.textfiles",
+    "scoring.roofline": "cost.roofline",
     "tuning.display": "display.shortlist",
     "tuning.shortlist": "schemas.shortlist",
 }

@@ -67,9 +67,10 @@ class TuningSettings(Model):
     cost_model: Literal["auto", "builtin", "triton-ascend"]
     triton_ascend: UserPath | None
     l0_constants: UserPath | None
+    constants: UserPath | None = None
 
     def anchored(self, folder: Path) -> TuningSettings:
-        named = {"triton_ascend": self.triton_ascend, "l0_constants": self.l0_constants}
+        named = {key: getattr(self, key) for key in ("triton_ascend", "l0_constants", "constants")}
         return self.model_copy(update={key: path and folder / path for key, path in named.items()})
 
     def cost_model_file(self, installation: Path | None = None) -> Path | None:
@@ -79,11 +80,17 @@ class TuningSettings(Model):
 
     def models_id(self) -> str:
         """Changes with the cost model and with the content of the files named, but not with their paths."""
-        files = (self.l0_constants, self.cost_model_file())
         return digest(
-            self.cost_model,
-            *(file_digest(path) if path and path.is_file() else str(path and path.name) for path in files),
+            self.cost_model, self.constants_id(), *map(_file_id, (self.l0_constants, self.cost_model_file()))
         )
+
+    def constants_id(self) -> str:
+        """The part of `models_id` that a verdict's predictions depend on."""
+        return _file_id(self.constants)
+
+
+def _file_id(path: Path | None) -> str:
+    return file_digest(path) if path and path.is_file() else str(path and path.name)
 
 
 class Settings(Model):

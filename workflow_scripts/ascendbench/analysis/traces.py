@@ -31,8 +31,8 @@ def call_of(trace: Trace, step: Launch) -> Call:
 
 class TraceAnalysis:
     def __init__(self, trace: Trace, settings: Settings, toolchain: Toolchain, threads: int) -> None:
-        self._trace = trace
-        self._analysis = Analysis(chip(settings.soc), toolchain, settings.limits.compile_seconds, threads)
+        self.trace, self.chip = trace, chip(settings.soc)
+        self._analysis = Analysis(self.chip, toolchain, settings.limits.compile_seconds, threads)
         # By the `id` of each choice that was dropped here.
         self._reasons: dict[int, Finding] = {}
 
@@ -51,8 +51,8 @@ class TraceAnalysis:
         )
 
     def grid_error(self, steps: Iterable[object]) -> Finding | None:
-        calls = (call_of(self._trace, step) for step in launches_of(steps))
-        findings = (finding for call in calls for finding in grid_findings(call, self._analysis.chip))
+        calls = (call_of(self.trace, step) for step in launches_of(steps))
+        findings = (finding for call in calls for finding in grid_findings(call, self.chip))
         return next((finding for finding in findings if finding.severity == "error"), None)
 
     def sift(self, cases: list[CaseTrace]) -> None:
@@ -77,7 +77,7 @@ class TraceAnalysis:
 
     def kernels(self) -> list[KernelResult]:
         results: dict[tuple[int, bool], KernelResult] = {}
-        for case in self._trace.cases:
+        for case in self.trace.cases:
             for step in launches_of(case.every_step()):
                 if (key := (step.kernel, step.all_blocks_parallel)) not in results:
                     results[key] = self._kernel_result(step)
@@ -86,7 +86,7 @@ class TraceAnalysis:
 
     def dropped(self) -> list[DroppedConfiguration]:
         entries: dict[str, DroppedConfiguration] = {}
-        for case, step in [(c, tuned) for c in self._trace.cases for tuned in c.tuned]:
+        for case, step in [(c, tuned) for c in self.trace.cases for tuned in c.tuned]:
             for choice in step.choices:
                 if choice.dropped is not None:
                     entry = DroppedConfiguration(
@@ -98,7 +98,7 @@ class TraceAnalysis:
     def _kernel_result(self, step: Launch) -> KernelResult:
         fit = self.fit(step)
         return KernelResult(
-            **self._trace.kernels[step.kernel].model_dump(include={"name", "constexprs", "options"}),
+            **self.trace.kernels[step.kernel].model_dump(include={"name", "constexprs", "options"}),
             cases=[],
             compiles=not fit.errors,
             buffers=fit.buffers,
@@ -106,10 +106,10 @@ class TraceAnalysis:
         )
 
     def _build(self, step: Launch) -> Build:
-        return Build(self._trace.kernels[step.kernel], step.all_blocks_parallel)
+        return Build(self.trace.kernels[step.kernel], step.all_blocks_parallel)
 
     def _launched(self, steps: Iterable[object]) -> list[Finding]:
-        calls = (call_of(self._trace, step) for step in launches_of(steps))
+        calls = (call_of(self.trace, step) for step in launches_of(steps))
         return [finding for call in calls for finding in self._analysis.findings(call)]
 
     def _tuned(self, step: Tuned) -> Iterator[Finding]:
@@ -125,7 +125,7 @@ class TraceAnalysis:
             )
         if len(step.choices) > 1:
             for launch in launches_of(item for choice in step.usable for item in choice.steps):
-                yield from tuning_findings(call_of(self._trace, launch), step.restored)
+                yield from tuning_findings(call_of(self.trace, launch), step.restored)
 
     def _none_left(self, step: Tuned) -> Finding:
         choice = step.choice(0)

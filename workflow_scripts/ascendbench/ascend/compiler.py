@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
+from pydantic import Field
+
 from ascendbench.chips import Chip
 from ascendbench.common.files import digest
 from ascendbench.common.models import Model
@@ -32,6 +34,9 @@ class Fit(Model):
     # The loads and stores that became loops over single elements.
     scalar_accesses: list[Location] = []
     findings: list[Finding] = []
+    # For the cost model: the compiler's last IR, and the source line of each site in it.
+    schedule: str = Field(default="", exclude=True, repr=False)
+    lines: dict[int, Location] = Field(default={}, exclude=True, repr=False)
 
     @property
     def errors(self) -> list[Finding]:
@@ -86,6 +91,8 @@ def check_kernel(
         multibuffer_given_up=result.multibuffer_given_up,
         scalar_accesses=[lines[site] for site in result.scalar_sites if site in lines],
         findings=findings,
+        schedule=result.schedule,
+        lines=lines,
     )
 
 

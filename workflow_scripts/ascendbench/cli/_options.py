@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,3 +34,12 @@ def settings_of(config_file: Path | None, **given: Any) -> Settings:
     from ascendbench.settings import load_settings
 
     return load_settings(config_file, {key: value for key, value in given.items() if value is not None})
+
+
+def refuse_overwriting(written: Mapping[str, Path | None], read: Iterable[Path | None]) -> None:
+    """`written` is by option."""
+    taken = {path.resolve(): "that this command reads" for path in read if path}
+    for option, path in written.items():
+        if path and path.resolve() in taken:
+            raise click.UsageError(f"{option} names a file {taken[path.resolve()]}, which would be lost.")
+        taken |= {path.resolve(): f"that {option} writes"} if path else {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,14 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 @click.option("--cost-model", type=click.Choice(["auto", "builtin", "triton-ascend"]), help="[default: auto]")
 @_options.soc
 @click.option("--all", "in_full", is_flag=True, help="List every configuration, ranked or dropped.")
+@click.option("--explain", is_flag=True, help="Say where each case's time goes, and what would gain most.")
+@click.option("--timeline", type=_options.PATH, help="Write the simulated pipes here, for Perfetto to open.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="Try these values for a launch's constant or option, such as BLOCK=512,1024. It may be repeated.",
+)
 @click.option("--measured", type=_options.PATH, help="This port's profile.json, to judge the predictions by.")
 @click.option("--out", type=_options.PATH, help="Write the shortlist here, as JSON.")
 @_options.config
@@ -28,30 +37,36 @@ def command(
     cost_model: str | None,
     soc: str | None,
     in_full: bool,
+    explain: bool,
+    timeline: Path | None,
+    vary: tuple[str, ...],
     measured: Path | None,
     out: Path | None,
     config_file: Path | None,
 ) -> None:
-    """Shortlist a port's autotune configurations by predicted time."""
-    from ascendbench.common.files import write_json
+    """Predict a port's time, shortlist its configurations, and say what to change."""
+    from ascendbench.common.files import write_atomic, write_json
     from ascendbench.common.textfiles import read_text
     from ascendbench.corpus import catalogue
     from ascendbench.display.shortlist import render
     from ascendbench.grading.session import Grader, require_file
-    from ascendbench.tuning.prefilter import prefilter
+    from ascendbench.tuning.search import Search
+    from ascendbench.tuning.variants import parse_values
 
     given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
     folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc, tuning=given)
     require_file(solution)
-    if out and out.resolve() in [path.resolve() for path in (solution, measured, config_file) if path]:
-        raise click.UsageError("--out names a file that this command reads, which would be lost.")
-    source = read_text(solution)
+    _options.refuse_overwriting({"--out": out, "--timeline": timeline}, [solution, measured, config_file])
+    source, values = read_text(solution), parse_values(vary)
     verdicts = _agreement(measured, folder.name, source) if measured else []
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
-        result = prefilter(grader, folder, source)
-    click.echo("\n".join([render(result, in_full=in_full), *verdicts]).rstrip())
-    if out:
-        write_json(out, result.model_dump())
+        search = Search(grader, folder, source)
+        result = search.run(values, explain=explain)
+        click.echo("\n".join([render(result, in_full=in_full, source=source), *verdicts]).rstrip())
+        if out:
+            write_json(out, result.model_dump())
+        if timeline and result.status == "ok":
+            write_atomic(timeline, json.dumps(search.timeline()))
     sys.exit({"ok": PASSED, "rejected": REJECTED, "inconclusive": INCONCLUSIVE}[result.status])
 
 

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 
 import yaml
 
 from ascendbench import paths
 from ascendbench.common.models import load_yaml
-from ascendbench.corpus.listing import entry
+from ascendbench.corpus.listing import entries, entry
 from ascendbench.schemas.survival import KnownObstacles, Survival, TaskObstacles
 
-_HEADING = "# Written by `snakemake survival`, as results/obstacles.yaml. The contracts quote it.\n"
+_HEADING = "# Written by `snakemake survival`, as results/obstacles.yaml. Contracts and scores quote it.\n"
 
 
 @functools.cache
@@ -25,11 +26,26 @@ def known_obstacles(task_id: str) -> list[str] | None:
     return found.obstacles if found and found.task_version == entry(task_id).version else None
 
 
-def to_yaml(survival: Survival) -> str:
+def predicted_efficiencies(soc: str) -> dict[str, float]:
+    """Of the unmodified kernels that pass, by task.
+
+    Empty for another chip than the one that they were tried for.
+    """
+    known = _known().tasks.items() if _known().soc == soc else ()
+    versions = {item.task_id: item.version for item in entries()}
+    current = ((task, found) for task, found in known if versions.get(task) == found.task_version)
+    return {task: found.predicted_efficiency for task, found in current if found.predicted_efficiency}
+
+
+def to_yaml(survival: Survival, efficiencies: Mapping[str, float | None]) -> str:
     tasks = {
-        task.task_id: TaskObstacles(task_version=entry(task.task_id).version, obstacles=task.described())
+        task.task_id: TaskObstacles(
+            task_version=entry(task.task_id).version,
+            obstacles=task.described(),
+            predicted_efficiency=efficiencies.get(task.task_id),
+        )
         for task in survival.tasks
         if task.outcome != "inconclusive"
     }
-    document = KnownObstacles(soc=survival.soc, tasks=tasks).model_dump()
+    document = KnownObstacles(soc=survival.soc, tasks=tasks).model_dump(exclude_none=True)
     return _HEADING + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=110)

@@ -18,13 +18,20 @@ _REASON_CHARACTERS = 240
 def show(score: Score, console: Console | None = None) -> None:
     console = console or Console(highlight=False)
     timed = ["Efficiency", "Median us"] if score.measured else []
-    table = Table("Task", "Result", *timed, "Notes", title=Text(f"{score.submission} on {score.basis.soc}"))
+    predicted = ["Predicted efficiency", "Upstream's, predicted"] if score.median_predicted_efficiency else []
+    table = Table(
+        "Task", "Result", *timed, *predicted, "Notes", title=Text(f"{score.submission} on {score.basis.soc}")
+    )
     table.columns[0].overflow = "fold"
     for task in (task for task in score.tasks if task.samples):
         result = task.outcome + (f" ({task.samples_passed}/{task.samples})" if task.samples > 1 else "")
         figures = [_figure(task.s_t), ", ".join(f"{case.median_us:.1f}" for case in task.cases)]
         notes = _words(" ".join([*task.flags, task.reason]))
-        table.add_row(task.task_id, Text(result, OUTCOME_STYLES[task.outcome]), *figures[: len(timed)], notes)
+        predictions = [
+            f"{s:.3f}" if s else "" for s in (task.predicted_efficiency, task.upstream_predicted_efficiency)
+        ]
+        outcome = Text(result, OUTCOME_STYLES[task.outcome])
+        table.add_row(task.task_id, outcome, *figures[: len(timed)], *predictions[: len(predicted)], notes)
     console.print(table)
     others = f"{score.rejected} rejected, {score.inconclusive} inconclusive, {score.missing} missing"
     lines = [

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from ascendbench.display.prediction import explanation_lines
 from ascendbench.schemas.shortlist import CaseShortlist, Prefilter, Space, spelled
 
 _DROPPED_SHOWN = 3
 
 
-def render(result: Prefilter, *, in_full: bool = False) -> str:
+def render(result: Prefilter, *, in_full: bool = False, source: str = "") -> str:
     """`in_full` lists every configuration, and not only the shortlist and a few of those dropped."""
     lines = [
         f"{result.task_id} on {result.soc}. Times are predictions of the {result.cost_model} cost model, "
@@ -20,6 +21,8 @@ def render(result: Prefilter, *, in_full: bool = False) -> str:
         lines += ["", f"Case {case.case}", *_entries(case)]
         for space in case.spaces:
             lines += _space(space, in_full)
+    for explanation in result.explanations:
+        lines += ["", *explanation_lines(explanation, source)]
     for kernel, text in result.paste.items():
         lines += ["", f"For {kernel}:", text]
     if result.findings:

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ascendbench.display.measurement import lines_of
+from ascendbench.display.prediction import prediction_lines
 from ascendbench.schemas.verdict import Verdict
 
 OUTCOME_STYLES = {"passed": "green", "rejected": "red", "inconclusive": "yellow"}
@@ -19,6 +20,8 @@ def show(verdict: Verdict) -> None:
         tried = f" ({result.configurations} configurations)" if result.configurations > 1 else ""
         tried = f" ({result.sampled})" if result.sampled else tried
         console.print(Text.assemble("  ", mark, f"  {result.shape_id}{tried}"))
+    for line in prediction_lines(verdict.predictions):
+        console.print(line)
     if verdict.profile:
         console.print("\n".join(lines_of(verdict.profile)))
     if verdict.output:

@@ -86,6 +86,11 @@ def runtime() -> ctypes.CDLL:
     return library
 
 
+def build_library(source: str) -> ctypes.CDLL:
+    """Other code that reads the executor's structures."""
+    return _built(source, ["-O2", "-lm"], ctypes.RTLD_LOCAL)
+
+
 def build_kernel(source: str) -> ctypes.CDLL:
     runtime()
     return _built(source, _KERNEL_FLAGS, ctypes.RTLD_LOCAL)

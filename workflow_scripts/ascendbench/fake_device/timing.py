@@ -20,7 +20,7 @@ _NOT_A_DEVICE = (
 
 
 @functools.cache
-def _notice(text: str) -> None:
+def notice(text: str) -> None:
     print(f"tab exec: {text}", file=sys.stderr)
 
 
@@ -32,7 +32,7 @@ def do_bench(
     **kwargs: Any,
 ) -> float | list[float]:
     """Milliseconds for one call. Repeating it would only sharpen a figure that means nothing."""
-    _notice(_NOT_A_DEVICE)
+    notice(_NOT_A_DEVICE)
     start = time.perf_counter()
     fn()
     elapsed = 1e3 * (time.perf_counter() - start)
@@ -48,7 +48,7 @@ class Event(Inert):
         self.recorded_at = time.perf_counter()
 
     def elapsed_time(self, end: Event) -> float:
-        _notice(_NOT_A_DEVICE)
+        notice(_NOT_A_DEVICE)
         return 1e3 * (end.recorded_at - self.recorded_at)
 
 
@@ -65,7 +65,7 @@ class _Anything(Inert):
 
 
 def _profile(*args: Any, **kwargs: Any) -> _Anything:
-    _notice("there is no device to profile, so the profiler writes nothing.")
+    notice("there is no device to profile, so the profiler writes nothing.")
     return _Anything()
 
 
@@ -73,7 +73,7 @@ def _without_plots(run: Callable[..., Any]) -> Callable[..., Any]:
     """`perf_report` imports matplotlib even when it only prints a table."""
 
     def run_benchmark(*args: Any, **kwargs: Any) -> Any:
-        _notice("matplotlib is not installed, so perf_report draws no plots.")
+        notice("matplotlib is not installed, so perf_report draws no plots.")
         module("matplotlib", pyplot=module("matplotlib.pyplot", __getattr__=_Anything().__getattr__))
         try:
             return run(*args, **kwargs)

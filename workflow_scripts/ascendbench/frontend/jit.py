@@ -20,7 +20,9 @@ from ascendbench.fake_device.driver import Driver
 from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend.bare_loads import BareLoads
 from ascendbench.frontend.compile_errors import explain
+from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.kernel import Kernel, Setting
+from ascendbench.ttir.types import UnreadableIR
 
 # A JIT function keeps its compiled kernels from one device to the next, so they look the device up here.
 _devices: list[Device] = []
@@ -88,15 +90,38 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
     return compiled
 
 
-def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
+def _context(backend: Any) -> Any:
     from triton._C.libtriton import ir
 
-    context, stages = ir.context(), dict[str, Any]()
+    context = ir.context()
     # A pool of threads would not survive a fork.
     if hasattr(context, "disable_multithreading"):
         context.disable_multithreading()
     ir.load_dialects(context)
     backend.load_dialects(context)
+    return context
+
+
+def optimised_ttir(text: str) -> str:
+    """TTIR as triton-ascend's `ast_to_ttir` gives it, after the passes that a launch would run on it."""
+    from triton._C.libtriton import ir
+    from triton.compiler import make_backend
+    from triton.runtime import driver
+
+    backend, stages = make_backend(driver.active.get_current_target()), dict[str, Any]()
+    backend.add_stages(stages, backend.parse_options({}))
+    with temporary_folder() as folder:
+        (folder / "kernel.ttir").write_text(text, "utf-8")
+        try:
+            module = ir.parse_mlir_module(str(folder / "kernel.ttir"), context := _context(backend))
+            module.context = context
+            return str(stages["ttir"](module, {"hash": ""}))
+        except RuntimeError as error:
+            raise UnreadableIR(f"Triton cannot read this TTIR: {error}") from error
+
+
+def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
+    context, stages = _context(backend), dict[str, Any]()
     if target.backend == "npu":
         # With `debug`, this stage would also dump the module into the user's home folder.
         backend.add_stages(stages, dataclasses.replace(options, debug=False))

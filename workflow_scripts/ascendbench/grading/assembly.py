@@ -14,7 +14,8 @@ from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.grading.scales import CaseOutcome
-from ascendbench.schemas.findings import Finding, unique
+from ascendbench.schemas.findings import Finding, FindingError, unique
+from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.verdict import ShapeResult, Verdict
 from ascendbench.settings import Settings
 from ascendbench.store import digests
@@ -107,6 +108,15 @@ def note_large_cases(
         if not (verdict.quick or verdict.errors):
             errors += note_case(verdict, case, check(case), is_large=True)
     note_correctness(verdict, errors)
+
+
+def note_predictions(verdict: Verdict, cases: list[Case], predict: Callable[[Case], CasePrediction]) -> None:
+    """For a full pass. A prediction decides nothing, so no failure to make one may change the outcome."""
+    for case in cases if verdict.correctness_status == "ok" and not (verdict.quick or verdict.errors) else ():
+        try:
+            verdict.predictions.append(predict(case))
+        except (HarnessFault, FindingError, MemoryError) as error:
+            verdict.predictions.append(CasePrediction(case=case.id, note=abridged(str(error) or repr(error))))
 
 
 def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:

@@ -22,7 +22,9 @@ from ascendbench.grading.session import require_file, ungraded
 from ascendbench.paths import cache_dir
 from ascendbench.processes.server import Message, Server
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.settings import load_settings
+from ascendbench.settings import Settings, load_settings
+
+Config = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
 def grade(
@@ -30,7 +32,7 @@ def grade(
     solution: str | os.PathLike[str],
     *,
     soc: str | None = None,
-    config: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    config: Config = None,
     fresh: bool = False,
     quick: bool = False,
 ) -> Verdict:
@@ -43,15 +45,22 @@ def grade(
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """
+    folder, settings = catalogue.locate(task), settings_from(config, soc)
+    request = {**request_for(folder, solution, settings), "fresh": fresh, "quick": quick}
+    try:
+        return Verdict(**_pool.ask(request))
+    except HarnessFault as fault:
+        return ungraded(folder, settings, fault)
+
+
+def settings_from(config: Config, soc: str | None) -> Settings:
     overrides = {**(config if isinstance(config, Mapping) else {}), **({"soc": soc} if soc else {})}
-    settings = load_settings(
-        None if config is None or isinstance(config, Mapping) else Path(config), overrides
-    )
-    folder = catalogue.locate(task)
-    request = {
-        "task": str(folder),
-        "fresh": fresh,
-        "quick": quick,
+    return load_settings(None if config is None or isinstance(config, Mapping) else Path(config), overrides)
+
+
+def request_for(task: Path, solution: str | os.PathLike[str], settings: Settings) -> Message:
+    request: Message = {
+        "task": str(task),
         "cache": str(cache_dir()),
         "settings": settings.anchored().model_dump(mode="json"),
         "secret": settings.secret(),
@@ -67,15 +76,21 @@ def grade(
     else:
         require_file(Path(solution))
         request["path"] = str(Path(solution).absolute())
-    try:
-        return Verdict(**_pool.ask(request))
-    except HarnessFault as fault:
-        return ungraded(folder, settings, fault)
+    return request
 
 
-class _Pool:
-    def __init__(self) -> None:
+class Pool:
+    """Warm workers that run this module, one for each core at most."""
+
+    def __init__(self, module: str) -> None:
+        self._command = [sys.executable, "-P", "-m", module]
         self.reset()
+        atexit.register(self.close)
+        # A forked child must not talk over its parent's pipes.
+        os.register_at_fork(after_in_child=self.reset)
+
+    def _new_worker(self) -> Server:
+        return Server("grading worker", self._command, {**os.environ, "OMP_NUM_THREADS": "1"})
 
     def reset(self) -> None:
         self._cores = len(os.sched_getaffinity(0))
@@ -87,7 +102,7 @@ class _Pool:
     def ask(self, request: Message) -> Message:
         with self._turns:
             with self._lock:
-                worker = self._idle.pop() if self._idle else _new_worker()
+                worker = self._idle.pop() if self._idle else self._new_worker()
                 self._busy += 1
                 threads = max(1, self._cores // self._busy)
             try:
@@ -102,12 +117,4 @@ class _Pool:
             self._idle.pop().close()
 
 
-def _new_worker() -> Server:
-    command = [sys.executable, "-P", "-m", "ascendbench.grading.pool_server"]
-    return Server("grading worker", command, {**os.environ, "OMP_NUM_THREADS": "1"})
-
-
-_pool = _Pool()
-atexit.register(_pool.close)
-# A forked child must not talk over its parent's pipes.
-os.register_at_fork(after_in_child=_pool.reset)
+_pool = Pool("ascendbench.grading.pool_server")

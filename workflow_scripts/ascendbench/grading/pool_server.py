@@ -11,14 +11,18 @@ from ascendbench.settings import Settings, load_settings
 from ascendbench.toolchain.installation import Toolchain
 
 
+def prepare(grader: Grader, request: Message) -> None:
+    os.environ.update(TAB_SECRET=request["secret"], TAB_CACHE=request["cache"])
+    grader.settings = Settings(**request["settings"])
+    grader.toolchain = Toolchain.pinned(grader.settings.local_files)
+    grader.threads, grader.fresh, grader.quick = request["threads"], request["fresh"], request["quick"]
+
+
 def main() -> None:
     grader = Grader(load_settings())
 
     def answer(request: Message) -> Message:
-        os.environ.update(TAB_SECRET=request["secret"], TAB_CACHE=request["cache"])
-        grader.settings = Settings(**request["settings"])
-        grader.toolchain = Toolchain.pinned(grader.settings.local_files)
-        grader.threads, grader.fresh, grader.quick = request["threads"], request["fresh"], request["quick"]
+        prepare(grader, request)
         if "path" in request:
             return grader.grade_file(request["task"], Path(request["path"])).model_dump()
         return grader.grade_source(request["task"], request["source"]).model_dump()

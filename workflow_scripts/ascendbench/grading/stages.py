@@ -9,11 +9,14 @@ import torch
 
 from ascendbench.analysis.bounding import within_limit
 from ascendbench.analysis.prebuilding import prebuild
+from ascendbench.analysis.prediction import Predictor
+from ascendbench.analysis.pricing import CasePricer
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.common.files import digest
 from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
+from ascendbench.corpus.work import work_of
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.assembly import (
     abridged,
@@ -24,18 +27,21 @@ from ascendbench.grading.assembly import (
     note_case,
     note_fault,
     note_large_cases,
+    note_predictions,
 )
 from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.recording import record
 from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.verdict import ShapeResult, Verdict
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.files import BadTrace, Recording
+from ascendbench.trace.layout import Placed
 
 
 def grade_source(
@@ -85,6 +91,8 @@ def _run(
 ) -> Verdict:
     cases = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
     large = large_cases(task, settings.secret(), 0 if verdict.quick else settings.hidden_cases)
+    # First, since a bad file of constants is the caller's mistake.
+    predictor = Predictor(settings)
     recorded = record(server, task, source, cases + large, settings)
     outcome, recording = recorded.outcome, recorded.recording
     verdict.isolation, verdict.runtime_status = outcome.isolation, outcome.status
@@ -93,13 +101,21 @@ def _run(
         verdict.output = outcome.output
         return verdict
 
+    analysis = TraceAnalysis(recording.trace, settings, toolchain, threads)
+
     def checked() -> Verdict:
         with _noting_faults(verdict):
             if server.dialect == "ascend":
-                analysis = TraceAnalysis(recording.trace, settings, toolchain, threads)
                 check_on_device(verdict, cases + large, recording.trace, analysis)
             _check(verdict, task, cases, large, recording, settings, threads)
+            note_predictions(verdict, task.spec.performance if server.dialect == "ascend" else [], predict)
         return verdict
+
+    def predict(case: Case) -> CasePrediction:
+        trace, inputs = recording.trace.cases[len(cases) + large.index(case)], task.build(case, None)
+        work, placed = work_of(task, case, inputs), Placed.of(inputs, task.spec.host_readable)
+        pricer = CasePricer(analysis, trace, placed, recording.constants, settings.limits.replay_seconds)
+        return predictor.predict(case, work, pricer)
 
     verdict = within_limit(checked, "Compiling and replaying", recording, settings)
     if verdict.correctness_status == "error":

@@ -30,6 +30,8 @@ class Roofline(Model):
     unit: Unit | None = None
     flops: NonNegativeInt = 0
     flops_per_s: PositiveFloat | None = None
+    # No call takes less than one launch.
+    launch_us: Figure = 0
 
     @property
     def memory_us(self) -> float:
@@ -41,10 +43,12 @@ class Roofline(Model):
 
     @property
     def t_ref_us(self) -> float:
-        return max(self.compute_us, self.memory_us)
+        return max(self.compute_us, self.memory_us, self.launch_us)
 
     @property
-    def bound(self) -> Literal["memory", "cube", "vector"]:
+    def bound(self) -> Literal["memory", "cube", "vector", "launch"]:
+        if self.launch_us > max(self.compute_us, self.memory_us):
+            return "launch"
         return self.unit if self.unit and self.compute_us > self.memory_us else "memory"
 
 
@@ -79,6 +83,10 @@ class TaskScore(Model):
     s_t: Figure | None = None
     flags: list[str] = []
     cases: list[CaseScore] = []
+    # By the cost model: the highest of the samples that pass, and the unmodified kernel's. They enter no
+    # rank.
+    predicted_efficiency: Figure | None = None
+    upstream_predicted_efficiency: Figure | None = None
 
 
 class Basis(Model):
@@ -134,6 +142,8 @@ class Score(Model):
     fastp_native_at_1_0: Share | None = None
     fastp_native_at_1_5: Share | None = None
     capped_geomean_native: Figure | None = None
+    # The median over the tasks that have one. It is no measurement, and enters no rank.
+    median_predicted_efficiency: Figure | None = None
     tasks: list[TaskScore]
 
     def fastp(self) -> dict[float, float | None]:

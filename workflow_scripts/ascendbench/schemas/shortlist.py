@@ -10,6 +10,7 @@ from typing import Literal
 from ascendbench.common.models import Model
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Setting
+from ascendbench.schemas.prediction import Explanation
 
 Config = dict[str, Setting]
 CostModelName = Literal["builtin", "triton-ascend"]
@@ -82,4 +83,6 @@ class Prefilter(Model):
     cases: list[CaseShortlist] = []
     # By kernel: `configs=[...]` with the shortlists of all cases, as Python.
     paste: dict[str, str] = {}
+    # With `--explain`: for each case, of its first entry.
+    explanations: list[Explanation] = []
     findings: list[Finding] = []

@@ -79,10 +79,15 @@ class TaskObstacles(Model):
     task_version: int
     # As Markdown. Empty for a kernel that survives.
     obstacles: list[str]
+    # Of a kernel that survives, by the built-in cost model.
+    predicted_efficiency: float | None = None
 
 
 class KnownObstacles(Model):
-    """What the contracts quote. `snakemake survival` writes it, and maintainers copy it to `config/`."""
+    """What contracts and scores quote.
+
+    `snakemake survival` writes it, and maintainers copy it to `config/`.
+    """
 
     schema_version: Literal[1] = 1
     soc: str

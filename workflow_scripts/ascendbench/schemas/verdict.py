@@ -8,6 +8,7 @@ from ascendbench.common.models import Model
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Setting
 from ascendbench.schemas.measurement import Measurement
+from ascendbench.schemas.prediction import CasePrediction, mean_efficiency
 
 Backend = Literal["cpu", "gpu", "npu"]
 Outcome = Literal["passed", "rejected", "inconclusive"]
@@ -73,6 +74,8 @@ class Verdict(Model):
     shape_results: list[ShapeResult] = []
     # The performance cases and the sizes on the way to them, as far as the first that failed.
     performance_results: list[ShapeResult] = []
+    # For each performance case of a full pass. They are never measurements, and never enter `s_t`.
+    predictions: list[CasePrediction] = []
     kernels: list[KernelResult] = []
     dropped_configurations: list[DroppedConfiguration] = []
     # From `tab run` with a device. The workflow keeps it apart, as profile.json.
@@ -90,6 +93,10 @@ class Verdict(Model):
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def predicted_efficiency(self) -> float | None:
+        return mean_efficiency(self.predictions)
 
     @property
     def reason(self) -> str:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ascendbench import chips
+from ascendbench.cost.roofline import NoRoofline, roofline
 from ascendbench.errors import TabError
 from ascendbench.schemas.measurement import CaseMeasurement, Measurement
 from ascendbench.schemas.outcome import counts, outcome_of
 from ascendbench.schemas.score import CaseScore, Outcome, Roofline
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.scoring.roofline import NoRoofline, roofline
 
 
 def geometric_mean(values: Sequence[float]) -> float:
@@ -54,6 +54,12 @@ class Sample:
     def s_t(self) -> float | None:
         efficiencies = [case.efficiency for case in self.cases if case.efficiency is not None]
         return geometric_mean(efficiencies) if 0 < len(efficiencies) == len(self.cases) else None
+
+    @property
+    def predicted_efficiency(self) -> float | None:
+        """To three digits, which is more than the model knows."""
+        found = self.verdict.predicted_efficiency if self.outcome == "passed" else None
+        return found and float(f"{found:.3g}")
 
     @property
     def flags(self) -> list[str]:

@@ -8,15 +8,16 @@ import io
 from ascendbench.schemas.score import Score, TaskScore
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A new column goes last, for readers that count them.
+_ADDED = ("samples_inconclusive", "predicted_efficiency", "upstream_predicted_efficiency")
 
 
 def to_csv(score: Score) -> str:
     """A row for each task. `median_us` holds `case=time` for each of its cases."""
-    fields = [name for name in TaskScore.model_fields if name not in ("cases", "samples_inconclusive")]
+    fields = [name for name in TaskScore.model_fields if name not in ("cases", *_ADDED)]
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
-    # A new column goes last, for readers that count them.
-    writer.writerow(["schema_version", *fields, "median_us", "samples_inconclusive"])
+    writer.writerow(["schema_version", *fields, "median_us", *_ADDED])
     for task in score.tasks:
         cells = task.model_dump() | {"flags": " ".join(task.flags)}
         times = " ".join(f"{case.case}={case.median_us:g}" for case in task.cases)
@@ -25,7 +26,7 @@ def to_csv(score: Score) -> str:
                 score.schema_version,
                 *(_as_text(cells[name]) for name in fields),
                 times,
-                task.samples_inconclusive,
+                *(cells[name] for name in _ADDED),
             ]
         )
     return stream.getvalue()

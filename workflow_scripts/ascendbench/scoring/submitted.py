@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -20,6 +21,7 @@ from ascendbench.scoring.totals import score
 from ascendbench.settings import Settings
 from ascendbench.submissions.claims import PROFILE, claimed_score
 from ascendbench.submissions.configured import Submission
+from ascendbench.submissions.layout import SOLUTION
 
 
 class Submitted(Model):
@@ -75,3 +77,14 @@ def _claimed_measurement(path: Path, solution: Path, sample: Sample) -> Measurem
     if measurement.task_id != sample.verdict.task_id or measurement.solution_sha256 not in hashes:
         raise TabError(f"{path} was measured for another task, or another version of {solution.name}.")
     return measurement
+
+
+def sources_near(result: Path, others: Sequence[Path] = ()) -> Iterator[str]:
+    """The ports that a result may belong to: its submission's, one beside it, and those at `others`."""
+    for folder in result.absolute().parents[:3]:
+        if (folder / "submitted.json").is_file():
+            yield from load_json(Submitted, folder / "submitted.json").sources.values()
+    for place in (result.with_name(SOLUTION), *others):
+        for path in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
+            with suppress(TabError):
+                yield read_text(path)

@@ -3,24 +3,39 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ascendbench import versions
 from ascendbench.corpus.listing import TaskEntry, entries
+from ascendbench.corpus.obstacles import predicted_efficiencies
 from ascendbench.schemas.score import FASTP, Basis, Score, TaskScore
 from ascendbench.scoring.samples import Sample, geometric_mean
 from ascendbench.settings import Settings
+from ascendbench.submissions.configured import UPSTREAM
 
 FLOOR, CAP = 0.01, 5.0
 
 
 def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
-    return total(submission, samples, versions.basis_of(settings), entries())
+    # The unmodified kernels' figures come from the built-in constants, and compare with no others.
+    is_comparable = submission != UPSTREAM and settings.tuning.constants is None
+    upstream = predicted_efficiencies(settings.soc) if is_comparable else {}
+    return total(submission, samples, versions.basis_of(settings), entries(), upstream)
 
 
-def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: Sequence[TaskEntry]) -> Score:
+def total(
+    submission: str,
+    samples: Sequence[Sample],
+    basis: Basis,
+    catalogue: Sequence[TaskEntry],
+    upstream: Mapping[str, float] | None = None,
+) -> Score:
     tasks = [_task(entry, [s for s in samples if s.verdict.task_id == entry.task_id]) for entry in catalogue]
+    for task in tasks:
+        task.upstream_predicted_efficiency = (upstream or {}).get(task.task_id)
+    predicted = [task.predicted_efficiency for task in tasks if task.predicted_efficiency]
     outcomes = Counter(task.outcome for task in tasks)
     fewest = min(filter(None, map(_conclusive, tasks)), default=1)
     result = Score(
@@ -38,6 +53,7 @@ def total(submission: str, samples: Sequence[Sample], basis: Basis, catalogue: S
             str(k): sum(_pass_at(k, task) for task in tasks) / len(tasks) for k in range(1, fewest + 1)
         },
         measured=sum(bool(task.cases) for task in tasks),
+        median_predicted_efficiency=statistics.median(predicted) if predicted else None,
         tasks=tasks,
     )
     if any(task.s_t is not None for task in tasks):
@@ -54,6 +70,7 @@ def _task(entry: TaskEntry, samples: list[Sample]) -> TaskScore:
         task.samples_inconclusive = sum(sample.outcome == "inconclusive" for sample in samples)
         task.outcome, task.sample, task.reason = best.outcome, best.name, best.reason
         task.s_t, task.flags, task.cases = best.s_t, best.flags, best.cases
+        task.predicted_efficiency = max(filter(None, (s.predicted_efficiency for s in samples)), default=None)
     return task
 
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from ascendbench.fake_device import npu_operators, timing
 from ascendbench.frontend.session import attached, load_front_end
+from ascendbench.scripts import cost_bench
 from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptSettings
 
 _FOREVER = ExitStack()
@@ -24,3 +25,4 @@ def attach() -> None:
     timing.install(target)
     if target.dialect == "ascend":
         npu_operators.install(device.watching())
+        cost_bench.install(settings)

@@ -5,9 +5,9 @@ A launch that breaks a rule still runs where the executor can run it, so that on
 
 from __future__ import annotations
 
-import math
 import traceback
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +22,9 @@ from ascendbench.ascend.launch_rules import (
 )
 from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.chips import chip
+from ascendbench.cost.hivm import Unpriceable
+from ascendbench.cost.model import CostModel
+from ascendbench.cost.work import launch_work
 from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
 from ascendbench.executor.launch import Argument, Grid, Result
 from ascendbench.executor.lowering import UnsupportedOp
@@ -32,8 +35,6 @@ from ascendbench.scripts.journalling import Journalling
 from ascendbench.scripts.ordering import OrderProbe
 from ascendbench.scripts.report import ScriptSettings
 from ascendbench.ttir.ir import Location
-from ascendbench.tuning.cost.model import CostModel
-from ascendbench.tuning.cost.work import launch_work
 
 _LIBRARIES = ("torch", "triton", "ascendbench")
 
@@ -44,7 +45,7 @@ class Checking(Journalling):
         self.options = replace(self.options, watch_races=True)
         assert settings.toolchain
         self._analysis = Analysis(chip(settings.target.soc), settings.toolchain, settings.compile_seconds)
-        self._cost_model = CostModel.of(self._analysis.chip)
+        self._cost_model = CostModel.of(self._analysis.chip, settings.cost_constants)
         self._probed: set[Hashable] = set()
         self._reported: set[str] = set()
         self._tuning: Tuning | None = None
@@ -101,8 +102,11 @@ class Checking(Journalling):
             raise
         result.warnings += access_findings(call, result.counts)
         if min(grid) > 0 and not fit.errors:
-            work = launch_work(kernel, fit, grid, arguments, [(result.counts, math.prod(grid))])
-            self.current.predicted_us = self._cost_model.predict(work).us
+            with suppress(Unpriceable):
+                work = launch_work(
+                    kernel, fit, self._analysis.chip, grid, arguments, tables, lambda: [result.counts]
+                )
+                self.current.predicted_us = self._cost_model.predict(work).us
         return result
 
     def _report_all(self, findings: Iterable[Finding]) -> None:

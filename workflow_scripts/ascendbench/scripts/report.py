@@ -19,6 +19,7 @@ class ScriptSettings(Model):
     target: Target
     toolchain: Toolchain | None
     compile_seconds: int
+    cost_constants: Path | None = None
     journal: Path
     # The class that takes the launches: `Journalling`, or a subclass that adds checks.
     device: str

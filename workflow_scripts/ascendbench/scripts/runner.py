@@ -39,6 +39,7 @@ def execute(
             target=target,
             toolchain=toolchain,
             compile_seconds=settings.limits.compile_seconds,
+            cost_constants=settings.tuning.constants,
             journal=Path(journal.name),
             device=device,
         )

@@ -8,6 +8,8 @@ from types import ModuleType
 
 import torch
 
+from ascendbench.analysis.prediction import Predictor
+from ascendbench.analysis.pricing import CasePricer
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.chips import chip
 from ascendbench.common.files import digest
@@ -16,6 +18,7 @@ from ascendbench.corpus.judge import Left
 from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, import_file
+from ascendbench.corpus.work import work_of
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.conditions import Watch
 from ascendbench.executor.lowering import UnsupportedOp
@@ -25,12 +28,14 @@ from ascendbench.frontend.session import load_front_end
 from ascendbench.grading import assembly
 from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import Settings
 from ascendbench.survival.executing import executed
 from ascendbench.survival.launches import Following, Listing, transplanted
 from ascendbench.toolchain.installation import Toolchain
+from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Trace
 
 _DEVICE_CAUSES: dict[str, Cause] = {"buffer_overflow": "overflow", "grid_limit": "grid"}
@@ -120,15 +125,35 @@ class _Transplant:
             errors.extend(("numerics", case, finding) for finding in outcome.errors)
             return outcome
 
+        def predict(case: Case) -> CasePrediction:
+            """The launcher's own copies and casts are not in its trace, so they have no price."""
+            recorded, inputs = trace.cases[cases.index(case)], self._task.build(case, None)
+            work, placed = (
+                work_of(self._task, case, inputs),
+                Placed({}, self._memory_after(inputs), {}, set()),
+            )
+            pricer = CasePricer(analysis, recorded, placed, {}, limits.replay_seconds)
+            return Predictor(self._settings).predict(case, work, pricer)
+
         assembly.note_large_cases(verdict, large, failures, check)
+        assembly.note_predictions(verdict, self._task.spec.performance, predict)
+
+    def _memory_after(self, inputs: Inputs) -> list[torch.Tensor]:
+        """The launcher runs again, since the buffers of all cases would be too much to keep."""
+        device = Listing(Trace(), CaseTrace(id=""))
+        self._run(device, inputs)
+        return device.memory
+
+    def _run(self, device: Listing, inputs: Inputs) -> None:
+        resolved = with_addresses(inputs, device.address_of)
+        with transplanted(device, self._target):
+            self._task.module.upstream(self._kernels, resolved)
 
     def _listed(self, trace: Trace, case: Case) -> CaseTrace:
         recorded = CaseTrace(id=case.id)
-        device = Listing(trace, recorded)
-        inputs = with_addresses(self._task.build(case, None), device.address_of)
+        inputs = self._task.build(case, None)
         try:
-            with transplanted(device, self._target):
-                self._task.module.upstream(self._kernels, inputs)
+            self._run(Listing(trace, recorded), inputs)
         except Exception as error:
             recorded.failure = _refusal(error, self._toolchain)
         return recorded

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import torch
 
-from ascendbench.executor.addresses import byte_offset, storage_key
+from ascendbench.executor.addresses import byte_offset, storage_key, whole_storage
 from ascendbench.executor.conditions import Watch
 from ascendbench.executor.launch import Options
 from ascendbench.fake_device import tensors
@@ -18,6 +18,8 @@ from ascendbench.trace.layout import buffer_address
 from ascendbench.trace.model import CaseTrace, Trace, View
 from ascendbench.trace.views import view_of
 from ascendbench.trace.writer import TraceWriter
+
+_CLEARED_BYTES = 4 << 20
 
 
 @contextmanager
@@ -37,9 +39,14 @@ class Listing(TraceWriter):
     def __init__(self, trace: Trace, case: CaseTrace) -> None:
         super().__init__(trace, case)
         self._buffers: dict[int, int] = {}
+        # As the launcher's own torch calls left them. Holding one also keeps its key from being used again.
+        self.memory: list[torch.Tensor] = []
 
     def _number(self, tensor: torch.Tensor) -> int:
-        return self._buffers.setdefault(storage_key(tensor), len(self._buffers))
+        if storage_key(tensor) not in self._buffers:
+            self._buffers[storage_key(tensor)] = len(self.memory)
+            self.memory.append(whole_storage(tensor))
+        return self._buffers[storage_key(tensor)]
 
     def view(self, tensor: torch.Tensor) -> View:
         return view_of(tensor, self._number(tensor))
@@ -48,7 +55,9 @@ class Listing(TraceWriter):
         return buffer_address(self._number(tensor), byte_offset(tensor))
 
     def allocated(self, tensor: torch.Tensor) -> None:
-        """Nothing reads it, and a performance case's would be large."""
+        """Only a prediction reads it, and only if it is small."""
+        if tensor.nbytes <= _CLEARED_BYTES:
+            whole_storage(tensor).zero_()
 
 
 class Following(Immediate):

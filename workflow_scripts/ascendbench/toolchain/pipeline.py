@@ -5,9 +5,11 @@ Source lines appear here as site numbers, so that a result outlives an edit that
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 import signal
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,6 +37,10 @@ _ABORT = re.compile(
 )
 _SUMMARY = re.compile(r"Failed to run .* pipeline|External hivmc")
 _TRIES = 3
+_SCHEDULE = (
+    *("--mlir-print-ir-before=convert-hivm-to-std", "--mlir-print-ir-tree-dir=schedule"),
+    *("--mlir-print-op-generic", "--mlir-print-debuginfo"),
+)
 # Any toolchain that works compiles this.
 _PLAIN_KERNEL = """module {
   tt.func public @copy(%from: !tt.ptr<f32>, %to: !tt.ptr<f32>) attributes {noinline = false} {
@@ -72,6 +78,8 @@ class Compilation(Model):
     multibuffer_given_up: bool = False
     # Where a load or store became a loop over single elements.
     scalar_sites: list[int] = []
+    # The last IR in which ops still have their names, for the cost model. See `unpacked`.
+    schedule: str = ""
     error: str | None = None
     error_site: int | None = None
 
@@ -128,6 +136,7 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
         "--enable-memory-display=true",
         "--mlir-disable-threading",
         "--save-temps=temps",
+        *_SCHEDULE,
         "-o",
         "kernel",
     )
@@ -138,11 +147,21 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
             buffers=_planned_buffers(folder),
             multibuffer_given_up="enable-auto-multi-buffer to false" in run.output,
             scalar_sites=_scalar_sites(linalg),
+            schedule=_packed_schedule(folder),
         )
     if run.code >= 0 and (overflows := _OVERFLOW.findall(run.output)):
         needs = {_SCOPES.get(scope, scope): -(-int(bits) // 8) for scope, bits in overflows}
         return Compilation(buffers=_planned_buffers(folder), overflows=needs)
     return _failure(Path(COMPILER).name, run)
+
+
+def _packed_schedule(folder: Path) -> str:
+    dumps = sorted(folder.glob("schedule/**/*.mlir"))
+    return base64.b64encode(zlib.compress(dumps[-1].read_bytes(), 1)).decode() if dumps else ""
+
+
+def unpacked(schedule: str) -> str:
+    return zlib.decompress(base64.b64decode(schedule)).decode(errors="replace")
 
 
 def _failure(tool: str, run: Ending) -> Compilation:

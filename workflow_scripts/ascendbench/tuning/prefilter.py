@@ -37,14 +37,17 @@ class _Check(Model):
     error: Finding | None
 
 
-def prefilter(grader: Grader, task: TaskName, source: str) -> Prefilter:
-    """Whatever the port does, there is a result. It forks, so call it from a process's only thread."""
+def prefilter(grader: Grader, task: TaskName, source: str, *, is_checked: bool = True) -> Prefilter:
+    """Whatever the port does, there is a result. It forks, so call it from a process's only thread.
+
+    Unless it `is_checked`, the values of the shortlist's configurations are left to the caller.
+    """
     folder = catalogue.locate(task)
     result = Prefilter(task_id=folder.name, soc=grader.settings.soc, solution_sha256=digest(source))
     result.findings = check_source(source)
     try:
         if not _errors(result):
-            _Run(grader, folder, source).fill(result)
+            _Run(grader, folder, source).fill(result, is_checked)
     except FindingError as error:
         result.findings.append(error.finding)
     except HarnessFault as fault:
@@ -88,14 +91,14 @@ class _Run:
 
         return load_task(self._folder)
 
-    def fill(self, result: Prefilter) -> None:
+    def fill(self, result: Prefilter, is_checked: bool) -> None:
         ranking, top = self._ranking(), self._settings.tuning.top
         result.cost_model = ranking.cost_model
         result.findings += ranking.findings
         runnable = [case for case in ranking.cases if case.untuned]
-        if any(case.spaces for case in runnable):
+        if is_checked and any(case.spaces for case in runnable):
             self._drop_wrong(runnable, top)
-        elif runnable and (error := self._checked([None])[0]):
+        elif is_checked and runnable and (error := self._checked([None])[0]):
             raise FindingError(error)
         for case in runnable:
             result.findings += _emptied(case)
@@ -103,9 +106,7 @@ class _Run:
         result.paste = selection.paste(result.cases, top)
 
     def _ranking(self) -> Ranking:
-        key = digest(
-            self._key, self._settings.tuning.models_id(), digests.config_digest("cost.yaml", "l0.yaml")
-        )
+        key = digest(self._key, self._settings.tuning.models_id(), digests.config_digest("l0.yaml"))
         if (ranking := self._shelf.recall(Ranking, key)) is None:
             ranking = self._grader.on_whole_toolchain(self._ranked)
             if _UNREPEATABLE.isdisjoint(finding.kind for finding in ranking.findings):

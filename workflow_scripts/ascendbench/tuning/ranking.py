@@ -9,10 +9,11 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 from ascendbench.analysis.bounding import within_limit
+from ascendbench.analysis.pricing import CasePricer, public_inputs, sharing_a_key, unpriced
 from ascendbench.analysis.traces import TraceAnalysis
-from ascendbench.chips import chip
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
+from ascendbench.cost.model import CostModel, Prediction, in_sequence
 from ascendbench.errors import HarnessFault
 from ascendbench.grading.assembly import abridged, in_case
 from ascendbench.grading.correctness import check_unreplayed
@@ -22,21 +23,21 @@ from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.shortlist import Config, Dropped, Ranked, Space, effective, spelled
 from ascendbench.settings import Settings
 from ascendbench.trace.files import Recording
-from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace, Choice, Tuned, launches_of, views_of
-from ascendbench.tuning import advice
-from ascendbench.tuning.cost import triton_ascend
-from ascendbench.tuning.cost.model import CostModel, Prediction, in_sequence
-from ascendbench.tuning.pricing import CasePricer, Prices, unpriced
+from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned
+from ascendbench.tuning import advice, triton_ascend
+from ascendbench.tuning.models import model_for
 from ascendbench.tuning.recording import recording_of
 from ascendbench.tuning.selection import RankedCase, Ranking
+
+# By the `id` of a step: its prediction, an error that rules it out, or a warning that it has no price.
+Prices = dict[int, Prediction | Finding]
 
 
 def rank_port(grader: Grader, task: Task, source: str) -> Ranking:
     """It forks, so call it from a process's only thread."""
     settings = grader.settings
     installation = triton_ascend.model_folder(settings.tuning, grader.toolchain)
-    model = CostModel.of(chip(settings.soc), settings.tuning.l0_constants)
+    model = model_for(settings)
     recording = recording_of(grader, task, source, task.spec.performance)
 
     def rank() -> Ranking:
@@ -114,19 +115,14 @@ class _Ranker:
 
     def _prices(self, cases: list[tuple[Case, CaseTrace]]) -> Prices:
         if self._installation and cases:
-            try:
-                return self._triton_ascend_prices(self._installation, [trace for _, trace in cases])
-            except HarnessFault as fault:
-                if self._settings.tuning.cost_model != "auto":
-                    raise
-                self._result.findings.append(unpriced(f"{fault} The built-in cost model ranks instead."))
+            return self._triton_ascend_prices(self._installation, [trace for _, trace in cases])
         prices: Prices = {}
         for case, trace in cases:
-            placed = Placed.of(self._task.build(case, None), self._task.spec.host_readable)
-            seconds = self._settings.limits.replay_seconds
-            prices |= CasePricer(
-                self._recording, trace, placed, self._analysis.fit, self._model, seconds
-            ).prices(self._pool)
+            placed, seconds = public_inputs(self._task, case), self._settings.limits.replay_seconds
+            pricer = CasePricer(
+                self._analysis, trace, placed, self._recording.constants, seconds, tries_programs=True
+            )
+            prices |= pricer.works(self._model.predict, self._pool.map)
         return prices
 
     def _triton_ascend_prices(self, folder: Path, traces: list[CaseTrace]) -> Prices:
@@ -149,7 +145,8 @@ class _Ranker:
     def _ranked_case(self, case: Case, trace: CaseTrace, prices: Prices, is_runnable: bool) -> RankedCase:
         def total(steps: Iterable[object]) -> Ranked:
             """Raises FindingError for a launch that faults."""
-            parts = [prices.get(id(step)) for step in launches_of(steps)]
+            # triton-ascend's model prices launches only.
+            parts = [prices.get(id(step)) for step in steps if id(step) in prices or isinstance(step, Launch)]
             for part in parts:
                 if isinstance(part, Finding) and part.severity == "error":
                     raise FindingError(part)
@@ -160,7 +157,7 @@ class _Ranker:
             return Ranked(config={}, predicted_us=us, bottleneck=bottleneck)
 
         ranked = RankedCase(case=case.id)
-        for positions in _sharing_a_key(trace):
+        for positions in sharing_a_key(trace):
             steps = [trace.tuned[position] for position in positions]
             space = Space(kernel=steps[0].kernel, key=steps[0].key, launches=positions)
             for choices in zip(*(step.choices for step in steps), strict=True):
@@ -179,13 +176,3 @@ class _Ranker:
         except FindingError as error:
             self._result.findings.append(in_case(error.finding, case))
         return ranked
-
-
-def _sharing_a_key(trace: CaseTrace) -> list[list[int]]:
-    """A device tunes once for a key and its dtypes, and all launches with that key get the winner."""
-    groups: dict[str, list[int]] = {}
-    for position, step in enumerate(trace.tuned):
-        dtypes = [view.dtype for item in launches_of(step.choice(0).steps) for view in views_of(item)]
-        name = json.dumps([step.kernel, step.key, dtypes, [choice.config for choice in step.choices]])
-        groups.setdefault(name, []).append(position)
-    return list(groups.values())

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ascendbench.chips import Chip
+from ascendbench.cost.model import Prediction, waves
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.processes.programs import Command, run_program
 from ascendbench.processes.scratch import temporary_folder
@@ -18,8 +19,7 @@ from ascendbench.toolchain.installation import Toolchain
 from ascendbench.toolchain.pipeline import number_sites
 from ascendbench.trace.model import Launch
 from ascendbench.ttir.parser import parse
-from ascendbench.tuning.cost import bench_worker
-from ascendbench.tuning.cost.model import Prediction, waves
+from ascendbench.tuning import bench_worker
 
 _SECONDS = 600
 _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
@@ -28,18 +28,16 @@ _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
 def model_folder(settings: TuningSettings, toolchain: Toolchain) -> Path | None:
     """The folder whose model is to be used, or None for the built-in one."""
     folder = settings.triton_ascend or toolchain.folder
-    if settings.cost_model == "builtin":
+    if settings.cost_model != "triton-ascend":
         return None
     if settings.triton_ascend and not (folder / "triton").is_dir():
         raise TabError(f"tuning.triton_ascend names {folder}, which holds no `triton` package.")
     if (file := settings.cost_model_file(folder)) and file.is_file():
         return folder
-    if settings.cost_model == "triton-ascend":
-        raise TabError(
-            f"The triton-ascend in {folder} has no costmodel_bench. "
-            "Point tuning.triton_ascend at release 3.2.2 or later, or use the builtin cost model."
-        )
-    return None
+    raise TabError(
+        f"The triton-ascend in {folder} has no costmodel_bench. "
+        "Point tuning.triton_ascend at release 3.2.2 or later, or use the builtin cost model."
+    )
 
 
 def bindings(kernel: Kernel, launch: Launch) -> str:

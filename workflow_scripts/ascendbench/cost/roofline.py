@@ -9,6 +9,9 @@ from ascendbench.schemas.shapes import CaseWork
 # The formulas count a multiply and an add as two operations. The fp16 rate is also the fp32 rate counted
 # that way, and a reference time must not assume a slower type than a port might use.
 _VECTOR_DTYPE = "float16"
+# The shortest kernels that anyone has published a time for. These are no constants of the cost model, so that
+# a calibration moves no score.
+LAUNCH_US: dict[Unit, float] = {"cube": 1.3, "vector": 2.1}
 
 
 class NoRoofline(Exception):
@@ -22,7 +25,8 @@ def roofline(work: CaseWork, chip: Chip) -> Roofline:
         ("cube", work.cube_flops, work.cube_dtype),
         ("vector", work.vector_flops, _VECTOR_DTYPE),
     ]
-    memory = Roofline(bytes=work.bytes, bytes_per_s=chip.hbm_bytes_per_s)
+    launch_us = LAUNCH_US["cube" if work.cube_flops else "vector"]
+    memory = Roofline(bytes=work.bytes, bytes_per_s=chip.hbm_bytes_per_s, launch_us=launch_us)
     roofs = [
         memory.model_copy(update={"unit": unit, "flops": flops, "flops_per_s": _peak(chip, unit, dtype)})
         for unit, flops, dtype in demands

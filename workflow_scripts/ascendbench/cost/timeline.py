@@ -1,0 +1,54 @@
+"""A simulated program as events in the Trace Event format, which Perfetto and chrome://tracing open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ascendbench.cost.breakdown import place_of
+from ascendbench.cost.model import CostModel, Timed
+from ascendbench.cost.steps import Action, Pipe
+
+Event = dict[str, Any]
+# Of each core. More would only repeat the loop.
+_MOST_EVENTS = 20_000
+
+
+def named(kind: str, process: int, track: int, name: str) -> Event:
+    return {"ph": "M", "name": f"{kind}_name", "pid": process, "tid": track, "args": {"name": name}}
+
+
+def span(process: int, track: int, name: str, start_us: float, us: float, **details: object) -> Event:
+    # Viewers count whole nanoseconds, and refuse two spans of a track that overlap by one.
+    start, end = round(start_us, 3), round(start_us + us, 3)
+    return {
+        "ph": "X",
+        "pid": process,
+        "tid": track,
+        "name": name,
+        "ts": start,
+        "dur": round(end - start, 3),
+        "args": details,
+    }
+
+
+def program_events(model: CostModel, timed: Timed, process: int, start_us: float) -> Iterator[Event]:
+    """The longest of the sampled programs, with a track for each pipe of each core."""
+    work, clock = timed.work, model.chip.clock_mhz
+    sample, timing = max(zip(work.samples, timed.timings, strict=True), key=lambda pair: pair[1].cycles)
+    bounds = (0, sample.middle, len(sample.events))
+    for number, core in enumerate(work.schedule.cores):
+        shown, tracks = slice(bounds[number], min(bounds[number + 1], bounds[number] + _MOST_EVENTS)), set()
+        courses = timing.courses[shown][["start", "end"]].tolist()
+        for index, (start, end) in zip(sample.events["step"][shown].tolist(), courses, strict=True):
+            step = work.schedule.steps[index]
+            if step.action is not Action.WORK or end <= start:
+                continue
+            if (track := 1 + number * len(Pipe) + step.pipe) not in tracks:
+                tracks.add(track)
+                yield named(
+                    "thread", process, track, f"{'cube' if core.is_cube else 'vector'} core: {step.pipe.name}"
+                )
+            place = place_of(work, step)
+            name = f"{step.name} (line {place.line})" if place else step.name
+            yield span(process, track, name, start_us + start / clock, (end - start) / clock, kind=step.cause)

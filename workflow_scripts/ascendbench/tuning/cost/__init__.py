@@ -1,1 +1,0 @@
-"""Predicts how long a launch takes. A prediction ranks configurations, and is never a measurement."""
