@@ -36,7 +36,9 @@ def act_quant_kernel(
         if POWER_OF_TWO:
             # Any mantissa but zero carries into the exponent, which is exact where log2 is not.
             scale = ((scale.to(tl.int32, bitcast=True) + 0x7FFFFF) & 0x7F800000).to(tl.float32, bitcast=True)
-        scaled = tl.minimum(tl.maximum(x / scale[:, None], -448.0), 448.0)
+        # Left to drop NaNs, these two would each cost a comparison and a selection more.
+        raised = tl.maximum(x / scale[:, None], -448.0, propagate_nan=tl.PropagateNan.ALL)
+        scaled = tl.minimum(raised, 448.0, propagate_nan=tl.PropagateNan.ALL)
         tl.store(y_ptr + offsets, e4m3_byte(scaled), mask=inside[:, None])
         tl.store(s_ptr + rows, scale, mask=inside)
 

@@ -13,7 +13,10 @@ MAX_BLOCK = 4096
 def silu_and_mul_kernel(x_ptr, out_ptr, tokens, hidden, BLOCK: tl.constexpr):
     tiles = tl.cdiv(hidden, BLOCK)
     # Sharing out tiles, not rows, keeps several cores busy when one token is decoded.
-    for tile in range(tl.program_id(0), tokens * tiles, tl.num_programs(0)):
+    # Each core takes a run of them. Taken in turn, all the short last tiles would fall to a few cores.
+    share = tl.cdiv(tokens * tiles, tl.num_programs(0))
+    first = tl.program_id(0) * share
+    for tile in range(first, tl.minimum(first + share, tokens * tiles)):
         token = tile // tiles
         columns = tile % tiles * BLOCK + tl.arange(0, BLOCK)
         inside = columns < hidden

@@ -18,14 +18,15 @@ TILES = [(128, 256, 128), (128, 128, 128), (32, 128, 128)]
 def bmm_kernel(
     a_ptr, b_ptr, out_ptr, batch, m, n, k,
     a_batch_stride, a_row_stride, b_batch_stride, b_row_stride, b_column_stride,
-    BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_K: tl.constexpr,
+    B_BY_COLUMNS: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_K: tl.constexpr,
 ):  # fmt: skip
     tiles_m, tiles_n = tl.cdiv(m, BLOCK_M), tl.cdiv(n, BLOCK_N)
     for tile in range(tl.program_id(0), batch * tiles_m * tiles_n, tl.num_programs(0)):
         entry = tile // (tiles_m * tiles_n)
         # Edges are masked. Wrapping the offsets with %, as GPU kernels do, would make the loads scalar.
         rows = (tile // tiles_n % tiles_m * BLOCK_M + tl.arange(0, BLOCK_M))[:, None]
-        columns = (tile % tiles_n * BLOCK_N + tl.arange(0, BLOCK_N))[None, :]
+        across = tile % tiles_n * BLOCK_N + tl.arange(0, BLOCK_N)
+        columns = across[None, :]
         total = tl.zeros([BLOCK_M, BLOCK_N], dtype=tl.float32)
         for start in range(0, k, BLOCK_K):
             depth = start + tl.arange(0, BLOCK_K)
@@ -34,11 +35,14 @@ def bmm_kernel(
                 mask=(rows < m) & (depth[None, :] < k),
                 other=0.0,
             )
-            b = tl.load(
-                b_ptr + entry * b_batch_stride + depth[:, None] * b_row_stride + columns * b_column_stride,
-                mask=(depth[:, None] < k) & (columns < n),
-                other=0.0,
-            )
+            b_start = b_ptr + entry * b_batch_stride
+            if B_BY_COLUMNS:
+                # Loaded as it lies, for the cube to transpose. Otherwise the scalar unit would copy it.
+                lying = b_start + across[:, None] * b_column_stride + depth[None, :]
+                b = tl.trans(tl.load(lying, mask=(across[:, None] < n) & (depth[None, :] < k), other=0.0))
+            else:
+                offsets = depth[:, None] * b_row_stride + columns * b_column_stride
+                b = tl.load(b_start + offsets, mask=(depth[:, None] < k) & (columns < n), other=0.0)
             total = tl.dot(a, b, total)
         tl.store(out_ptr + entry * m * n + rows * n + columns, total, mask=(rows < m) & (columns < n))
 
@@ -53,5 +57,5 @@ def npu_triton_impl(inputs: dict) -> dict:
     def grid(tile: dict) -> tuple:
         return (min(batch * triton.cdiv(m, tile["BLOCK_M"]) * triton.cdiv(n, tile["BLOCK_N"]), cores),)
 
-    bmm_kernel[grid](a, b, output, batch, m, n, k, *a.stride()[:2], *b.stride())
+    bmm_kernel[grid](a, b, output, batch, m, n, k, *a.stride()[:2], *b.stride(), b.stride(1) == 1)
     return {"output": output}

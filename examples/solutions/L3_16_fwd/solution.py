@@ -5,8 +5,9 @@ import torch_npu  # noqa: F401 (it adds torch.npu)
 import triton
 import triton.language as tl
 
-# The scores and the running output cross from the cube to the UB in fp32, and the UB sets this size.
-BLOCK = 64
+# The scores and the running output cross from the cube to the UB in fp32, and the UB sets these sizes.
+# Each tile of keys costs the same messages between the cores, so those tiles are the larger.
+BLOCK, BLOCK_KEYS = 64, 256
 
 
 @triton.jit(do_not_specialize=["batch", "tiles"])
@@ -14,7 +15,7 @@ def attention_kernel(
     q_ptr, k_ptr, v_ptr, out_ptr, starts_ptr, lengths_ptr, batch, tiles, scale,
     q_stride, k_stride, v_stride,
     HEADS: tl.constexpr, KV_HEADS: tl.constexpr, DIM: tl.constexpr, CAUSAL: tl.constexpr,
-    BLOCK: tl.constexpr, BLOCK_DIM: tl.constexpr,
+    BLOCK: tl.constexpr, BLOCK_KEYS: tl.constexpr, BLOCK_DIM: tl.constexpr,
 ):  # fmt: skip
     lanes = tl.arange(0, BLOCK)
     dims = tl.arange(0, BLOCK_DIM)[None, :]
@@ -30,8 +31,8 @@ def attention_kernel(
             peak = tl.full([BLOCK], float("-inf"), dtype=tl.float32)
             total = tl.zeros([BLOCK], dtype=tl.float32)
             output = tl.zeros([BLOCK, BLOCK_DIM], dtype=tl.float32)
-            for first_key in range(0, tl.minimum(first + BLOCK, length) if CAUSAL else length, BLOCK):
-                keys = first_key + lanes
+            for first_key in range(0, tl.minimum(first + BLOCK, length) if CAUSAL else length, BLOCK_KEYS):
+                keys = first_key + tl.arange(0, BLOCK_KEYS)
                 inside = (keys[:, None] < length) & (dims < DIM)
                 # Keys are loaded as they lie and transposed on chip, which keeps the transfer contiguous.
                 k = tl.load(k_ptr + (start + keys[:, None]) * k_stride + kv_columns, mask=inside, other=0.0)
@@ -61,6 +62,6 @@ def npu_triton_impl(inputs: dict) -> dict:
         q, k, v, output, inputs["b_start_loc"], inputs["b_seq_len"], batch, tiles, scale,
         q.stride(0), k.stride(0), v.stride(0),
         HEADS=heads, KV_HEADS=k.shape[1], DIM=dim, CAUSAL=inputs["is_causal"],
-        BLOCK=BLOCK, BLOCK_DIM=triton.next_power_of_2(dim),
+        BLOCK=BLOCK, BLOCK_KEYS=BLOCK_KEYS, BLOCK_DIM=triton.next_power_of_2(dim),
     )  # fmt: skip
     return {"output": output}
