@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from made_up_results import passed, rejected, score_of, timed
+from made_up_results import inconclusive, passed, rejected, score_of, timed
 from playwright.sync_api import sync_playwright
 
 from ascendbench.common.files import write_atomic
@@ -11,6 +11,7 @@ from ascendbench.reporting.results import Port, Results, Run
 from ascendbench.reporting.site import pages
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse
+from ascendbench.schemas.prediction import Accuracy, CasePrediction, LineShare
 from ascendbench.schemas.shapes import CaseWork
 from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
 from ascendbench.schemas.survival import Survival, TaskSurvival
@@ -18,6 +19,7 @@ from ascendbench.schemas.verdict import KernelResult
 from ascendbench.scoring.submitted import Submitted
 
 NORM, SILU, GATHER = "L1_12_rms_norm", "L2_04_silu_and_mul", "L1_05_gather_block_tables"
+BMM = "L2_20_bmm"
 NORM_WORK = CaseWork(vector_flops=175_000_000, cube_flops=0, bytes_read=175_000_000, bytes_written=0)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -40,6 +42,13 @@ def results(markup):
 
     faulty = rejected(NORM)
     faulty.verdict.findings = [
+        Finding(
+            kind="slow",
+            severity="warning",
+            message="`x` with {'BLOCK': 64, 'EVEN': True}",
+            file="solution.py",
+            line=1,
+        ),
         Finding(kind="out_of_bounds", message=markup, file="solution.py", line=3),
         Finding(kind="elsewhere", message="past the end", file="solution.py", line=99),
     ]
@@ -56,11 +65,36 @@ def results(markup):
             multibuffer_given_up=False,
         )
     ]
+    hot = [LineShare(file="solution.py", line=3, us=150, limit="mte2")]
+    tuned.verdict.predictions = [
+        CasePrediction(
+            case="case_0",
+            predicted_us=250,
+            roofline_us=100,
+            predicted_efficiency=0.4,
+            bottleneck="mte2",
+            family="reduction",
+            known_error=Accuracy(median_factor=1.1, worst_factor=1.7, points=9),
+            lines=hot,
+        )
+    ]
+    attempts = [rejected(BMM, name=name) for name in "abc"]
+    for sample, kind in zip(attempts, ["compile_error", "race", "race"], strict=True):
+        sample.verdict.findings[0].kind = kind
+    outdated = score_of(passed(NORM), catalogue=catalogue, corpus="older")
     runs = [
         run("slow", passed(NORM, 1000), passed(SILU), claim=score_of(passed(NORM, 1), catalogue=catalogue)),
         run("fast", tuned, passed(SILU, 125), passed(GATHER, 500)),
-        run(markup, faulty, passed(SILU, 7, backend="gpu", proxy=True, chip="NVIDIA H100")),
+        run(
+            markup,
+            faulty,
+            passed(SILU, 7, backend="gpu", proxy=True, chip="NVIDIA H100"),
+            *attempts,
+            inconclusive(GATHER),
+            claim=outdated,
+        ),
     ]
+    runs[1].score.tasks[11].upstream_predicted_efficiency = 0.25
     shortlist = CaseShortlist(case="case_0", entries=[Entry(configs=[{"BLOCK": 64}], predicted_us=123.4)])
     runs[1].ports[0].prefilter = Prefilter(
         task_id=NORM, soc="Ascend910B2", solution_sha256="s", cases=[shortlist]
@@ -100,7 +134,7 @@ def visit(browser, site):
     page.on("request", lambda request: request.url.startswith(site.as_uri()) or faults.append(request.url))
 
     def open_page(name):
-        page.goto((site / name).as_uri())
+        page.goto(f"{site.as_uri()}/{name}")
         return page
 
     yield open_page

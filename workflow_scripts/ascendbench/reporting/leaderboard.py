@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from ascendbench.reporting.results import Run
 from ascendbench.schemas.score import Basis, Score
 
+_VERSIONS = {"corpus", "grader", "tolerances", "toolchain"}
+
 
 @dataclass
 class Row:
@@ -15,6 +17,11 @@ class Row:
     score: Score
     # None for a self-reported score: anyone can write any figure into one.
     rank: int | None = None
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether it was graded by other versions than those that graded its submission here."""
+        return not _VERSIONS.isdisjoint(self.score.basis.differences(self.run.score.basis))
 
     @property
     def most_samples(self) -> int:

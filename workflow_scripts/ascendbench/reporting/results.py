@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -82,12 +83,14 @@ class Run:
         ports = (port for port in self.ports if port.sample.verdict.task_id == task_id)
         return sorted(ports, key=lambda port: not port.counted)
 
-    def cause(self, task: TaskScore) -> str:
-        """The kind of error that rejected every sample of a task."""
-        if task.outcome != "rejected":
-            return ""
-        errors = self.ports_of(task.task_id)[0].sample.verdict.errors
-        return errors[0].kind if errors else "on the card"
+    def causes(self, task_id: str) -> list[tuple[str, int]]:
+        """The kinds of first error among a task's rejected samples, each with its count.
+
+        The commonest first.
+        """
+        samples = (port.sample for port in self.ports_of(task_id))
+        errors = (sample.verdict.errors for sample in samples if sample.outcome == "rejected")
+        return Counter(found[0].kind if found else "on the card" for found in errors).most_common()
 
 
 @dataclass
@@ -97,8 +100,24 @@ class Results:
     # As Markdown, by task, where one has been built.
     contracts: dict[str, str] = field(default_factory=dict)
 
-    def task_scores(self, task_id: str) -> list[TaskScore | None]:
-        return [run.task(task_id) for run in self.runs]
+    def upstream_prediction(self, task_id: str) -> float | None:
+        """From this report's own grade of the unmodified kernel, or else as the scores quote it."""
+        tasks = {run.name: task for run in self.runs if (task := run.task(task_id))}
+        if UPSTREAM in tasks:
+            return tasks[UPSTREAM].predicted_efficiency
+        return next(filter(None, (task.upstream_predicted_efficiency for task in tasks.values())), None)
+
+    def obstacle(self, task_id: str) -> str:
+        """The column of the survival table that counts the task. Empty if there is none."""
+        fates = (task for task in (self.survival.tasks if self.survival else []) if task.task_id == task_id)
+        fate = next(fates, None)
+        if fate is None:
+            return ""
+        return "none" if fate.outcome == "passed" else fate.first_obstacle or "inconclusive"
+
+    @property
+    def shows_upstream(self) -> bool:
+        return any(run.name == UPSTREAM for run in self.runs)
 
 
 def load_results(files: Mapping[str, list[Path]]) -> Results:

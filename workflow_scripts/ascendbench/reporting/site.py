@@ -14,9 +14,11 @@ from ascendbench.corpus.contract import contract
 from ascendbench.corpus.listing import entries
 from ascendbench.corpus.obstacles import known_obstacles
 from ascendbench.corpus.spec import load_spec
+from ascendbench.reporting.glossary import TERMS
 from ascendbench.reporting.leaderboard import boards
-from ascendbench.reporting.listing import excerpt, listing
+from ascendbench.reporting.listing import excerpt, hottest, listing
 from ascendbench.reporting.plot import plots
+from ascendbench.reporting.prose import prose
 from ascendbench.reporting.results import Results
 from ascendbench.schemas.shapes import Shapes
 
@@ -46,6 +48,7 @@ def pages(results: Results) -> Iterator[tuple[str, str]]:
             root="../",
             entry=entry,
             ports=[port for run in results.runs for port in run.ports_of(entry.task_id)],
+            upstream=results.upstream_prediction(entry.task_id),
             contract=results.contracts.get(entry.task_id) or _contract_without_cases(entry.task_id),
         )
         yield f"tasks/{entry.task_id}.html", page
@@ -67,12 +70,15 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(version=__version__, listing=listing, excerpt=excerpt, plots=plots)
+    environment.globals.update(
+        version=__version__, listing=listing, excerpt=excerpt, hottest=hottest, plots=plots, terms=TERMS
+    )
     environment.filters.update(
         figure=lambda value, places=3: _NOTHING if value is None else f"{value:,.{places}f}",
         percent=lambda share: _NOTHING if share is None else f"{share:.1%}",
         words=lambda name: name.replace("_", " "),
         markdown=_as_section,
+        prose=prose,
     )
     return environment
 
