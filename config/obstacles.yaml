@@ -5,344 +5,388 @@ tasks:
   L1_01_bias:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0251
   L1_02_compute_slot_mappings:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00239
   L1_03_convert_req_index_to_global_index:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00196
   L1_04_copy_page_indices:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0865
   L1_05_gather_block_tables:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.187
   L1_06_reshape_and_cache_kernel_flash:
     task_version: 1
     obstacles:
-    - '**front end**, in 4 of 11 cases: kernel.py:77: case fp8_scaled: reshape_and_cache_kernel_flash does not compile:
-      ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
-      on its bits.'
+    - '**front end**, in 10 of 22 cases: kernel.py:77: case fp8_scaled: reshape_and_cache_kernel_flash does not
+      compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
+      and work on its bits.'
   L1_07_dequantize_k_cache_fast:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:59: case deepseek_page: _dequantize_k_cache_fast_kernel does
+    - '**front end**, in 16 of 16 cases: kernel.py:59: case deepseek_page: _dequantize_k_cache_fast_kernel does
       not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L1_08_dequantize_k_cache_paged:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:81: case deepseek_pages: _dequantize_k_cache_paged_kernel does
+    - '**front end**, in 16 of 16 cases: kernel.py:81: case deepseek_pages: _dequantize_k_cache_paged_kernel does
       not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L1_09_quantize_k_cache_fast:
     task_version: 1
     obstacles:
-    - '**front end**, in 11 of 11 cases: kernel.py:73: case deepseek_page: _quantize_k_cache_fast_kernel does not
+    - '**front end**, in 15 of 15 cases: kernel.py:73: case deepseek_page: _quantize_k_cache_fast_kernel does not
       compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L1_10_per_token_group_quant_int8:
     task_version: 1
     obstacles:
-    - '**grid**, in 1 of 11 cases: case deepseek_v3_prefill: _per_token_group_quant_int8 is launched on the grid
+    - '**grid**, in 2 of 16 cases: case deepseek_v3_prefill: _per_token_group_quant_int8 is launched on the grid
       (229376, 1, 1): 229,376 programs, where a device takes 65,535 in all. Launch num_vectorcore programs, and
       loop over the work inside the kernel.'
   L1_11_awq_dequantize:
     task_version: 1
     obstacles:
-    - '**overflow**, in 10 of 10 cases: kernel.py:60: case qwen_kv_projection: awq_dequantize_kernel needs 225,280
+    - '**overflow**, in 18 of 18 cases: kernel.py:60: case qwen_kv_projection: awq_dequantize_kernel needs 225,280
       bytes of UB (1,802,240 bits), but Ascend910B2 has 196,608. The largest buffers are 40960xi32 (163,840 bytes,
       kernel.py:60), 32x1x32x2x2x2xf16 (131,072 bytes, kernel.py:109), 20480xi32 (81,920 bytes, kernel.py:59), 10240xi32
       (40,960 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel.'
   L1_12_rms_norm:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.127
   L1_13_fused_softcap:
     task_version: 1
     obstacles:
-    - '**front end**, in 11 of 11 cases: kernel.py:48: case gemma2_decode: fused_softcap_kernel does not compile:
+    - '**front end**, in 16 of 16 cases: kernel.py:48: case gemma2_decode: fused_softcap_kernel does not compile:
       AttributeError("''NoneType'' object has no attribute ''type''") A value here is None. Either a GPU libdevice
       function gave it (use tl.math or extra.ascend.libdevice), or a None argument is used in a branch that `CONSTEXPR
       and value` does not rule out (nest two ifs).'
   L1_14_merge_attn_states:
     task_version: 1
     obstacles:
-    - '**grid**, in 2 of 10 cases: case deepseek_v3_chunked_prefill: merge_attn_states_kernel is launched on the
+    - '**grid**, in 3 of 14 cases: case deepseek_v3_chunked_prefill: merge_attn_states_kernel is launched on the
       grid (4096, 128, 1): 524,288 programs, where a device takes 65,535 in all. Launch num_vectorcore programs,
       and loop over the work inside the kernel.'
   L1_15_merge_state:
     task_version: 1
     obstacles:
-    - '**grid**, in 1 of 10 cases: case deepseek_v3_chunked_prefix: merge_state_kernel is launched on the grid (4096,
+    - '**grid**, in 2 of 14 cases: case deepseek_v3_chunked_prefix: merge_state_kernel is launched on the grid (4096,
       128, 1): 524,288 programs, where a device takes 65,535 in all. Launch num_vectorcore programs, and loop over
       the work inside the kernel.'
   L1_16_apply_grammar_bitmask:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.000997
   L1_17_prepare_eagle_inputs:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.153
   L1_18_act_quant:
     task_version: 1
     obstacles:
-    - '**front end**, in 11 of 11 cases: kernel.py:17: case deepseek_hidden: _act_quant_kernel does not compile:
+    - '**front end**, in 15 of 15 cases: kernel.py:17: case deepseek_hidden: _act_quant_kernel does not compile:
       ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
       on its bits.'
   L1_19_triton_mrope_forward:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.255
   L1_20_create_flashinfer_kv_indices_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.197
   L1_21_create_flashmla_kv_indices_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0256
   L1_22_transform_index_page_table_decode:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00434
   L1_23_compute_src2dst_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0164
   L1_24_compute_seg_indptr_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.275
   L1_25_compute_problem_sizes_w4a8:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0177
   L1_26_state_passing_fwd:
     task_version: 1
     obstacles:
-    - '**compiler**, in 4 of 10 cases: kernel.py:30: case nemotron_h_tp8: no autotune configuration of _state_passing_fwd_kernel
+    - '**compiler**, in 7 of 13 cases: kernel.py:30: case nemotron_h_tp8: no autotune configuration of _state_passing_fwd_kernel
       is usable. With {''BLOCK_SIZE'': 64}: _state_passing_fwd_kernel does not compile for Ascend910B2: triton-adapter-opt
       crashes (Segmentation fault). Simplify it to find the op.'
   L1_27_chunk_cumsum_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00284
   L1_28_fused_rmsnorm:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.203
   L1_29_fused_gdn_gating:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00486
   L1_30_deepep_permute_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.243
   L1_31_deepep_post_reorder_triton:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.192
   L1_32_experts_combine:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.58
   L1_33_pre_reorder_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:42: case deepseek_ep4: pre_reorder_triton_kernel_for_cutlass_moe
+    - '**front end**, in 15 of 15 cases: kernel.py:42: case deepseek_ep4: pre_reorder_triton_kernel_for_cutlass_moe
       does not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L1_34_post_reorder_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.229
   L1_35_concat_and_cast_mha_k:
     task_version: 1
     obstacles:
-    - '**front end**, in 6 of 11 cases: kernel.py:15: case fp8_cache: concat_and_cast_mha_k_kernel does not compile:
+    - '**front end**, in 6 of 17 cases: kernel.py:15: case fp8_cache: concat_and_cast_mha_k_kernel does not compile:
       ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
       on its bits.'
   L1_36_gemma_qkv_rmsnorm:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0484
   L2_01_layer_norm_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0238
   L2_02_layer_norm_fwd_1pass:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00403
   L2_03_act_and_mul:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0351
   L2_04_silu_and_mul:
     task_version: 1
     obstacles:
-    - '**overflow**, in 2 of 11 cases: kernel.py:58: case qwen_decode: silu_and_mul_kernel needs 458,752 bytes of
+    - '**overflow**, in 2 of 16 cases: kernel.py:58: case qwen_decode: silu_and_mul_kernel needs 458,752 bytes of
       UB (3,670,016 bits), but Ascend910B2 has 196,608. The largest buffers are 32768xbf16 (131,072 bytes, kernel.py:58),
       32768xbf16 (131,072 bytes, kernel.py:58), 32768xf32 (131,072 bytes, kernel.py:57), 32768xbf16 (65,536 bytes,
       kernel.py:49). Shrink the tiles, and loop over the rest in the kernel.'
   L2_05_gelu_and_mul:
     task_version: 1
     obstacles:
-    - '**overflow**, in 3 of 12 cases: kernel.py:58: case grok2_decode: gelu_and_mul_kernel needs 720,896 bytes
+    - '**overflow**, in 3 of 18 cases: kernel.py:58: case grok2_decode: gelu_and_mul_kernel needs 720,896 bytes
       of UB (5,767,168 bits), but Ascend910B2 has 196,608. The largest buffers are 32768xbf16 (131,072 bytes, kernel.py:58),
       32768xbf16 (131,072 bytes, kernel.py:58), 32768xf32 (131,072 bytes, kernel.py:57), 32768xf32 (131,072 bytes,
       kernel.py:57). Shrink the tiles, and loop over the rest in the kernel.'
   L2_06_topk_log_softmax:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0468
   L2_07_log_softmax:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.139
   L2_08_gumbel_sample:
     task_version: 1
     obstacles:
-    - '**front end**, in 13 of 13 cases: kernel.py:50: case llama_vocab: _gumbel_sample_kernel does not compile:
+    - '**front end**, in 19 of 19 cases: kernel.py:50: case llama_vocab: _gumbel_sample_kernel does not compile:
       ValueError: Expected dtype [''int32'', ''uint32''] but got uint64 If this is tl.rand or tl.randint, cast its
       offsets to int32.'
   L2_09_min_p:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.188
   L2_10_penalties_and_temperature:
     task_version: 1
     obstacles:
-    - '**front end**, in 11 of 11 cases: kernel.py:70: case llama_vocab: _penalties_and_temperature_kernel does
+    - '**front end**, in 17 of 17 cases: kernel.py:70: case llama_vocab: _penalties_and_temperature_kernel does
       not compile: chained boolean operators (A or B or C) are not supported; use parentheses to split the chain.'
   L2_11_rejection_sample:
     task_version: 1
     obstacles:
-    - '**compiler**, in 11 of 11 cases: kernel.py:328: case llama_eagle: rejection_random_sample_kernel does not
+    - '**compiler**, in 16 of 16 cases: kernel.py:328: case llama_eagle: rejection_random_sample_kernel does not
       compile: Ascend910B2 has no fp64. Compute in fp32.'
   L2_12_pack_bitmatrix:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:46: case gpt_oss_120b: pack_bitmatrix does not compile: AttributeError:
+    - '**front end**, in 12 of 12 cases: kernel.py:46: case gpt_oss_120b: pack_bitmatrix does not compile: AttributeError:
       module ''triton.language'' has no attribute ''reduce_or'''
   L2_13_silu_mul_fp8_quant_deep_gemm:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:111: case deepseek_experts: _silu_mul_fp8_quant_deep_gemm does
+    - '**front end**, in 14 of 14 cases: kernel.py:111: case deepseek_experts: _silu_mul_fp8_quant_deep_gemm does
       not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L2_14_bmm_chunk_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00477
   L2_15_chunked_lora_shrink:
     task_version: 1
     obstacles:
-    - '**overflow**, in 4 of 11 cases: kernel.py:220: case long_prefill: _chunked_lora_shrink_kernel needs 534,016
+    - '**overflow**, in 8 of 15 cases: kernel.py:220: case long_prefill: _chunked_lora_shrink_kernel needs 534,016
       bytes of UB (4,272,128 bits), but Ascend910B2 has 196,608. The largest buffers are 128x256xi64 (262,144 bytes,
       kernel.py:220), 256x16x16xf16 (131,072 bytes, kernel.py:214), 128x256xi32 (131,072 bytes, kernel.py:198),
       128x256xf16 (65,536 bytes, kernel.py:208). Shrink the tiles, and loop over the rest in the kernel.'
   L2_16_sgemm_lora_a:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.000142
   L2_17_w8a8_block_int8_matmul:
     task_version: 1
     obstacles:
-    - '**overflow**, in 8 of 10 cases: kernel.py:97: case deepseek_kv_down: _w8a8_block_int8_matmul needs 328,256
+    - '**overflow**, in 16 of 18 cases: kernel.py:97: case deepseek_kv_down: _w8a8_block_int8_matmul needs 328,256
       bytes of UB (2,626,048 bits), but Ascend910B2 has 196,608. The largest buffers are 128x128xi64 (131,072 bytes,
       kernel.py:97), 128x128xi32 (65,536 bytes, kernel.py:79), 64x128xi64 (65,536 bytes, kernel.py:96), 128x128xi8
       (32,768 bytes, kernel.py:88). Shrink the tiles, and loop over the rest in the kernel.'
   L2_18_w8a8_triton_block_scaled_mm:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:29: case deepseek_kv_down: _w8a8_triton_block_scaled_mm does
+    - '**front end**, in 18 of 18 cases: kernel.py:29: case deepseek_kv_down: _w8a8_triton_block_scaled_mm does
       not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L2_19_awq_gemm:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 8.91e-05
   L2_20_bmm:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:69: case deepseek_absorb_q: bmm_kernel does not compile: chained
+    - '**front end**, in 16 of 16 cases: kernel.py:69: case deepseek_absorb_q: bmm_kernel does not compile: chained
       boolean operators (A or B or C) are not supported; use parentheses to split the chain.'
   L2_21_matmul_kernel_persistent:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.000129
   L2_22_fused_dual_residual_rmsnorm:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.318
   L2_23_layer_norm_gated_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.179
   L2_24_linear_attn_decode:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.126
   L2_25_fwd_kernel_ep_gather:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0811
   L2_26_fwd_kernel_ep_scatter_1:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.168
   L2_27_fused_moe_router_cudacore:
     task_version: 1
     obstacles:
-    - '**overflow**, in 6 of 11 cases: kernel.py:53: case grok2: fused_moe_router_cudacore_kernel needs 409,632
+    - '**overflow**, in 8 of 13 cases: kernel.py:53: case grok2: fused_moe_router_cudacore_kernel needs 409,632
       bytes of UB (3,277,056 bits), but Ascend910B2 has 196,608. The largest buffers are 8x8192xf32 (262,144 bytes,
       kernel.py:53), 32768xf32 (131,072 bytes, kernel.py:61), 1x8192xf32 (32,768 bytes, kernel.py:61), 1x8192xbf16
       (16,384 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel.'
   L2_28_moe_align_block_size_stage2:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00417
   L2_29_silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 12 of 12 cases: kernel.py:42: case deepseek_experts: silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe
+    - '**front end**, in 18 of 18 cases: kernel.py:42: case deepseek_experts: silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe
       does not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L2_30_silu_and_mul_post_quant:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:15: case deepseek_experts: _silu_and_mul_post_quant_kernel does
+    - '**front end**, in 13 of 13 cases: kernel.py:15: case deepseek_experts: _silu_and_mul_post_quant_kernel does
       not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L2_31_scaled_mm:
     task_version: 1
     obstacles:
-    - '**front end**, in 3 of 10 cases: kernel.py:25: case fp8_per_channel: scaled_mm_kernel does not compile: ValueError(''unexpected
+    - '**front end**, in 3 of 14 cases: kernel.py:25: case fp8_per_channel: scaled_mm_kernel does not compile: ValueError(''unexpected
       type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
   L2_32_correct_attn_cp_out:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0136
   L2_33_moe_mmk:
     task_version: 1
     obstacles:
-    - '**front end**, in 6 of 11 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
+    - '**front end**, in 6 of 17 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
       type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
   L2_34_solve_tril_16x16:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00824
   L2_35_chunk_local_cumsum_vector:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.205
   L3_01_chunk_scan_fwd:
     task_version: 1
     obstacles:
-    - '**front end**, in 5 of 11 cases: kernel.py:175: case long_sequence: _chunk_scan_fwd_kernel does not compile:
+    - '**front end**, in 9 of 15 cases: kernel.py:175: case long_sequence: _chunk_scan_fwd_kernel does not compile:
       AttributeError("''NoneType'' object has no attribute ''type''") A value here is None. Either a GPU libdevice
       function gave it (use tl.math or extra.ascend.libdevice), or a None argument is used in a branch that `CONSTEXPR
       and value` does not rule out (nest two ifs).'
-    - '**compiler**, in 6 of 11 cases: kernel.py:82: case nemotron_h_tp8: no autotune configuration of _chunk_scan_fwd_kernel
+    - '**compiler**, in 6 of 15 cases: kernel.py:82: case nemotron_h_tp8: no autotune configuration of _chunk_scan_fwd_kernel
       is usable. With {''BLOCK_SIZE_M'': 128, ''BLOCK_SIZE_N'': 256, ''BLOCK_SIZE_K'': 64, ''num_warps'': 8, ''num_stages'':
       3}: _chunk_scan_fwd_kernel does not compile for Ascend910B2: triton-adapter-opt crashes (Segmentation fault).
       Simplify it to find the op.'
   L3_02_chunk_state_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00351
   L3_03_chunked_lora_expand:
     task_version: 1
     obstacles:
-    - '**overflow**, in 5 of 11 cases: kernel.py:252: case long_prefill: _chunked_lora_expand_kernel needs 862,720
+    - '**overflow**, in 9 of 15 cases: kernel.py:252: case long_prefill: _chunked_lora_expand_kernel needs 862,720
       bytes of UB (6,901,760 bits), but Ascend910B2 has 196,608. The largest buffers are 128x64x16xf16 (262,144
       bytes, kernel.py:252), 128x64x256xi1 (262,144 bytes, kernel.py:250), 128x64x256xi1 (262,144 bytes, kernel.py:250),
       128x64x16xf16 (262,144 bytes, kernel.py:252). Shrink the tiles, and loop over the rest in the kernel.'
   L3_04_qkv_lora_b:
     task_version: 1
     obstacles:
-    - '**grid**, in 1 of 11 cases: case llama3_8b_prefill: _qkv_lora_b_kernel is launched on the grid (4096, 3,
+    - '**grid**, in 1 of 15 cases: case llama3_8b_prefill: _qkv_lora_b_kernel is launched on the grid (4096, 3,
       8): 98,304 programs, where a device takes 65,535 in all. Launch num_aicore programs, and loop over the work
       inside the kernel.'
   L3_05_gate_up_lora_b:
     task_version: 1
     obstacles:
-    - '**grid**, in 1 of 11 cases: case llama3_8b_prefill: _gate_up_lora_b_kernel is launched on the grid (14336,
+    - '**grid**, in 1 of 16 cases: case llama3_8b_prefill: _gate_up_lora_b_kernel is launched on the grid (14336,
       2, 8): 229,376 programs, where a device takes 65,535 in all. Launch num_aicore programs, and loop over the
       work inside the kernel.'
   L3_06_sgemm_lora_b:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00149
   L3_07_fused_sigmoid_gating_delta_rule_update:
     task_version: 1
     obstacles:
-    - '**overflow**, in 11 of 11 cases: kernel.py:113: case qwen3_next_decode: fused_sigmoid_gating_delta_rule_update_kernel
+    - '**overflow**, in 15 of 15 cases: kernel.py:113: case qwen3_next_decode: fused_sigmoid_gating_delta_rule_update_kernel
       needs 795,712 bytes of UB (6,365,696 bits), but Ascend910B2 has 196,608. The largest buffers are 128x32x8xf32
       (131,072 bytes, kernel.py:113), 128x32x8xf32 (131,072 bytes, kernel.py:194), 128x32x8xf32 (131,072 bytes,
       kernel.py:113), 128x32x8xf32 (131,072 bytes, kernel.py:194). Shrink the tiles, and loop over the rest in the
@@ -350,108 +394,120 @@ tasks:
   L3_08_causal_conv1d_update:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0031
   L3_09_causal_conv1d_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.00507
   L3_10_fused_moe_router_tensorcore:
     task_version: 1
     obstacles:
-    - '**overflow**, in 1 of 11 cases: kernel.py:97: case hidden_1: fused_moe_router_tensorcore_kernel needs 398,336
+    - '**overflow**, in 1 of 15 cases: kernel.py:97: case hidden_1: fused_moe_router_tensorcore_kernel needs 398,336
       bytes of UB (3,186,688 bits), but Ascend910B2 has 196,608. The largest buffers are 32x64x8xf32 (65,536 bytes,
       kernel.py:97), 32x64x256xi1 (65,536 bytes, kernel.py:107), 32x64x256xi1 (65,536 bytes, kernel.py:107), 32x64x8xf32
       (65,536 bytes, kernel.py:97). Shrink the tiles, and loop over the rest in the kernel.'
   L3_11_fwd_grouped_kernel_stage1_rope:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 9.01e-06
   L3_12_selective_state_update:
     task_version: 1
     obstacles:
-    - '**grid**, in 2 of 11 cases: case nemotron_h_8b_decode: _selective_scan_update_kernel is launched on the grid
+    - '**grid**, in 2 of 15 cases: case nemotron_h_8b_decode: _selective_scan_update_kernel is launched on the grid
       (16, 128, 128): 262,144 programs, where a device takes 65,535 in all. Launch num_vectorcore programs, and
       loop over the work inside the kernel.'
   L3_13_kernel_unified_attention_3d:
     task_version: 1
     obstacles:
-    - '**front end**, in 3 of 11 cases: kernel.py:459: case fp8_alibi: kernel_unified_attention_3d does not compile:
+    - '**front end**, in 9 of 17 cases: kernel.py:459: case fp8_alibi: kernel_unified_attention_3d does not compile:
       ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
       on its bits.'
   L3_14_kernel_paged_attention_2d:
     task_version: 1
     obstacles:
-    - '**front end**, in 2 of 11 cases: kernel.py:948: case fp8_alibi_mixed: kernel_paged_attention_2d does not
+    - '**front end**, in 6 of 15 cases: kernel.py:948: case fp8_alibi_mixed: kernel_paged_attention_2d does not
       compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
       and work on its bits.'
   L3_15_chunk_state_varlen:
     task_version: 1
     obstacles:
-    - '**compiler**, in 5 of 11 cases: kernel.py:20: case nemotron_h_tp8: _chunk_state_varlen_kernel does not compile
+    - '**compiler**, in 7 of 13 cases: kernel.py:20: case nemotron_h_tp8: _chunk_state_varlen_kernel does not compile
       for Ascend910B2: triton-adapter-opt aborts: encountered AddPtrOp produced by unsupported operation UNREACHABLE
       executed. Simplify it to find the op.'
-    - '**grid**, in 1 of 11 cases: case nemotron_h_8b_prefill: _chunk_state_varlen_kernel is launched on the grid
+    - '**grid**, in 2 of 13 cases: case nemotron_h_8b_prefill: _chunk_state_varlen_kernel is launched on the grid
       (32, 32, 128): 131,072 programs, where a device takes 65,535 in all. Launch num_aicore programs, and loop
       over the work inside the kernel.'
   L3_16_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.000756
   L3_17_fwd_kernel_alibi:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 10 cases: kernel.py:541: case bloom_7b_tp2: _fwd_kernel_alibi does not compile: AttributeError:
+    - '**front end**, in 13 of 13 cases: kernel.py:541: case bloom_7b_tp2: _fwd_kernel_alibi does not compile: AttributeError:
       ''NPUOptions'' object has no attribute ''default_dot_input_precision'''
   L3_18_fwd_grouped_kernel_stage1:
     task_version: 1
     obstacles:
-    - '**overflow**, in 2 of 10 cases: kernel.py:193: case deepseek_mla: _fwd_grouped_kernel_stage1 needs 242,240
+    - '**overflow**, in 5 of 13 cases: kernel.py:193: case deepseek_mla: _fwd_grouped_kernel_stage1 needs 242,240
       bytes of UB (1,937,920 bits), but Ascend910B2 has 196,608. The largest buffers are 512x32xbf16 (32,768 bytes,
       kernel.py:193), 32x512xbf16 (32,768 bytes, kernel.py:225), 16x512xf32 (32,768 bytes, kernel.py:233), 512x32xi1
       (32,768 bytes, kernel.py:194). Shrink the tiles, and loop over the rest in the kernel.'
   L3_19_fused_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 3 of 12 cases: kernel.py:40: case deepseek_fp8_blocks: fused_moe_kernel does not compile:
+    - '**front end**, in 3 of 21 cases: kernel.py:40: case deepseek_fp8_blocks: fused_moe_kernel does not compile:
       ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
       on its bits.'
-    - '**compiler**, in 2 of 12 cases: kernel.py:40: case unsorted_decode: fused_moe_kernel does not compile for
+    - '**compiler**, in 2 of 21 cases: kernel.py:40: case unsorted_decode: fused_moe_kernel does not compile for
       Ascend910B2: triton-adapter-opt aborts: Assertion `isa<T>(*this) && "Invalid accessor called"'' failed. Simplify
       it to find the op.'
   L3_20_fused_moe_kernel_gptq_awq:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 2.5e-05
   L3_21_expert_triton:
     task_version: 1
     obstacles:
-    - '**front end**, in 7 of 13 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
+    - '**front end**, in 11 of 17 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
       type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
   L3_22_chunk_gated_delta_rule_fwd_kernel_h_blockdim64:
     task_version: 1
     obstacles:
-    - '**compiler**, in 1 of 12 cases: kernel.py:204: case long_rows_ungated: no autotune configuration of chunk_gated_delta_rule_fwd_kernel_h_blockdim64
+    - '**compiler**, in 1 of 17 cases: kernel.py:204: case long_rows_ungated: no autotune configuration of chunk_gated_delta_rule_fwd_kernel_h_blockdim64
       is usable. With {''BV'': 32, ''num_warps'': 2}: chunk_gated_delta_rule_fwd_kernel_h_blockdim64 does not compile
       for Ascend910B2: bishengir-compile crashes (Segmentation fault). Simplify it to find the op.'
   L3_23_fused_recurrent_gated_delta_rule_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.164
   L3_24_fused_recurrent_gated_delta_rule_update_fwd:
     task_version: 1
     obstacles:
-    - '**grid**, in 1 of 11 cases: case qwen3_next_decode_128: fused_recurrent_gated_delta_rule_update_fwd_kernel
+    - '**grid**, in 1 of 15 cases: case qwen3_next_decode_128: fused_recurrent_gated_delta_rule_update_fwd_kernel
       is launched on the grid (1, 16, 4096): 65,536 programs, where a device takes 65,535 in all. Launch num_vectorcore
       programs, and loop over the work inside the kernel.'
   L3_25_chunk_fwd_kernel_o:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.138
   L3_26_chunk_gla_fwd_kernel_o:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.421
   L3_27_chunk_scaled_dot_kkt_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0479
   L3_28_chunk_kda_scaled_dot_kkt_fwd_kernel_intra_sub_inter:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0156
   L3_29_recompute_w_u_fwd:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.147
   L3_30_merge_16x16_to_32x32_inverse:
     task_version: 1
     obstacles: []
+    predicted_efficiency: 0.0047

@@ -115,3 +115,16 @@ def ported_tasks():
     return sorted(
         {port.task_id for name in SUBMISSIONS for port in ports_of(name).values()}
     )
+
+
+def drop_default_rate_limit():
+    """With a limit, each finished job leaves a timer that wakes the scheduler every second, for good.
+
+    After a few hundred jobs that takes half a core. Ours never start as fast as the default allows.
+    """
+    limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduling_settings.max_jobs_per_timespan = None
+
+
+drop_default_rate_limit()

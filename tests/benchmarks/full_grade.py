@@ -20,17 +20,17 @@ GRADE = """
 import os, sys
 from pathlib import Path
 from ascendbench.corpus.task import load_task
-from ascendbench.grading import stages
+from ascendbench.grading import assembly
 from ascendbench.settings import load_settings
 from ascendbench.survival.grading import grade_upstream
 from ascendbench.toolchain.installation import Toolchain
 
-def timed(*arguments, predict=stages.note_predictions):
+def timed(*arguments, predict=assembly.note_predictions):
     start = sum(os.times()[:4])
     predict(*arguments)
     Path(sys.argv[3]).write_text(str(sum(os.times()[:4]) - start))
 
-stages.note_predictions = timed
+assembly.note_predictions = timed
 kernel, quick = Path(sys.argv[1]), sys.argv[2] == "True"
 task = load_task(kernel.parent.name)
 verdict, _ = grade_upstream(task, kernel, load_settings(), Toolchain.pinned({}), quick=quick)

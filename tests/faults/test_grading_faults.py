@@ -55,8 +55,8 @@ def config(tmp_path, **settings):
 def wheels(grader):
     """`local_files` for the toolchain. The grader has fetched them."""
     assert grader.server
-    found = (path for path in (REAL / "downloads").rglob("*.whl") if not path.name.startswith("sglang"))
-    return {path.name.split("-")[0].replace("_", "-"): str(path) for path in found}
+    found = {path.name: str(path) for path in (REAL / "downloads").rglob("*.whl")}
+    return {pin.project: found[pin.filename] for pin in grader.toolchain.pins}
 
 
 @pytest.fixture

@@ -109,7 +109,10 @@ def test_a_working_folder_keeps_its_card_time(tmp_path):
         load_json(Score, root / "results/submissions/ports/score.json") for root in (STORED, project.root)
     )
     timed = [[task for task in score.tasks if task.cases] for score in (before, after)]
-    assert timed[0] and [task.cases for task in timed[0]] == [task.cases for task in timed[1]]
+    was, now = (
+        [case.model_dump(exclude_unset=True) for task in tasks for case in task.cases] for tasks in timed
+    )
+    assert was and len(was) == len(now) and all(map(is_within, was, now))
 
 
 @pytest.mark.slow

@@ -24,8 +24,9 @@ def work(moved=0, vector=0, cube=0, dtype=None):
         ("910B2", work(1, cube=2 * 4096**3, dtype="float32"), 1553.45, "cube"),
         # 1.10592 GFLOP on the vector unit is 100 us. The cube's 10 us run beside them, and add nothing.
         ("910B2", work(1, vector=1_105_920_000, cube=3_538_944_000, dtype="float16"), 100, "vector"),
-        # A plain copy: 3.5 MB / 1.75 TB/s.
-        ("910B2", work(3_500_000), 2, "memory"),
+        # A plain copy: 7 MB / 1.75 TB/s. Half of it would take 2 us, which is less than a launch.
+        ("910B2", work(7_000_000), 4, "memory"),
+        ("910B2", work(3_500_000), 2.1, "launch"),
     ],
 )
 def test_reference_time(soc, demand, t_ref_us, bound):

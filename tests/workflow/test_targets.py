@@ -63,6 +63,9 @@ def test_survival_names_the_first_obstacle_in_the_verdict_and_the_contract(proje
     found, known = (
         yaml.safe_load((project.root / part / "obstacles.yaml").read_text()) for part in ("results", "config")
     )
+    # The compiler's schedule differs a little from one run to the next.
+    predicted = [file["tasks"][GATHER].pop("predicted_efficiency") for file in (found, known)]
+    assert predicted[0] == pytest.approx(predicted[1], rel=0.05)
     assert found["tasks"] == {task: known["tasks"][task] for task in (GATHER, SOFTCAP)}
     assert "the unmodified kernels" in (project.root / "results/report/index.html").read_text()
     assert "**front end**" in (project.root / "results/tasks" / SOFTCAP / "contract.md").read_text()
