@@ -1,4 +1,4 @@
-"""What a full grade costs beside a quick one, and what its prediction adds, over the unmodified kernels that pass.
+"""What a full grade costs beside a quick one, and what its prediction adds, for the kernels that survive.
 
     PYTHONPATH=tests python tests/benchmarks/full_grade.py [--every N] [RESULTS]
 
