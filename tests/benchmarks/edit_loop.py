@@ -18,7 +18,7 @@ from ascendbench import paths
 
 REPEATS = 5
 BIN = Path(sys.executable).parent
-PORT = (paths.ROOT / "examples/solutions/L1_12_rms_norm/solution.py").read_text()
+PORT = (paths.ROOT / "tests/plain_ports/L1_12_rms_norm.py").read_text()
 _edits = itertools.count(time.time_ns() // 10**7 % 10**6)
 
 
