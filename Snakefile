@@ -14,6 +14,7 @@ include: "rules/prefilter.smk"
 include: "rules/profile.smk"
 include: "rules/score.smk"
 include: "rules/survival.smk"
+include: "rules/lowered.smk"
 include: "rules/report.smk"
 include: "rules/hooks.smk"
 
@@ -62,6 +63,11 @@ rule prefilter:
 rule survival:
     input:
         wanted(tried),
+
+
+rule lowered:
+    input:
+        wanted(compared_with_lowered),
 
 
 rule profile:

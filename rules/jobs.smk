@@ -1,11 +1,10 @@
 # What a rule depends on, as inputs and params, and how its script is told.
 from ascendbench.provenance import recipes
 from ascendbench.provenance.recipes import SCRIPTS, code, libraries
-from ascendbench.settings import GRADING_SETTINGS
+from ascendbench.settings import GRADING_CONFIGS, GRADING_SETTINGS
 from ascendbench.store.digests import config_digest, task_digest, task_files
 
 PYTHON = sys.executable
-GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml", "cost.yaml")
 
 
 def named(path):

@@ -128,6 +128,22 @@ def test_fp8_is_refused_at_its_line(kernels):
     assert "no fp8" in finding.message and finding.line == line_of(".to(THROUGH)")
 
 
+@pytest.mark.parametrize(
+    ("assembly", "is_refused"), [("add.s64 $0, $1, $1;", True), ("ADD.s64 $0, $1, $1", False)]
+)
+def test_only_a_gpus_inline_assembly_is_refused(assembly, is_refused):
+    ttir = f"""module {{
+      tt.func public @twice(%at: !tt.ptr<i64>) {{
+        %old = tt.load %at : !tt.ptr<i64>
+        %new = tt.elementwise_inline_asm "{assembly}" {{OPTIONS}} %old : i64 -> i64
+        tt.store %at, %new : !tt.ptr<i64>
+        tt.return
+      }}
+    }}""".replace("OPTIONS", 'constraints = "=l,l", packed_element = 1 : i32, pure = true')
+    errors = judge_kernel(Kernel(name="twice", ttir=ttir, parameters=["at"]), chip()).errors
+    assert any("inline assembly" in error.message for error in errors) == is_refused
+
+
 def test_text_that_is_no_ttir():
     (finding,) = check_kernel(Kernel(name="k", ttir="module { nonsense", parameters=[]), chip()).findings
     assert finding.kind == "compile_error"

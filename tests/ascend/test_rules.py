@@ -1,8 +1,8 @@
-import json
 import re
 from pathlib import Path
 
 import pytest
+from checked_scripts import check
 from click.testing import CliRunner
 from reference_data import reference_path
 
@@ -18,15 +18,6 @@ MARKED = {
     if (match := re.search(r"# expect: (\w+)", line))
 }
 ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds"}
-
-
-def check(script, folder):
-    # Inside a test, `tab exec` would take a front-end error that the script catches for an intended one.
-    runner = CliRunner(env={"PYTEST_CURRENT_TEST": None})
-    result = runner.invoke(command, ["--check", "--report", str(folder / "report.json"), str(script)])
-    report = json.loads((folder / "report.json").read_text())
-    assert result.exit_code == report["exit_code"]
-    return report
 
 
 @pytest.fixture(scope="module")

@@ -32,12 +32,16 @@ def test_integers_wrap_and_divide_toward_zero(dtype, data):
         "tl.maximum(x, y) - tl.minimum(x, z) + tl.abs(y)": x.maximum(y) - x.minimum(z) + y.abs(),
         "tl.where((x < y) != (y >= z), x, z)": torch.where((x < y) != (y >= z), x, z),
     }
+    if DIALECT == "ascend" and dtype == torch.int32:
+        expected["x // z"] = (x.float() / z.float()).long().clamp(max=2**31 - 1).int()
     assert_computes(expected, x, y, z)
 
 
 def test_division_by_zero_and_overflow_do_not_trap():
     x, y = torch.tensor([[5, -5, -(2**31), 0], [0, 0, -1, 0]], dtype=torch.int32)
     expected = {"x // y": torch.tensor([-1, -1, -(2**31), -1]), "x % y": torch.tensor([-1, -1, 0, -1])}
+    if DIALECT == "ascend":  # In fp32, and saturating.
+        expected["x // y"] = torch.tensor([2**31 - 1, -(2**31), 2**31 - 1, 0])
     assert_computes(expected, x, y)
 
 
@@ -55,6 +59,8 @@ def test_floats_round_after_every_op(dtype, data):
         "tl.maximum(x, y, propagate_nan=tl.PropagateNan.ALL)": x.maximum(y),
         "(x < y) ^ (x != z) ^ (y >= z) ^ (x == y)": (x < y) ^ (x != z) ^ (y >= z) ^ (x == y),
     }
+    if DIALECT == "ascend" and dtype == torch.bfloat16:  # But for a chain of them.
+        expected["x * y + z"] = (x.float() * y.float() + z.float()).bfloat16()
     assert_computes(expected, x, y, z)
 
 
@@ -62,7 +68,9 @@ def test_a_narrow_fma_rounds_once():
     # The product lies halfway between two numbers, and an addend far below it decides.
     x, y, z = torch.tensor([[1.125] * 2, [1.8125] * 2, [2.0**-90, -(2.0**-90)]], dtype=torch.bfloat16)
     assert Fraction(1.125) * Fraction(1.8125) == (Fraction(2.046875) + Fraction(2.03125)) / 2
-    assert_computes({"tl.fma(x, y, z)": torch.tensor([2.046875, 2.03125], dtype=torch.bfloat16)}, x, y, z)
+    # On Ascend it is a product and a sum in fp32, which loses that addend.
+    expected = [2.046875 if DIALECT == "gpu" else 2.03125, 2.03125]
+    assert_computes({"tl.fma(x, y, z)": torch.tensor(expected, dtype=torch.bfloat16)}, x, y, z)
 
 
 @seeded

@@ -35,7 +35,8 @@ def test_a_numerical_slip_fails_the_case_that_is_there_for_it(grader, edit, hide
     assert failed_cases(verdict) == [shows_it]
     assert (verdict.correctness_status, verdict.coverage, verdict.fallback_detected) == ("fail", 0.5, False)
     report = r"\d+ of \d+ elements are wrong; worst at \[\d+, \d+\]: got \S+, expected \S+, limit [\d.e-]+\."
-    assert re.fullmatch(f"case {shows_it}: output: {report}", error.message)
+    where = rf"They lie everywhere\. Program \d+ stored the worst at line {error.line}\."
+    assert re.fullmatch(f"case {shows_it}: output: {report} {where}", error.message)
 
 
 def test_an_unwritten_last_row_reads_as_nan(grader):
@@ -143,7 +144,9 @@ def test_a_verdict_repeats_exactly_and_follows_the_secret(grader, monkeypatch):
     first = verdict()
     assert verdict().model_dump_json() == first.model_dump_json()
     moved = verdict(("MAX_BLOCK = ", "# A comment moves every line.\nMAX_BLOCK = "))
-    assert (moved.hashes["trace"], moved.reason) == (first.hashes["trace"], first.reason)
+    line = first.errors[0].line
+    lower = first.reason.replace(f":{line}:", f":{line + 1}:").replace(f"line {line}", f"line {line + 1}")
+    assert (moved.hashes["trace"], moved.reason) == (first.hashes["trace"], lower)
     monkeypatch.setenv("TAB_SECRET", "another")
     other = verdict()
     assert other.hashes["trace"] == first.hashes["trace"] and other.reason != first.reason

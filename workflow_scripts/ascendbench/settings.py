@@ -18,6 +18,8 @@ from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
 
 DEFAULT_SECRET = "public"
+# The files of `config/` that a verdict depends on.
+GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml", "cost.yaml")
 # Those that can change a verdict, beside the secret.
 GRADING_SETTINGS = ("soc", "hidden_cases", "limits", "require_full_isolation")
 # JSON, which carries the settings to each job, has no infinity.

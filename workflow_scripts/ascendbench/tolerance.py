@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from ascendbench.tolerance_classes import ToleranceClass, tolerances
+from ascendbench.whereabouts import Whereabouts
 
 _SLAB_ELEMENTS = 1 << 18
 _INTEGERS = {1: torch.int8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -27,6 +28,8 @@ class Comparison:
     # The largest error as a multiple of its limit: how near a pass came to failing.
     worst_ratio: float = 0.0
     worst_index: tuple[int, ...] | None = None
+    # A sentence on where the bad elements lie, if there are several.
+    where: str = ""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -48,7 +51,7 @@ def compare(
     rule = tolerances().named(tolerance)
     if actual.shape != expected.shape:
         return Comparison(False, f"has shape {list(actual.shape)}, expected {list(expected.shape)}")
-    tally = _Tally(rule, narrowest, row_axes)
+    tally = _Tally(rule, narrowest, row_axes, Whereabouts(actual.shape))
     for corner, part in _slabs(actual.shape, row_axes):
         mask = None if defined is None else defined.expand(actual.shape)[part]
         tally.add(corner, actual[part], expected[part], mask)
@@ -69,6 +72,7 @@ class _Tally:
     rule: ToleranceClass
     narrowest: torch.dtype | None
     row_axes: int
+    whereabouts: Whereabouts
     compared: int = 0
     # How many elements are past their limit, and how many differ at all.
     bad: int = 0
@@ -105,7 +109,10 @@ class _Tally:
         same = (got == nearest) | (got.isnan() & nearest.isnan())
         # NaN and infinity must sit in the same places, whatever the limit.
         ratio = (error / limit).where(got.isfinite() & nearest.isfinite(), math.inf).where(~same, 0.0)
-        self.bad += int((ratio > 1).count_nonzero())
+        if len(bad := at[(ratio > 1).numpy()]):
+            self.bad += len(bad)
+            indices = np.unravel_index(bad, actual.shape) if corner else ()
+            self.whereabouts.add(list(map(operator.add, corner, indices)))
         self.off += int(ratio.count_nonzero())
         if float(ratio[worst := int(ratio.argmax())]) > self.worst_ratio:
             self.worst_ratio = float(ratio[worst])
@@ -145,7 +152,8 @@ class _Tally:
                 f"{self.bad} of {compared} elements are wrong; {example}, "
                 f"limit {'one step' if self.rule.off_by_one_share else bound}{hint}"
             )
-            return Comparison(False, reason, compared, self.bad, self.worst_ratio, index)
+            where = str(self.whereabouts) if self.bad > 1 else ""
+            return Comparison(False, reason, compared, self.bad, self.worst_ratio, index, where)
         if self.rule.off_by_one_share and self.off:
             off, most = self.off, math.ceil(self.rule.off_by_one_share * compared)
             reason = f"{off} of {compared} codes are one step off; {example}, limit {most} such codes"

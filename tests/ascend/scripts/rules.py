@@ -87,7 +87,7 @@ def sums(x, out, count):
         narrow += tile  # expect: narrow_accumulator
         wide += tile
         largest = tl.maximum(largest, tile + tile).to(tl.float16)
-    total = tl.sum(narrow)  # expect: narrow_accumulator
+    total = tl.sum(narrow)
     tl.store(out + lanes, total + tl.sum(wide) + largest)
 
 

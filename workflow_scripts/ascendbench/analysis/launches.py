@@ -6,13 +6,20 @@ from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.compiler import Compiler, Fit
+from ascendbench.ascend.diagnosis import Diagnosis, Respecialise
 from ascendbench.ascend.kernel_rules import judge_kernel
-from ascendbench.ascend.launch_rules import BatchWatch, Call, grid_findings
+from ascendbench.ascend.launch_rules import Call, grid_findings
+from ascendbench.ascend.recompiles import BatchWatch
 from ascendbench.chips import Chip
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.toolchain.flags import flags_for
 from ascendbench.toolchain.installation import Toolchain
+from ascendbench.ttir.dialect import in_ascend_dialect
+
+# For each tool, on each variant that a diagnosis tries.
+_VARIANT_SECONDS = 30
 
 
 class Build(NamedTuple):
@@ -29,9 +36,18 @@ class Build(NamedTuple):
 class Analysis:
     """Grading, tuning and `tab exec` all ask this. `seconds` is the limit for each run of a tool."""
 
-    def __init__(self, chip: Chip, toolchain: Toolchain, seconds: int, threads: int = 1) -> None:
+    def __init__(
+        self,
+        chip: Chip,
+        toolchain: Toolchain,
+        seconds: int,
+        threads: int = 1,
+        respecialise: Respecialise | None = None,
+    ) -> None:
         self.chip, self._toolchain, self._seconds, self._threads = chip, toolchain, seconds, threads
+        self._respecialise = respecialise
         self._fits: dict[Hashable, Fit] = {}
+        self._diagnoses: dict[Hashable, list[Finding]] = {}
         self._batches = BatchWatch()
 
     def compile_all(self, builds: Iterable[Build]) -> None:
@@ -50,12 +66,39 @@ class Analysis:
             )
         return self._fits[build.key]
 
+    def as_run(self, build: Build) -> Kernel:
+        """The kernel for the executor, with the masks marked that the compiler drops."""
+        accesses = self.fit(build).compilation.accesses
+        dropped = (position for position, access in accesses.items() if access.touches_all_lanes)
+        return build.kernel.with_ttir(in_ascend_dialect(build.kernel.ttir, dropped))
+
     def refusal(self, builds: Iterable[Build]) -> Finding | None:
         """Why a device's autotuner would drop the configuration that launches these, if it would."""
         return next((error for build in builds for error in self.fit(build).errors), None)
 
-    def findings(self, call: Call) -> Iterator[Finding]:
+    def findings(self, call: Call, *, once_a_fault: bool = False) -> Iterator[Finding]:
         """Ask in the order of the launches, since one rule compares each with those before."""
-        yield from self.fit(Build(call.kernel, call.all_blocks_parallel)).findings
+        yield from self.diagnosed(Build(call.kernel, call.all_blocks_parallel), once_a_fault=once_a_fault)
         yield from grid_findings(call, self.chip)
         yield from self._batches.see(call)
+
+    def diagnosed(self, build: Build, *, once_a_fault: bool = False) -> list[Finding]:
+        """The fit's findings, with the line and the cure that further compiles give the compiler's errors.
+
+        With `once_a_fault`, a specialisation that fails as an earlier one did only gets that one's line.
+        """
+        fit = self.fit(build)
+        if not (fit.compilation.error or fit.compilation.overflows):
+            return fit.findings
+        fault = build.kernel.name, fit.compilation.error, *fit.compilation.overflows, fit.findings[0].line
+        if build.key not in self._diagnoses and once_a_fault and fault in self._diagnoses:
+            moved = zip(fit.findings, self._diagnoses[fault], strict=False)
+            found = [own.model_copy(update={"file": first.file, "line": first.line}) for own, first in moved]
+        else:
+            if build.key not in self._diagnoses:
+                flags = flags_for(build.kernel.options, self.chip, build.all_blocks_parallel)
+                compiler = Compiler(flags, self._toolchain, min(self._seconds, _VARIANT_SECONDS))
+                diagnosis = Diagnosis(build.kernel, fit, self.chip, compiler, self._respecialise)
+                self._diagnoses[build.key] = self._diagnoses[fault] = diagnosis.errors()
+            found = self._diagnoses[build.key]
+        return found + fit.findings[len(found) :]

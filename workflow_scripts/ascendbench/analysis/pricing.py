@@ -16,7 +16,8 @@ from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.cost.hivm import Unpriceable
+from ascendbench.corpus.work import work_of
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import HostWork
 from ascendbench.cost.sampling import sample_counts
 from ascendbench.cost.work import LaunchWork, launch_work
@@ -24,6 +25,8 @@ from ascendbench.executor.addresses import storage_key
 from ascendbench.executor.counts import Counts
 from ascendbench.executor.launch import BadArguments, Options, launch
 from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.kernel import Kernel
+from ascendbench.schemas.shapes import CaseWork
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Constant, Launch, PlainStep, Tuned, View, launches_of, views_of
@@ -119,7 +122,7 @@ class CasePricer:
         return HostWork(sum(map(_bytes_of, sources)), _bytes_of(target), warm)
 
     def _launch_work(self, step: Launch) -> LaunchWork | HostWork | Finding:
-        kernel = self.analysis.trace.kernels[step.kernel]
+        kernel = self._kernel(step)
 
         def sampled() -> list[Counts]:
             # Configurations are sampled side by side, and none may see another's updates.
@@ -161,7 +164,7 @@ class CasePricer:
         if indices.isdisjoint(view.buffer for item in later.every_step() for view in views_of(item)):
             self._is_exact = False
             return
-        kernel = self.analysis.trace.kernels[step.kernel]
+        kernel = self._kernel(step)
         try:
             launch(
                 kernel.ttir,
@@ -172,14 +175,18 @@ class CasePricer:
         except FindingError:
             self._is_exact = False
 
+    def _kernel(self, step: Launch) -> Kernel:
+        return self.analysis.as_run(self.analysis.trace.kernels[step.kernel], step.all_blocks_parallel)
+
     def _written(self, step: Launch) -> list[View]:
         positions = writes(parse(self.analysis.trace.kernels[step.kernel].ttir)).arguments
         return [item for n, item in enumerate(step.arguments) if n in positions and isinstance(item, View)]
 
 
-def public_inputs(task: Task, case: Case) -> Placed:
-    """No secret enters them, so a prediction is the same for everyone."""
-    return Placed.of(task.build(case, None), task.spec.host_readable)
+def public_inputs(task: Task, case: Case) -> tuple[Placed, CaseWork]:
+    """With the work that they demand. No secret enters them, so a prediction is the same for everyone."""
+    inputs = task.build(case, None)
+    return Placed.of(inputs, task.spec.host_readable), work_of(task, case, inputs)
 
 
 def _bytes_of(view: View) -> int:

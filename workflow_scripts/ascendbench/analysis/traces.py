@@ -2,42 +2,84 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from ascendbench.analysis.launches import Analysis, Build
 from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.diagnosis import Respecialise
 from ascendbench.ascend.launch_rules import Call, Operand, grid_findings, tuning_findings
 from ascendbench.chips import chip
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.schemas.verdict import DroppedConfiguration, KernelResult
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.toolchain.installation import Toolchain
+from ascendbench.trace.files import Recording
 from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned, View, launches_of
+from ascendbench.ttir.dialect import in_ascend_dialect
 from ascendbench.ttir.ir import Location, finding_at
 
 
-def call_of(trace: Trace, step: Launch) -> Call:
+def call_of(trace: Trace, step: Launch, tuned: Collection[str] = ()) -> Call:
     def operand(view: View) -> Operand:
         size = DTYPES[view.dtype].itemsize
-        return Operand((view.buffer, view.offset * size), size, tuple(view.shape))
+        return Operand((view.buffer, view.offset * size), size, tuple(view.shape), tuple(view.strides))
 
     tensors = {
         position: operand(item) for position, item in enumerate(step.arguments) if isinstance(item, View)
     }
-    return Call(trace.kernels[step.kernel], step.grid, tensors, step.all_blocks_parallel, _location(step))
+    return Call(
+        trace.kernels[step.kernel], step.grid, tensors, step.all_blocks_parallel, _location(step), tuned
+    )
+
+
+@dataclass
+class Runnable(Recording):
+    """A recording for the executor: its kernels are as a card would run them."""
+
+    # By kernel, for those that were compiled.
+    fits: dict[int, Fit] = field(default_factory=dict)
 
 
 class TraceAnalysis:
-    def __init__(self, trace: Trace, settings: Settings, toolchain: Toolchain, threads: int) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        settings: Settings,
+        toolchain: Toolchain,
+        threads: int,
+        respecialise: Respecialise | None = None,
+    ) -> None:
         self.trace, self.chip = trace, chip(settings.soc)
-        self._analysis = Analysis(self.chip, toolchain, settings.limits.compile_seconds, threads)
+        self._analysis = Analysis(
+            self.chip, toolchain, settings.limits.compile_seconds, threads, respecialise
+        )
         # By the `id` of each choice that was dropped here.
         self._reasons: dict[int, Finding] = {}
 
     def fit(self, step: Launch) -> Fit:
         return self._analysis.fit(self._build(step))
+
+    def fit_of(self, kernel: Kernel, all_blocks_parallel: bool) -> Fit:
+        return self._analysis.fit(Build(kernel, all_blocks_parallel))
+
+    def as_run(self, kernel: Kernel, all_blocks_parallel: bool) -> Kernel:
+        return self._analysis.as_run(Build(kernel, all_blocks_parallel))
+
+    def runnable(self, recording: Recording) -> Runnable:
+        """`recording` is that of this trace. Configurations that have been dropped are not compiled."""
+        kernels = [kernel.with_ttir(in_ascend_dialect(kernel.ttir)) for kernel in self.trace.kernels]
+        steps = {step.kernel: step for case in recording.trace.cases for step in case.usable_launches()}
+        self._analysis.compile_all(map(self._build, steps.values()))
+        for number, step in steps.items():
+            kernels[number] = self._analysis.as_run(self._build(step))
+        trace = recording.trace.model_copy(update={"kernels": kernels})
+        return Runnable(
+            trace, recording.constants, {number: self.fit(step) for number, step in steps.items()}
+        )
 
     def drop(self, choice: Choice, reason: Finding | None) -> None:
         """Replay and the device runner then pass it over. Its first reason stands."""
@@ -108,16 +150,16 @@ class TraceAnalysis:
     def _build(self, step: Launch) -> Build:
         return Build(self.trace.kernels[step.kernel], step.all_blocks_parallel)
 
-    def _launched(self, steps: Iterable[object]) -> list[Finding]:
-        calls = (call_of(self.trace, step) for step in launches_of(steps))
-        return [finding for call in calls for finding in self._analysis.findings(call)]
+    def _launched(self, steps: Iterable[object], tuned: Collection[str] = ()) -> list[Finding]:
+        calls = (call_of(self.trace, step, tuned) for step in launches_of(steps))
+        return [finding for call in calls for finding in self._analysis.findings(call, once_a_fault=True)]
 
     def _tuned(self, step: Tuned) -> Iterator[Finding]:
         if not step.usable:
             yield self._none_left(step)
             return
         # A device tries them all, so any error counts. It keeps the best, so a warning must hold for all.
-        each = [self._launched(choice.steps) for choice in step.usable]
+        each = [self._launched(choice.steps, choice.config) for choice in step.usable]
         shared = set.intersection(*({(item.kind, item.line) for item in findings} for findings in each))
         for findings in each:
             yield from (
@@ -130,6 +172,9 @@ class TraceAnalysis:
     def _none_left(self, step: Tuned) -> Finding:
         choice = step.choice(0)
         first = self.reason(step, choice)
+        for launch in launches_of(choice.steps):
+            if self.fit(launch).errors[:1] == [first]:
+                first = self._analysis.diagnosed(self._build(launch), once_a_fault=True)[0]
         message = (
             f"no autotune configuration of {step.kernel} is usable. With {choice.config}: {first.message}"
         )

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
+from ascendbench.ascend.alignment import unaligned_buffers
 from ascendbench.ascend.compiler import SECONDS, Fit, check_kernel
 from ascendbench.chips import Chip
+from ascendbench.executor.linearity import Course, courses_of
 from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.toolchain.installation import Toolchain
-from ascendbench.ttir.ir import Module, Op, Value, walk
+from ascendbench.ttir.dialect import addition_of_booleans, in_ascend_dialect
+from ascendbench.ttir.ir import Location, Module, Op, Value, finding_at, walk
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import Type
 
 CUBE_EDGE = 16
+ALIGNMENT = 32
+_SCALAR_REPORT = "https://github.com/triton-lang/triton-ascend/issues/2364"
+# Its instructions are in capitals, as `ADD.s64`. Those of PTX are not.
+_ASCEND_ASSEMBLY = re.compile(r"\s*[A-Z]{2,}\b")
 _HALVES = ("f16", "bf16")
 _UNSIGNED_OPS = tuple(f"arith.{name}" for name in ("divui", "remui", "shrui", "maxui", "minui", "uitofp"))
 _UNSIGNED_COMPARISONS = {"ult", "ule", "ugt", "uge"}
@@ -41,17 +49,17 @@ def judge_kernel(
     )
     if any(error.kind == "compile_error" for error in fit.errors):
         return fit  # The rules below rely on MLIR's having verified the ops.
-    scalar = [
-        op.finding(
-            "scalar_access",
-            f"the compiler turns this {op.name[3:]} into a loop over single elements. Make the last axis "
-            "contiguous: keep %, // and loaded indices out of it, or load whole rows and use tl.gather.",
-            warning=True,
-        )
-        for op in main_accesses(module)
-        if op.location in fit.scalar_accesses
-    ]
-    fit.findings += unique([*scalar, *_narrow_sums(module), *_odd_dots(module), *_unsigned(module)])
+    fit.findings += unique(
+        [
+            *unaligned_buffers(fit.schedule, fit.lines),
+            *_narrow_scalars(module, kernel, fit.lines.get(1)),
+            *_element_loops(module, fit),
+            *_narrow_sums(parse(in_ascend_dialect(kernel.ttir))),
+            *_boolean_sums(module),
+            *_odd_dots(module),
+            *_unsigned(module),
+        ]
+    )
     return fit
 
 
@@ -70,8 +78,8 @@ def _lacking(module: Module, kernel: Kernel, chip: Chip) -> Iterator[Finding]:
     first: dict[str, Op] = {}
     for op in module.walk():
         elements = {value.type.element for value in (*op.operands, *op.results)}
-        if op.name == "tt.elementwise_inline_asm":
-            first.setdefault("inline assembly. Write it with tl's own ops", op)
+        if op.name == "tt.elementwise_inline_asm" and not _ASCEND_ASSEMBLY.match("".join(op.words[:1])):
+            first.setdefault("inline assembly for a GPU. Write it with tl's own ops", op)
         if op.name == "arith.constant":
             continue  # It has no line of its own, and whatever uses it has.
         if "f64" in elements:
@@ -80,6 +88,63 @@ def _lacking(module: Module, kernel: Kernel, chip: Chip) -> Iterator[Finding]:
             first.setdefault("fp8. Pass the tensor as bytes, and convert with integer ops", op)
     for what, op in first.items():
         yield op.finding("compile_error", f"{kernel.name} does not compile: {chip.name} has no {what}.")
+
+
+def _narrow_scalars(module: Module, kernel: Kernel, definition: Location | None) -> Iterator[Finding]:
+    for name, value in zip(kernel.parameters, module.entry.parameters, strict=False):
+        if value.type.element in _HALVES and value.users:
+            message = (
+                f"the argument {name} is declared as a 16-bit float, but triton-ascend's launcher sends "
+                f"the four bytes of an fp32, so a card reads a wrong value ({_SCALAR_REPORT}). "
+                "Pass it as fp32, and cast it in the kernel."
+            )
+            yield finding_at(definition, "scalar_type", message)
+        elif value.type.element in ("i8", "i16"):
+            message = (
+                f"the argument {name} is declared as an integer of {value.type.bits} bits, for which "
+                "triton-ascend cannot build a launcher. Pass it as int32, and cast it in the kernel."
+            )
+            yield finding_at(definition, "scalar_type", message)
+
+
+def _element_loops(module: Module, fit: Fit) -> Iterator[Finding]:
+    for op in main_accesses(module):
+        if not (compiled := fit.access(op.position)).is_element_loop:
+            continue
+        tile, along_row = accessed_tile(op), courses_of(op.operands[0])[-1:]
+        if along_row != (Course.UNIT,):
+            cause = (
+                ". Make the last axis contiguous: keep %, // and loaded indices out of it, "
+                "or load whole rows and use tl.gather"
+            )
+        elif compiled.has_irregular_mask and op.name == "tt.store":
+            cause = (
+                ", because its rows are gathered and its mask is not made of bounds alone, as when a row's "
+                "mask comes from data. Drop that part of the mask and send those rows to a spare one, or "
+                "store row by row under an `if`"
+            )
+        elif tile.shape[-1] * tile.element_bytes % ALIGNMENT:
+            cause = (
+                f", because its rows are gathered and are no multiple of {ALIGNMENT} bytes. "
+                f"Widen the tile to a multiple of {ALIGNMENT // tile.element_bytes} columns"
+            )
+        else:
+            cause = (
+                ", because it cannot follow how the rows' addresses are made. Compute them inside the loop, "
+                "as a base plus tl.arange, with no tl.where and no reshape"
+            )
+        message = f"the compiler turns this {op.name[3:]} into a loop over single elements{cause}."
+        yield op.finding("scalar_access", message, warning=True)
+
+
+def _boolean_sums(module: Module) -> Iterator[Finding]:
+    for op in module.walk():
+        if op.name == "tt.reduce" and addition_of_booleans(op):
+            message = (
+                "this sums booleans. triton-ascend does not widen them, so the result is 0 or 1 and no "
+                "count. Convert with .to(tl.int32) first, or write tl.max if you mean any."
+            )
+            yield op.finding("bool_sum", message, warning=True)
 
 
 def _narrow_sums(module: Module) -> Iterator[Finding]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 
-from ascendbench.ascend.kernel_rules import accessed_tile, main_accesses
+from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.kernel_rules import ALIGNMENT, accessed_tile, main_accesses
+from ascendbench.ascend.miscompiles import Sight, known_miscompiles
 from ascendbench.chips import Chip, Unit
 from ascendbench.executor.counts import Counts
 from ascendbench.schemas.findings import Finding
@@ -18,9 +19,9 @@ from ascendbench.ttir.parser import parse
 
 MAX_PROGRAMS = 65_535
 PROGRAMS_PER_CORE = 16
-ALIGNMENT = 32
 # Fewer runs than this cost nothing that a profile would show.
 _LEAST_RUNS = 32
+_BARRIER_REPORT = "https://github.com/triton-lang/triton-ascend/issues/1738"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,19 @@ class Operand:
     start: Hashable
     element_bytes: int
     shape: tuple[int, ...]
+    # In elements. Empty for a contiguous tensor.
+    strides: tuple[int, ...] = ()
+
+    @property
+    def has_ragged_rows(self) -> bool:
+        """Whether some of its rows start off a boundary, whatever a kernel does."""
+        pitches = [
+            stride
+            for stride, extent in zip(self.strides, self.shape, strict=False)
+            if min(stride, extent) > 1
+        ]
+        lengths = self.shape[-1:] if len(self.shape) > 1 else ()
+        return any(count * self.element_bytes % ALIGNMENT for count in (*lengths, *pitches))
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,8 @@ class Call:
     all_blocks_parallel: bool = False
     # The host's line that launches it.
     location: Location | None = None
+    # The constexprs that an autotuner chose.
+    tuned: Collection[str] = ()
 
     def finding(self, kind: str, message: str, *, warning: bool = False) -> Finding:
         return finding_at(self.location, kind, message, warning=warning)
@@ -52,6 +68,7 @@ def grid_findings(call: Call, chip: Chip) -> Iterator[Finding]:
     unit: Unit = "cube" if any(op.name == "tt.dot" for op in parse(call.kernel.ttir).walk()) else "vector"
     cores = "num_aicore" if unit == "cube" else "num_vectorcore"
     advice = f"Launch {cores} programs, and loop over the work inside the kernel."
+    yield from _barriers(call, chip, unit)
     if min(call.grid) < 1:
         message = (
             f"{launched}, and an empty grid aborts the process on a device. Skip the launch on the host."
@@ -67,6 +84,25 @@ def grid_findings(call: Call, chip: Chip) -> Iterator[Finding]:
             f"{launched}: {programs:,} programs for {chip.cores(unit)} {unit} cores, each paying to start."
         )
         yield call.finding("many_programs", f"{message} {advice}", warning=True)
+
+
+def _barriers(call: Call, chip: Chip, unit: Unit) -> Iterator[Finding]:
+    programs, cores = math.prod(call.grid), chip.cores(unit)
+    for op in parse(call.kernel.ttir).walk():
+        if op.name != "tt.custom" or op.words[:1] != ["sync_block_all"]:
+            continue
+        if programs > cores:
+            message = (
+                f"this barrier waits for all {programs:,} programs, but only {cores} run at once, one on "
+                f"each {unit} core. Launch at most {cores} and loop over the work, or split the kernel here."
+            )
+            yield op.finding("barrier", message)
+        elif unit == "vector" and "all_vector" not in op.attributes.get("str_args", []) and programs > 1:
+            message = (
+                "this barrier also waits for the cube cores, which a kernel with no tl.dot does not start. "
+                f'That is reported to hang ({_BARRIER_REPORT}). Use the mode "all_vector".'
+            )
+            yield op.finding("barrier", message, warning=True)
 
 
 def tuning_findings(call: Call, restored: Collection[str]) -> Iterator[Finding]:
@@ -87,21 +123,21 @@ def tuning_findings(call: Call, restored: Collection[str]) -> Iterator[Finding]:
         yield call.finding("autotune_in_place", message, warning=True)
 
 
-def access_findings(call: Call, counts: Counts) -> Iterator[Finding]:
+def access_findings(call: Call, fit: Fit, counts: Counts) -> Iterator[Finding]:
+    """The call's kernel is the one that the executor ran."""
     module = parse(call.kernel.ttir)
     # Rows of an odd length are misaligned whatever the kernel does, and a pointer table hides their length.
     has_table = uses_addresses(module)
-    ragged = {
-        tensor.element_bytes
-        for tensor in call.tensors.values()
-        if len(tensor.shape) > 1 and tensor.shape[-1] * tensor.element_bytes % ALIGNMENT
-    }
+    ragged = {tensor.element_bytes for tensor in call.tensors.values() if tensor.has_ragged_rows}
+    yield from known_miscompiles(Sight(module, fit, counts))
     for op in main_accesses(module):
         access, tile = counts.accesses.get(op), accessed_tile(op)
         if access is None or access.runs < _LEAST_RUNS:
             continue
         # A tile of several axes may well be contiguous along another one than its last.
         is_row = tile.size in tile.shape
+        if fit.access(op.position).is_element_loop:
+            continue  # That has its own warning, with the cause.
         if is_row and access.runs == access.lanes >= _LEAST_RUNS * counts.executions[op]:
             message = (
                 f"no two lanes of this {op.name[3:]} are neighbours in memory, so each moves on its own. "
@@ -119,49 +155,3 @@ def access_findings(call: Call, counts: Counts) -> Iterator[Finding]:
                 f"{ALIGNMENT // tile.element_bytes} elements."
             )
             yield op.finding("misaligned_access", message, warning=True)
-
-
-class BatchWatch:
-    """Finds a `constexpr` that grows with a tensor's first axis, in launches that agree on all other axes."""
-
-    def __init__(self) -> None:
-        self._first: dict[Hashable, Call] = {}
-
-    def see(self, call: Call) -> Iterator[Finding]:
-        tensors = _by_name(call)
-        model = (
-            call.kernel.name,
-            *((name, item.element_bytes, item.shape[1:]) for name, item in tensors.items()),
-        )
-        for name, value in call.kernel.constexprs.items():
-            if not isinstance(value, int) or isinstance(value, bool) or value < 2:
-                continue
-            earlier = self._first.setdefault((model, name), call)
-            before = earlier.kernel.constexprs[name]
-            if not isinstance(before, int) or before == value or _may_be_bucketed(name, earlier, call):
-                continue
-            for key, tensor in _by_name(earlier).items():
-                then, now = tensor.shape[:1], tensors[key].shape[:1]
-                if then and now and then[0] and Fraction(now[0], then[0]) == Fraction(value, before):
-                    message = (
-                        f"{call.kernel.name}'s constexpr {name} went from {before} to {value} as {key} "
-                        f"went from {then[0]} to {now[0]} rows, so each batch size compiles anew. "
-                        "Make it a plain argument."
-                    )
-                    yield call.finding("batch_constexpr", message, warning=True)
-                    break
-
-
-def _by_name(call: Call) -> dict[str, Operand]:
-    return {call.kernel.parameters[position]: tensor for position, tensor in call.tensors.items()}
-
-
-def _may_be_bucketed(name: str, *calls: Call) -> bool:
-    """A tile that is rounded up to a power of two has few sizes, and must be a `constexpr`."""
-
-    def is_such_a_tile(kernel: Kernel) -> bool:
-        value = kernel.constexprs[name]
-        ranges = (op for op in parse(kernel.ttir).walk() if op.name == "tt.make_range")
-        return any(op.result.type.size == value and op.result.type.size.bit_count() == 1 for op in ranges)
-
-    return all(is_such_a_tile(call.kernel) for call in calls)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ import click
 from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 
 if TYPE_CHECKING:
+    from ascendbench.grading.debugging import Focus
     from ascendbench.grading.session import Grader
     from ascendbench.schemas.verdict import Verdict
 
@@ -25,6 +27,12 @@ if TYPE_CHECKING:
 @click.option("--watch", is_flag=True, help="Grade again each time the file is saved, until Ctrl-C.")
 @click.option("--fresh", is_flag=True, help="Grade it even if the cache has its verdict.")
 @click.option("--quick", is_flag=True, help="Do not run the performance cases. Such a pass is never scored.")
+@click.option("--case", metavar="ID", help="Run only this case. Such a pass is never scored.")
+@click.option(
+    "--dump",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save inputs, expected and actual outputs here: of --case, or of each public case that fails.",
+)
 @_options.config
 def command(
     task: str,
@@ -35,6 +43,8 @@ def command(
     watch: bool,
     fresh: bool,
     quick: bool,
+    case: str | None,
+    dump: Path | None,
     config_file: Path | None,
 ) -> None:
     """Grade one port. TASK is an id, a unique prefix of one, or the path of a task's folder."""
@@ -51,13 +61,17 @@ def command(
         raise click.UsageError("--out names the solution itself, which would be lost.")
     if quick and backend != "cpu":
         raise click.UsageError("Only a port with a full grade goes to a card, so --quick takes no --backend.")
+    if (case is not None or dump) and (watch or backend != "cpu"):
+        raise click.UsageError(
+            "--case and --dump grade once on the CPU, so they take no --watch or --backend."
+        )
     if watch:
         if backend != "cpu":
             raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
         return watch_file(folder, solution, settings, out, fresh, quick)
-    backend = usable_backend(backend, settings.device)
+    backend, started = usable_backend(backend, settings.device), time.time()
     with Grader(settings, threads=len(os.sched_getaffinity(0)), fresh=fresh, quick=quick) as grader:
-        verdict = grader.grade_file(folder, solution)
+        verdict = grader.grade_file(folder, solution, _focus(case, dump))
         if backend != "cpu" and verdict.passed:
             verdict = _on_device(grader, folder, solution, verdict, backend)
     if grader.recalled:
@@ -65,9 +79,28 @@ def command(
             "This port was graded before, so the verdict is the cache's. --fresh grades it again.", err=True
         )
     show(verdict)
+    if dump:
+        _list_dumps(dump, verdict, started)
     if out:
         write_json(out, verdict.model_dump())
     sys.exit(INCONCLUSIVE if verdict.inconclusive else PASSED if verdict.passed else REJECTED)
+
+
+def _focus(case: str | None, dump: Path | None) -> Focus | None:
+    if case is None and not dump:
+        return None
+    from ascendbench.grading.debugging import Focus
+
+    if dump:
+        dump.mkdir(parents=True, exist_ok=True)
+    return Focus(case, dump and dump.absolute())
+
+
+def _list_dumps(dump: Path, verdict: Verdict, since: float) -> None:
+    folders = (dump / result.shape_id for result in verdict.shape_results + verdict.performance_results)
+    # A file system's clock may be a second coarser.
+    saved = [str(path) for path in folders if path.is_dir() and path.stat().st_mtime >= since - 1]
+    click.echo(f"Saved in {', '.join(saved)}." if saved else "No public case has values to dump.", err=True)
 
 
 def _on_device(grader: Grader, task: Path, solution: Path, verdict: Verdict, backend: str) -> Verdict:

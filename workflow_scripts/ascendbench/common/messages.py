@@ -1,6 +1,7 @@
 """Makes a stranger's words safe to print."""
 
 
-def printable(text: str) -> str:
+def printable(text: str, *, keep_spaces: bool = False) -> str:
     """One line, with no character that a terminal would obey."""
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    line = "".join(char if char.isprintable() else " " for char in text)
+    return line if keep_spaces else " ".join(line.split())

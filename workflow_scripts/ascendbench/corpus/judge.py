@@ -71,8 +71,10 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
         result = compare_output(task, before, key, actual, wanted)
         judgement.worst_ratio = max(judgement.worst_ratio, result.worst_ratio)
         if not result:
-            judgement.fail("wrong_result", f"{key}: {result.reason}.")
-            judgement.wrong += [] if result.worst_index is None else [actual[result.worst_index]]
+            judgement.fail("wrong_result", f"{key}: {result.reason}.{result.where and ' '}{result.where}")
+            if result.worst_index is not None:
+                judgement.wrong.append(actual[result.worst_index])
+                judgement.about_wrong.append(judgement.findings[-1])
         if key not in before:
             continue
         if not is_same_memory(actual, after[key]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
@@ -58,6 +59,13 @@ class Case(Model):
 
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
     id: str = Field(pattern=r"^[a-z0-9_]+$")
+
+    @property
+    def label(self) -> str:
+        """A case that the secret drew is in no file, so its id alone would say nothing."""
+        if not re.fullmatch(r"(hidden|between)_\d+", self.id):
+            return self.id
+        return f"{self.id} ({', '.join(f'{name}={value}' for name, value in self.params.items())})"
 
     @property
     def params(self) -> dict[str, Any]:
@@ -139,6 +147,9 @@ class TaskSpec(Model):
     def in_place(self) -> list[str]:
         """An input that is updated in place comes back under its own key."""
         return [key for key in self.outputs if key in self.inputs]
+
+    def is_public(self, case: Case) -> bool:
+        return case in self.cases or case in self.performance
 
     @model_validator(mode="after")
     def _consistent(self) -> TaskSpec:

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable
 
 from ascendbench.cost.assembly import UNKNOWN, Assembly, Number, Opcode, Register
-from ascendbench.cost.hivm import Node
+from ascendbench.toolchain.hivm import Node
 
 # In units of a plain op, from the simulator's tables.
 _MULTIPLY, _DIVIDE = 2, 20

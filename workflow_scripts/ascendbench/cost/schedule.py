@@ -5,15 +5,18 @@ from __future__ import annotations
 import functools
 from dataclasses import dataclass
 
-from ascendbench.cost.hivm import Unpriceable, read_functions
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.steps import Step
 from ascendbench.cost.translation import CoreCode, translate
 from ascendbench.schemas.prediction import Family
+from ascendbench.toolchain.hivm import read_functions
 from ascendbench.toolchain.pipeline import unpacked
+from ascendbench.ttir.types import UnreadableIR
 
 # A cube core has two vector cores. They run the same code, so one is simulated.
 VECTOR_PARTNERS = 2
 _UNREADABLE = (
+    UnreadableIR,
     ValueError,
     LookupError,
     TypeError,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ascendbench.cost.hivm import Unpriceable
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.schedule import Schedule
 from ascendbench.cost.steps import AMOUNTS
 from ascendbench.cost.translation import CoreCode, Guess

@@ -10,9 +10,9 @@ import math
 from dataclasses import replace
 
 from ascendbench.cost.assembly import Assembly, Number, Register
-from ascendbench.cost.hivm import Node
 from ascendbench.cost.steps import Action, Emitter, Pipe, is_store
 from ascendbench.cost.views import View
+from ascendbench.toolchain.hivm import Node
 
 BLOCK_BYTES, REPEAT_BYTES, MOST_REPEATS = 32, 256, 255
 L2_LINE_BYTES, SCALAR_LINE_BYTES = 512, 64

@@ -12,10 +12,11 @@ import numpy as np
 
 from ascendbench.cost import scalars, tiles, views
 from ascendbench.cost.assembly import UNKNOWN, Number, Opcode, Register
-from ascendbench.cost.hivm import Body, Node, Unpriceable
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.steps import PIPES, Action, Cause, Emitter, Pipe, Step
 from ascendbench.cost.views import View
 from ascendbench.executor.addresses import address
+from ascendbench.toolchain.hivm import Body, Node
 
 Value = Number | View
 # Before a kernel's own parameters come a base address, a lock and the workspace.

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ascendbench.cost.assembly import UNKNOWN, Assembly, Number, Register
-from ascendbench.cost.hivm import Node
+from ascendbench.toolchain.hivm import Node
 
 _MEMREF = re.compile(
     r"memref<((?:[?\d]+x)*)(\w+)(?:, strided<\[([^\]]*)\][^>]*>)?(?:, #hivm.address_space<(\w+)>)?"

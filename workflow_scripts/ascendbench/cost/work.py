@@ -14,7 +14,7 @@ import numpy as np
 
 from ascendbench.ascend.compiler import Fit
 from ascendbench.chips import Chip
-from ascendbench.cost.hivm import Unpriceable
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.schedule import Schedule, read_schedule
 from ascendbench.cost.simulation import Issued, NeedsGuesses, issue
 from ascendbench.cost.translation import Guess

@@ -15,7 +15,7 @@ from ascendbench.device.plan import MARKER
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.addresses import locate
 from ascendbench.schemas.kernel import Kernel, Setting
-from ascendbench.toolchain.pipeline import number_sites
+from ascendbench.toolchain.sites import number_sites
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
 from ascendbench.ttir.types import Type

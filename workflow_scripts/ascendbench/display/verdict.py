@@ -5,11 +5,14 @@ from __future__ import annotations
 from rich.console import Console
 from rich.text import Text
 
+from ascendbench.common.messages import printable
 from ascendbench.display.measurement import lines_of
 from ascendbench.display.prediction import prediction_lines
 from ascendbench.schemas.verdict import Verdict
 
 OUTCOME_STYLES = {"passed": "green", "rejected": "red", "inconclusive": "yellow"}
+# Of each kind of print. `--case` shows all that the verdict has.
+_MOST_LINES = 20
 
 
 def show(verdict: Verdict) -> None:
@@ -20,11 +23,14 @@ def show(verdict: Verdict) -> None:
         tried = f" ({result.configurations} configurations)" if result.configurations > 1 else ""
         tried = f" ({result.sampled})" if result.sampled else tried
         console.print(Text.assemble("  ", mark, f"  {result.shape_id}{tried}"))
+        if result.shapes:
+            console.print("        " + ", ".join(f"{key}: {shape}" for key, shape in result.shapes.items()))
     for line in prediction_lines(verdict.predictions):
         console.print(line)
     if verdict.profile:
         console.print("\n".join(lines_of(verdict.profile)))
-    if verdict.output:
+    _show_printed(console, verdict)
+    if verdict.output and not verdict.printed:
         console.print("What the host code printed last:", style="bold")
         console.print("\n".join(verdict.output.splitlines()[-20:]))
     for finding in verdict.findings:
@@ -32,11 +38,28 @@ def show(verdict: Verdict) -> None:
         console.print(Text.assemble((f"{finding.severity} [{finding.kind}] ", style), str(finding)))
     passed = sum(result.correctness_passed for result in results)
     details = f"correctness {verdict.correctness_status}, {passed} of {len(results)} cases"
-    if not verdict.shape_results:
+    if not results:
         details = "no case was run"
-    if verdict.quick:
+    if verdict.only_case:
+        details += f" (only {verdict.only_case} was run)"
+    elif verdict.quick:
         details += " (quick: the performance cases were not run)"
     outcome = Text(verdict.outcome.upper(), f"bold {OUTCOME_STYLES[verdict.outcome]}")
     console.print(
         Text.assemble(outcome, f" {verdict.task_id}: {details}; {verdict.soc} {verdict.ascend_status}.")
     )
+
+
+def _show_printed(console: Console, verdict: Verdict) -> None:
+    """Of one case: the first that failed and printed, or else the first that printed."""
+    failed = {result.shape_id for result in verdict.shape_results if not result.correctness_passed}
+    cases = [item.case for item in verdict.printed if item.case]
+    case = next((case for case in cases if case in failed), cases[0] if cases else "")
+    for item in verdict.printed:
+        if item.case in ("", case):
+            lines = [printable(line, keep_spaces=True) for line in item.text.splitlines()]
+            lines = list(dict.fromkeys(lines)) if item.source == "static_print" else lines
+            if len(lines) > _MOST_LINES and not verdict.only_case:
+                lines[_MOST_LINES:] = [f"[`--case {case or 'ID'}` shows more.]"]
+            console.print(f"{item.source}{f', in case {item.case}' if item.case else ''}:", style="bold")
+            console.print("\n".join(f"  {line}" for line in lines))

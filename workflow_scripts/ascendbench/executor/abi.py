@@ -9,9 +9,11 @@ OFFSET_BIAS = 1 << (SLOT_SHIFT - 1)
 MAX_SLOTS = 1 << (63 - SLOT_SHIFT)
 
 OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED = range(7)
+MERGES_OUTSIDE, MERGES_MEET = 7, 8
+STRAYED, RELOADED, INEXACT = range(3)
 READ, WRITTEN, UPDATED = 1, 2, 4
 # Of `Uses` in `native/sharing.c`: the elements that one covers, and its size in 64-bit words.
-PAGE_ELEMENTS, PAGE_WORDS = 512, 27
+PAGE_ELEMENTS, PAGE_WORDS = 512, 28
 
 Print = CFUNCTYPE(None, c_int64, c_int64, c_void_p)
 
@@ -29,6 +31,7 @@ class Shadow(Structure):
         ("data", c_void_p),
         *_integers("bytes"),
         ("before", c_void_p),
+        *_integers("address"),
     )
 
 
@@ -38,6 +41,7 @@ class Span(Structure):
         *_integers("bytes", "stored"),
         ("touched", c_void_p),
         ("shadow", POINTER(Shadow)),
+        ("stores", POINTER(Shadow)),
         *_integers("origin"),
     )
 
@@ -47,6 +51,7 @@ class Site(Structure):
         *_integers("lanes", "runs", "misaligned_runs"),
         ("witnesses", c_int64 * 2),
         *_integers("epoch", "use"),
+        ("notices", c_int64 * 2 * 3),
     )
 
 
@@ -71,6 +76,7 @@ class LaunchState(Structure):
         ("pid", c_int32 * 3),
         *_integers("program", "fault_site", "fault_value", "fuel", "epoch"),
         ("conflict", c_int64 * 6),
+        ("last_store", c_int64 * 2),
         ("escape", c_void_p),
         ("marks", c_void_p),
         # Unknown to the C code. It keeps two threads' states out of one cache line.

@@ -13,7 +13,8 @@ from ascendbench.executor.addresses import Pointer, storage_key
 from ascendbench.executor.launch import Argument, Grid, Options, Result, bind, launch
 from ascendbench.executor.poison import POISON, may_hold_poison, poison
 from ascendbench.executor.program import compile_ttir
-from ascendbench.executor.sharing import IN_ORDER, Conflict, Contested, Place, Schedule
+from ascendbench.executor.sharing import IN_ORDER, Conflict, Contested, Place, Schedule, Use
+from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.effects import first_reader
 from ascendbench.ttir.ir import Op
 
@@ -25,8 +26,8 @@ class Conditions:
     # What `torch.empty` holds.
     poison: int = POISON
     schedules: Mapping[int, Schedule] = field(default_factory=dict)
-    # A launch, and an element for which to name two of its programs.
-    witness: tuple[int, Place] | None = None
+    # By launch: an element for which to name two of its programs, and its last store.
+    witnesses: Mapping[int, Place] = field(default_factory=dict)
     check_wraps: bool = False
     # The limit on each launch's work, in reference seconds.
     seconds: float = math.inf
@@ -53,6 +54,8 @@ class Watch:
         self.storages: list[dict[int, int]] = []
         self.unwritten: list[Unwritten] = []
         self.conflict: Conflict | None = None
+        self.last_store: Use | None = None
+        self.warnings: list[Finding] = []
         self._allocated: set[int] = set()
 
     def allocated(self, tensor: torch.Tensor) -> torch.Tensor:
@@ -71,18 +74,20 @@ class Watch:
         self.storages.append({})
         if conditions is USUAL:
             self._note_unwritten(ttir, arguments, tables)
-        witness = conditions.witness[1] if conditions.witness and conditions.witness[0] == number else None
         options = replace(
             options,
             seconds=min(options.seconds, conditions.seconds),
             watch_races=conditions is USUAL,
             schedule=conditions.schedules.get(number, IN_ORDER),
-            witness=witness,
+            witness=conditions.witnesses.get(number),
+            printer=options.printer if conditions is USUAL else None,
             check_wraps=conditions.check_wraps,
         )
         result = launch(ttir, grid, arguments, tables, options)
         self.seconds += result.seconds
         self.storages[number], self.conflict = result.storages, self.conflict or result.conflict
+        self.last_store = result.last_store or self.last_store
+        self.warnings += result.warnings
         if result.contested:
             self.contested[number] = result.contested
         return result

@@ -50,6 +50,8 @@ class Access:
 class Counts:
     executions: Counter[Op]
     accesses: dict[Op, Access]
+    # In the Ascend dialect: the loads with a stride that read what their own program had stored.
+    reloads: frozenset[Op] = frozenset()
 
     @property
     def cube_flops(self) -> int:

@@ -24,6 +24,8 @@ from ascendbench.schemas.findings import Finding, FindingError
 T = TypeVar("T")
 # How many launches and elements are tried in the search for a race's cause. Each costs a run.
 _MOST_SUSPECTS = 8
+# For how many wrong outputs the store is looked for. Each costs a run too.
+_MOST_TRACED = 2
 
 
 @dataclass
@@ -31,8 +33,9 @@ class Judgement:
     findings: list[Finding] = field(default_factory=list)
     # The largest error as a multiple of its limit.
     worst_ratio: float = 0.0
-    # A view of the worst element of each wrong output.
+    # A view of the worst element of each wrong output, and the finding about each.
     wrong: list[torch.Tensor] = field(default_factory=list)
+    about_wrong: list[Finding] = field(default_factory=list)
 
     def fail(self, kind: str, message: str) -> None:
         self.findings.append(Finding(kind=kind, message=message))
@@ -95,11 +98,28 @@ class Examination(Generic[T]):
             else:
                 cause = self._unwritten(symptom)
             return replace(usual, findings=[cause, *usual.findings])
+        for element, finding in list(zip(usual.wrong, usual.about_wrong, strict=False))[:_MOST_TRACED]:
+            self._name_the_store(element, finding)
         if usual.findings and may_wrap:
             fault = self._attempt(replace(USUAL, check_wraps=True)).left
             if isinstance(fault, Finding) and fault.kind == "index_overflow":
                 usual.findings.insert(0, fault)
         return usual
+
+    def _name_the_store(self, element: torch.Tensor, finding: Finding) -> None:
+        """Puts the finding at the store's line. An output that the host copied is not followed."""
+        witnesses = {
+            number: Place(min(slots), byte_offset(element))
+            for number, storages in enumerate(self.watch.storages)
+            if (slots := [slot for slot, key in storages.items() if key == storage_key(element)])
+        }
+        if not witnesses or isinstance(
+            (again := self._attempt(Conditions(witnesses=witnesses))).left, Finding
+        ):
+            return
+        if store := again.watch.last_store:
+            finding.file, finding.line = store.op.location or (None, None)
+        finding.message += f" {reports.stored_by(store) if store else 'No program stores to the worst.'}"
 
     def _places(self, watch: Watch, judgement: Judgement) -> list[tuple[int, Place]]:
         """The wrong elements that were contested, each with its launch."""
@@ -130,7 +150,7 @@ class Examination(Generic[T]):
             for offset in contested.ends()
         ]
         for place in itertools.islice(dict.fromkeys(first + ends), _MOST_SUSPECTS):
-            if conflict := self._attempt(Conditions(witness=(number, place))).watch.conflict:
+            if conflict := self._attempt(Conditions(witnesses={number: place})).watch.conflict:
                 yield conflict
 
     def _race(self, number: int, wrong: list[tuple[int, Place]], symptom: str) -> Finding:

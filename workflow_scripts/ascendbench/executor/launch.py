@@ -17,7 +17,7 @@ from ascendbench.executor.counts import Counts
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.executor.program import Program, compile_ttir
 from ascendbench.executor.running import Grid, GridRun, Options
-from ascendbench.executor.sharing import IN_ORDER, Conflict, Contested
+from ascendbench.executor.sharing import IN_ORDER, Conflict, Contested, Use
 from ascendbench.schemas.findings import Finding, FindingError
 
 __all__ = ["Argument", "BadArguments", "Grid", "Options", "Result", "launch"]
@@ -42,6 +42,7 @@ class Result:
     storages: dict[int, int] = field(default_factory=dict)
     # At the `witness`.
     conflict: Conflict | None = None
+    last_store: Use | None = None
 
 
 def launch(
@@ -65,14 +66,20 @@ def launch(
     run = _on_threads(program, binding, grid, options) or GridRun(program, binding, grid, options, 1).run()
     if run.faults[0]:
         raise FindingError(_explained(ttir, run, binding, grid, options) or _fault(program, run, binding))
+    warnings = [
+        *(reports.dropped_mask(op, at, grid, binding.slots) for op, at in run.notices(abi.STRAYED).items()),
+        *(reports.inexact_division(op, at, grid) for op, at in run.notices(abi.INEXACT).items()),
+    ]
     return Result(
         run.counts(),
         {storage_key(pointer.tensor) for slot, pointer in binding.slots.items() if run.spans[slot].stored},
+        sorted(warnings, key=str),
         seconds=run.seconds,
         contested=run.shadows.contested() if run.team.has_conflict else {},
         storages={slot: storage_key(pointer.tensor) for slot, pointer in binding.slots.items()},
         conflict=options.witness
         and reports.conflict(run.states[0], program.source.sites, binding.slots, options.witness),
+        last_store=reports.last_store(run.states[0], program.source.sites),
     )
 
 

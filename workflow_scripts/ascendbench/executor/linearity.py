@@ -17,7 +17,7 @@ class Course(Enum):
 
 Courses = tuple[Course, ...]
 LINEAR = (Course.CONSTANT, Course.UNIT, Course.EVEN)
-_SUMS = ("arith.addi", "arith.subi")
+_SUMS = ("arith.addi", "arith.subi", "tt.addptr")
 _SAME = ("arith.extsi", "arith.index_cast", "tt.int_to_ptr", "tt.ptr_to_int", "tt.bitcast")
 _CONVEX_TESTS = (["slt"], ["sle"], ["sgt"], ["sge"], ["eq"])
 
@@ -66,6 +66,26 @@ class Linearity:
             self._known[op.result] = tuple(_combined(op, list(courses)) for courses in axes)
 
 
+def courses_of(value: Value) -> Courses:
+    """For one value, outside a lowering. A tile that a loop carries is not followed."""
+    linearity, order, seen = Linearity(), list[Op](), set[Op]()
+    pending = [value]
+    while pending:
+        if (op := pending.pop().producer) and op not in seen:
+            seen.add(op)
+            order.append(op)
+            pending += op.operands
+    for op in sorted(order, key=lambda op: op.position):
+        linearity.follow(op)
+    return linearity.of(value)
+
+
+def has_even_addresses(access: Op) -> bool:
+    """Along every axis, and not the same in all lanes."""
+    courses = set(courses_of(access.operands[0]))
+    return courses <= set(LINEAR) and courses != {Course.CONSTANT}
+
+
 def _combined(op: Op, courses: list[Course]) -> Course:
     varying = [course for course in courses if course is not Course.CONSTANT]
     if not varying:
@@ -77,9 +97,10 @@ def _combined(op: Op, courses: list[Course]) -> Course:
     # Only unit steps count here: larger ones may wrap many times within a row, as a hash does.
     if op.name == "arith.cmpi":
         return Course.CONVEX if varying == [Course.UNIT] and op.words[:1] in _CONVEX_TESTS else Course.ANY
-    if op.name in _SAME or (op.name in _SUMS and len(varying) == 1):
+    # A pointer's unit is its element.
+    if op.name in ("arith.extsi", "arith.index_cast") or (op.name in _SUMS and len(varying) == 1):
         return varying[0]
     is_scaled = len(varying) == 1 and (
         op.name == "arith.muli" or (op.name == "arith.shli" and courses[0] in varying)
     )
-    return Course.EVEN if is_scaled or op.name in (*_SUMS, "tt.addptr") else Course.ANY
+    return Course.EVEN if is_scaled or op.name in (*_SUMS, *_SAME) else Course.ANY

@@ -60,6 +60,8 @@ class Lowering:
         self.blocks: list[Block] = []
         self.calls: list[str] = []
         self.has_barrier = False
+        # Whether the native code needs a shadow of the stores.
+        self.follows_stores = False
         self.linearity = Linearity()
         self.separation = Separation(self.linearity)
         self._values: dict[Value, Lowered] = {}
@@ -67,6 +69,10 @@ class Lowering:
     def site(self, op: Op) -> int:
         self.sites.append(op)
         return len(self.sites) - 1
+
+    def site_of(self, op: Op) -> int:
+        """The op's latest site."""
+        return next(number for number in reversed(range(len(self.sites))) if self.sites[number] is op)
 
     def get(self, value: Value) -> Lowered:
         return self._values[value]

@@ -25,6 +25,7 @@ class Source:
     sites: list[Op]
     blocks: list[Block]
     has_barrier: bool
+    follows_stores: bool
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def lower(module: Module, check_wraps: bool = False) -> Source:
                 low.code.scalar(parameter.type, from_bits(parameter.type, f"launch->arguments[{position}]"))
             )
         inline(low, module.entry, arguments)
-        return Source(*low.code.finish(), low.sites, low.blocks, low.has_barrier)
+        return Source(*low.code.finish(), low.sites, low.blocks, low.has_barrier, low.follows_stores)
     except Unsupported as error:
         raise UnsupportedOp(str(error)) from None
     except MALFORMED as error:

@@ -6,13 +6,16 @@ import ctypes
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 
 from ascendbench.executor import abi
 from ascendbench.executor.addresses import Pointer, byte_offset, locate, span_bytes, storage_key
+from ascendbench.executor.linearity import has_even_addresses
 from ascendbench.executor.sharing import Conflict, Place, Use
 from ascendbench.schemas.findings import Finding
+from ascendbench.ttir.dialect import DROPPED_MASK
 from ascendbench.ttir.ir import Op
 
 _FLOATS = {
@@ -20,6 +23,16 @@ _FLOATS = {
     **{"f8E4M3FN": torch.float8_e4m3fn, "f8E5M2": torch.float8_e5m2},
 }
 _WRAPPED = {"arith.muli": "product", "arith.shli": "shift", "arith.subi": "difference"}
+_KEPT = "It keeps `i < n` and `i >= n`, joined by &, where i is tl.arange plus a scalar and n is a scalar"
+_DROPPED = "the Ascend compiler drops this"
+
+
+class Notice(NamedTuple):
+    """Where an access first did something that is worth a warning."""
+
+    program: int
+    # An address, or a dividend.
+    value: int
 
 
 def _program_id(number: int, grid: Sequence[int]) -> tuple[int, ...]:
@@ -59,17 +72,84 @@ def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int
     if code == abi.OUTSIDE_TILE:
         message = f"a slice that starts at {state.fault_value} leaves its tile ({program})."
         return op.finding("out_of_bounds", message + " Check its offsets and sizes.")
+    if code == abi.MERGES_MEET:
+        element = _element(slots, Place(*locate(state.fault_value)))
+        message = (
+            f"{_DROPPED} store's mask: each program reads the whole tile, merges its lanes in, and writes "
+            f"all of it back. That undoes what another program stores to {element} meanwhile. "
+            "Use tl.atomic_add with zero in the other lanes, or give each program a tile of its own."
+        )
+        return op.finding("dropped_mask", message)
+    if code == abi.MERGES_OUTSIDE:
+        return dropped_mask(op, Notice(state.program, state.fault_value), list(state.grid), slots)
     action = "atomic updates" if "atomic" in op.name else "load reads" if op.results else "store writes"
-    slot, offset = locate(state.fault_value)
+    advice = "Add a mask"
+    if locate(state.fault_value)[0] not in slots:
+        advice = "Look for an offset made from unwritten memory"
+    elif op.name == "tt.load" and not op.result.type.shape and DROPPED_MASK in op.attributes:
+        advice = "Add a mask, and clamp the index too, since a card loads a scalar whatever its mask"
+    return op.finding(
+        "out_of_bounds", f"{action} {_outside(state.fault_value, slots)} ({program}). {advice}."
+    )
+
+
+def _outside(address: int, slots: Mapping[int, Pointer]) -> str:
+    slot, offset = locate(address)
     if slot not in slots:
-        message = f"{action} address {state.fault_value:#x}, which is in no tensor ({program})."
-        return op.finding("out_of_bounds", message + " Look for an offset made from unwritten memory.")
+        return f"address {address:#x}, which is in no tensor"
     name, tensor = slots[slot].name, slots[slot].tensor
     size = tensor.element_size()
     extent = f"{'has' if tensor.is_contiguous() else 'spans'} {span_bytes(tensor) // size} elements"
-    return op.finding(
-        "out_of_bounds", f"{action} {name}[{offset // size}], but {name} {extent} ({program}). Add a mask."
+    return f"{name}[{offset // size}], but {name} {extent}"
+
+
+def dropped_mask(op: Op, notice: Notice, grid: Sequence[int], slots: Mapping[int, Pointer]) -> Finding:
+    """For masked-off lanes outside their tensor. A stray read is harmless until its page is unmapped."""
+    place = f"{_outside(notice.value, slots)} ({_named(_program_id(notice.program, grid))})"
+    if op.name != "tt.load":
+        message = (
+            f"{_DROPPED} {'atomic' if 'atomic' in op.name else 'store'}'s mask, so a card rewrites every "
+            f"lane, such as {place}. {_KEPT}. Choose the values with tl.where."
+        )
+        return op.finding("dropped_mask", message)
+    advice = (
+        "Clamp the index, as in `tl.where(mask, index, 0)`, and keep a tile of gathered rows within a row"
     )
+    if not op.result.type.shape:
+        advice = "Put the load under an `if`, or clamp its index"
+    elif has_even_addresses(op):
+        advice = f"{_KEPT}. Apply the rest with tl.where"
+    message = (
+        f"{_DROPPED} load's mask, so a card also reads {place}. It faults there if that page is unmapped. "
+        f"{advice}."
+    )
+    return op.finding("dropped_mask", message, warning=True)
+
+
+def inexact_division(op: Op, notice: Notice, grid: Sequence[int]) -> Finding:
+    message = (
+        f"a card divides int32 tiles in fp32, so the quotient of {notice.value:,} is wrong here "
+        f"({_named(_program_id(notice.program, grid))}). Past 2^24, divide in int64, or shift."
+    )
+    return op.finding("inexact_division", message, warning=True)
+
+
+def _element(slots: Mapping[int, Pointer], place: Place) -> str:
+    key = storage_key(slots[place.slot].tensor)
+    views = [item for item in reversed(list(slots.values())) if storage_key(item.tensor) == key]
+    view = next(
+        (v for v in views if 0 <= place.offset - byte_offset(v.tensor) < span_bytes(v.tensor)), views[0]
+    )
+    return f"{view.name}[{(place.offset - byte_offset(view.tensor)) // view.tensor.element_size()}]"
+
+
+def last_store(state: abi.LaunchState, sites: list[Op]) -> Use | None:
+    site, program = state.last_store
+    return Use(sites[site - 1], _program_id(program, list(state.grid)), abi.WRITTEN) if site else None
+
+
+def stored_by(use: Use) -> str:
+    return f"{_named(use.program).capitalize()} stored the worst{_line(use.op)}."
 
 
 def conflict(
@@ -81,13 +161,7 @@ def conflict(
         Use(sites[site - 1], _program_id(program, list(state.grid)), kind)
         for site, program, kind in (state.conflict[:3], state.conflict[3:])
     )
-    key = storage_key(slots[place.slot].tensor)
-    views = [item for item in reversed(list(slots.values())) if storage_key(item.tensor) == key]
-    view = next(
-        (v for v in views if 0 <= place.offset - byte_offset(v.tensor) < span_bytes(v.tensor)), views[0]
-    )
-    index = (place.offset - byte_offset(view.tensor)) // view.tensor.element_size()
-    return Conflict(f"{view.name}[{index}]", earlier, later)
+    return Conflict(_element(slots, place), earlier, later)
 
 
 def race(found: Conflict, kind: str, consequence: str, *, warning: bool = False) -> Finding:

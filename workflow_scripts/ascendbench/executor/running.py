@@ -38,14 +38,14 @@ class Options:
     # Find the contested elements.
     watch_races: bool = False
     footprint: Footprint | None = None
-    # Receives each line of `tl.device_print`.
-    printer: Callable[[str], None] | None = None
+    # Receives the text of each `tl.device_print`. Once it returns False, the launch prints no more.
+    printer: Callable[[str], bool | None] | None = None
     # Run only these programs, numbered with the first axis fastest.
     programs: Sequence[int] | None = None
     # No result or finding depends on this.
     threads: int = 1
     schedule: Schedule = IN_ORDER
-    # Name two programs that contest this element.
+    # Name two programs that contest this element, and the last that stores to it.
     witness: Place | None = None
     # Stop where a 32-bit sum or product has wrapped on its way to an address, even one in bounds.
     check_wraps: bool = False
@@ -74,6 +74,9 @@ class GridRun:
         # Only a grid with no contested element is sure to give the same on several threads.
         is_watching = threads > 1 or (self._count > 1 and options.watch_races)
         self.shadows.attach(is_watching, options.schedule, options.witness, is_undoable)
+        # A program that gives way has its marks joined early, and would then meet its own.
+        if program.source.follows_stores and not options.schedule.yielding_at:
+            self.shadows.attach_stores()
         self.states = [self._state() for _ in range(threads)]
         self.faults = [abi.OK] * threads
 
@@ -109,11 +112,13 @@ class GridRun:
             grid=self._grid,
         )
         if printer := options.printer:
-            state.print = abi.Print(
-                lambda site, operand, data: printer(
-                    reports.printed(source.sites[site], operand, data, tuple(state.pid))
-                )
-            )
+
+            def show(site: int, operand: int, data: int) -> None:
+                if printer(reports.printed(source.sites[site], operand, data, tuple(state.pid))) is False:
+                    state.print = abi.Print()
+
+            self._held.append(callback := abi.Print(show))
+            state.print = callback
         return state
 
     def run(self) -> GridRun:
@@ -143,6 +148,16 @@ class GridRun:
         budget = effort.units_in(self._options.seconds)
         return sum(budget - state.fuel for state in self.states) / effort.UNITS_PER_SECOND
 
+    def notices(self, kind: int) -> dict[Op, reports.Notice]:
+        """For a kind such as `abi.STRAYED`: each op's first, which is the same on any threads."""
+        found = (
+            (op, reports.Notice(site.notices[kind][0] - 1, site.notices[kind][1]))
+            for state in self.states
+            for op, site in zip(self._program.source.sites, state.sites, strict=False)
+            if site.notices[kind][0]
+        )
+        return dict(sorted(found, key=lambda pair: -pair[1].program))
+
     def counts(self) -> Counts:
         source, executions, accesses = self._program.source, dict[Op, int](), dict[Op, Access]()
         # A function that is called twice has its sites and blocks listed twice.
@@ -156,4 +171,4 @@ class GridRun:
             executions |= dict.fromkeys(
                 block.ops, earlier + sum(state.trips[number] for state in self.states)
             )
-        return Counts(Counter(executions), accesses)
+        return Counts(Counter(executions), accesses, frozenset(self.notices(abi.RELOADED)))

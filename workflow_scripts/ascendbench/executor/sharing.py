@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascendbench.executor import abi
-from ascendbench.executor.addresses import whole_storage
+from ascendbench.executor.addresses import address, whole_storage
 from ascendbench.executor.binding import Binding
 from ascendbench.ttir.ir import Op
 
@@ -81,13 +81,14 @@ class Shadows:
         self._contested: dict[int, Contested] = {}
         self._uses: dict[int, np.ndarray] = {}
         self._before: dict[int, np.ndarray] = {}
+        self._stores: list[np.ndarray] = []
 
     def attach(self, is_watching: bool, schedule: Schedule, witness: Place | None, is_undoable: bool) -> None:
         for slots in self._written.values():
-            tensors = [self._binding.slots[slot].tensor for slot in slots]
-            shift = min(tensor.element_size() for tensor in tensors).bit_length() - 1
-            storage = tensors[0].untyped_storage()
-            pages = (storage.nbytes() >> shift) // abi.PAGE_ELEMENTS + 1
+            storage, (shift, pages) = (
+                self._binding.slots[slots[0]].tensor.untyped_storage(),
+                self._paging(slots),
+            )
             words, shadow = pages * abi.PAGE_ELEMENTS // 64, abi.Shadow(shift=shift, witness=-1)
             known = (schedule.yielding_at or {}).get(slots[0])
             if known and (known.shift, len(known.bits)) == (shift, words):
@@ -108,6 +109,21 @@ class Shadows:
                 shadow.witness = witness.offset >> shift
             for slot in slots if shadow.contested or shadow.witness >= 0 else ():
                 self._spans[slot].shadow = ctypes.pointer(shadow)
+
+    def attach_stores(self) -> None:
+        """A second shadow, for the checks in `native/ascend.c`."""
+        for slots in self._written.values():
+            shift, pages = self._paging(slots)
+            self._stores.append(uses := np.zeros((pages, abi.PAGE_WORDS), np.uint64))
+            shadow = abi.Shadow(shift=shift, uses=uses.ctypes.data, witness=-1, address=address(slots[0]))
+            for slot in slots:
+                self._spans[slot].stores = ctypes.pointer(shadow)
+
+    def _paging(self, slots: list[int]) -> tuple[int, int]:
+        """The shift from a byte offset to an element of this storage, and the count of its pages."""
+        tensors = [self._binding.slots[slot].tensor for slot in slots]
+        shift = min(tensor.element_size() for tensor in tensors).bit_length() - 1
+        return shift, (tensors[0].untyped_storage().nbytes() >> shift) // abi.PAGE_ELEMENTS + 1
 
     def undo(self) -> None:
         """Put back the pages that the run stored to."""

@@ -72,6 +72,9 @@ class Device(ABC):
     # `x` as the reference and let a kernel overwrite `x.npu()`. Otherwise every tensor is on the card.
     tells_host_from_card = False
 
+    # That of the kernels which it is given. The front end sets it.
+    dialect: Dialect = "gpu"
+
     @abstractmethod
     def launch(
         self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]

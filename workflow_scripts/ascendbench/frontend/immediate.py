@@ -14,6 +14,7 @@ from ascendbench.executor.launch import Argument, Grid, Options, Result, launch
 from ascendbench.executor.poison import poison
 from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.ttir.dialect import in_ascend_dialect
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
 
@@ -39,9 +40,12 @@ class Immediate(Device):
     def execute(
         self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
     ) -> Result:
-        return (self._watch.launch if self._watch else launch)(
-            kernel.ttir, grid, arguments, tables, self.options
-        )
+        run = self._watch.launch if self._watch else launch
+        return run(self.as_run(kernel).ttir, grid, arguments, tables, self.options)
+
+    def as_run(self, kernel: Kernel) -> Kernel:
+        """The kernel as a card would run it, as far as is known without compiling it."""
+        return kernel.with_ttir(in_ascend_dialect(kernel.ttir)) if self.dialect == "ascend" else kernel
 
     def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
         """Called after each launch that ran to its end."""

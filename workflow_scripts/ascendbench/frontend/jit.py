@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import dataclasses
 import importlib
+import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,13 +20,15 @@ from ascendbench.common.patching import patched
 from ascendbench.fake_device.driver import Driver
 from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend.bare_loads import BareLoads
-from ascendbench.frontend.compile_errors import explain
+from ascendbench.frontend.compile_errors import explain, verifiers_error
 from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.kernel import Kernel, Setting
 from ascendbench.ttir.types import UnreadableIR
 
 # A JIT function keeps its compiled kernels from one device to the next, so they look the device up here.
 _devices: list[Device] = []
+# By TTIR: the source, the options and the target that it was made from.
+_origins: dict[str, tuple[Any, Any, Any]] = {}
 
 
 @contextmanager
@@ -34,6 +37,7 @@ def launching_on(device: Device, target: Target) -> Iterator[None]:
     from triton.runtime import driver
 
     driver.set_active(Driver(target))
+    device.dialect = "gpu" if target.proxy_capability else target.dialect
     _devices.append(device)
     try:
         with (
@@ -81,11 +85,12 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
             ttir = _make_ttir(source, backend, parsed, target)
     except Exception as error:
         droppable = isinstance(error, CompileTimeAssertionFailure)
-        _devices[-1].refused(explain(error, source.fn), droppable=droppable)
+        _devices[-1].refused(explain(error, source), droppable=droppable)
         raise
     defaults = vars(backend.parse_options({}))
     changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
     compiled = Compiled(source, ttir, changed, parsed)
+    _origins[ttir] = source, parsed, target
     compiled.kernel.bare_loads = bare_loads.numbers(ttir)
     return compiled
 
@@ -132,7 +137,26 @@ def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
         backend.add_stages(stages, options, source.language)
         functions = backend.get_codegen_implementation(options)
         module = source.make_ir(target, options, functions, backend.get_module_map(), context)
-    return str(stages["ttir"](module, {"hash": ""}))
+    try:
+        return str(stages["ttir"](module, {"hash": ""}))
+    except RuntimeError as error:
+        raise error from verifiers_error(module)
+
+
+def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:
+    """A kernel that this process has compiled, with a constexpr changed. None if that is refused."""
+    from triton.compiler import ASTSource, make_backend
+
+    if kernel.ttir not in _origins:
+        return None
+    source, options, target = _origins[kernel.ttir]
+    changed = ASTSource(source.fn, source.signature, {**source.constants, name: value}, source.attrs)
+    try:
+        with redirect_stdout(io.StringIO()):
+            ttir = _make_ttir(changed, make_backend(target), options, target)
+    except Exception:
+        return None
+    return kernel.model_copy(update={"ttir": ttir, "constexprs": {**kernel.constexprs, name: value}})
 
 
 class Compiled:

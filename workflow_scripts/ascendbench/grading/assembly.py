@@ -25,8 +25,11 @@ from ascendbench.trace.model import Trace
 _FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
 _COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
 # What a device would stop at, whether the analysis, the front end or a replay finds it.
-_DEVICE_ERRORS = {"buffer_overflow", "compile_error", "grid_limit", "out_of_bounds", "index_overflow"}
-_MAX_MESSAGE = 1000
+_DEVICE_ERRORS = {
+    *("buffer_overflow", "compile_error", "grid_limit", "out_of_bounds", "index_overflow"),
+    *("dropped_mask", "unaligned_buffer", "scalar_type", "barrier"),
+}
+_MAX_MESSAGE = 1500
 
 
 def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolchain, grader: str) -> Verdict:
@@ -52,7 +55,10 @@ def check_on_device(
 ) -> list[list[Finding]]:
     """Add the Ascend compiler's and the device rules' findings, and return them case by case."""
     analysis.sift(trace.cases)
-    by_case = [analysis.findings(recorded) for recorded in trace.cases]
+    by_case = [
+        analysis.findings(recorded) if verdict.only_case in (None, recorded.id) else []
+        for recorded in trace.cases
+    ]
     for case, findings in zip(cases, by_case, strict=True):
         verdict.findings += [in_case(finding, case) for finding in findings]
     verdict.kernels, verdict.dropped_configurations = analysis.kernels(), analysis.dropped()
@@ -84,6 +90,7 @@ def shape_result(case: Case, outcome: CaseOutcome) -> ShapeResult:
         configurations=outcome.configurations,
         worst_ratio=None if outcome.errors else round(outcome.worst_ratio, 3),
         sampled=outcome.sampled,
+        shapes=outcome.shapes,
     )
 
 
@@ -91,7 +98,8 @@ def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome, *, is_large: b
     """Add a case to the verdict, and return its errors."""
     errors = [in_case(finding, case) for finding in outcome.errors]
     (verdict.performance_results if is_large else verdict.shape_results).append(shape_result(case, outcome))
-    # A wrong result has no line, so `unique` would keep one a case. Each case has its own reason already.
+    verdict.printed += [outcome.printed] if outcome.printed and outcome.printed.text else []
+    # A finding may have no line, and then `unique` would keep one a case. Each case has its reason already.
     seen = {finding.kind for finding in verdict.findings if finding.line is None}
     findings = (finding for finding in outcome.findings if finding.line or finding.kind not in seen)
     verdict.findings += [in_case(finding, case) for finding in findings]
@@ -105,7 +113,7 @@ def note_large_cases(
     # So that what is known stands if one of these turns out inconclusive.
     note_correctness(verdict, errors)
     for case in cases:
-        if not (verdict.quick or verdict.errors):
+        if (verdict.only_case or not verdict.quick) and not verdict.errors:
             errors += note_case(verdict, case, check(case), is_large=True)
     note_correctness(verdict, errors)
 
@@ -122,7 +130,7 @@ def note_predictions(verdict: Verdict, cases: list[Case], predict: Callable[[Cas
 def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
     """Once every case has been added. `errors` are the host code's, the replays' and the comparisons'."""
     results = verdict.shape_results
-    verdict.coverage = sum(result.correctness_passed for result in results) / len(results)
+    verdict.coverage = sum(result.correctness_passed for result in results) / max(len(results), 1)
     stopped = next((finding.kind for finding in errors if finding.kind in _COULD_NOT_RUN), None)
     verdict.correctness_status = "error" if stopped else "fail" if errors else "ok"
     if stopped:
@@ -141,7 +149,9 @@ def concluded(verdict: Verdict) -> Verdict:
     verdict.inconclusive &= not verdict.errors
     if any(finding.kind in _DEVICE_ERRORS for finding in verdict.errors):
         verdict.ascend_status = "fail"
-    if verdict.quick or (verdict.shape_results and not verdict.performance_results and verdict.errors):
+    if verdict.only_case:
+        verdict.not_checked.insert(0, f"every case but {verdict.only_case}")
+    elif verdict.quick or (verdict.shape_results and not verdict.performance_results and verdict.errors):
         verdict.not_checked.insert(0, "the values and memory accesses of the performance cases")
     verdict.not_checked += [
         f"all of case {result.shape_id}: only {result.sampled}"
@@ -155,7 +165,7 @@ def concluded(verdict: Verdict) -> Verdict:
 
 def in_case(finding: Finding, case: Case) -> Finding:
     """A candidate can word a finding itself, so this also makes the text short and safe for a terminal."""
-    fields = {"message": f"case {case.id}: {finding.message}", "kind": finding.kind, "file": finding.file}
+    fields = {"message": f"case {case.label}: {finding.message}", "kind": finding.kind, "file": finding.file}
     return finding.model_copy(update={key: text and abridged(text) for key, text in fields.items()})
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import torch
 
+from ascendbench.analysis.traces import Runnable
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.inputs import Inputs, Outputs, split
 from ascendbench.corpus.judge import contract_problems, judge
@@ -14,10 +15,12 @@ from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case, Relation
 from ascendbench.corpus.task import Task
 from ascendbench.executor.examination import Examination, Judgement
+from ascendbench.grading.debugging import Focus
 from ascendbench.grading.recording import describe
 from ascendbench.grading.replaying import Remains, Replayer
 from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.printed import Printed
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace
@@ -70,7 +73,23 @@ def check_unreplayed(task: Task, case: Case, recording: Recording, trace: CaseTr
 
 
 def check_case(
-    task: Task, case: Case, recording: Recording, trace: CaseTrace, seed: str, scale: Scale
+    task: Task,
+    case: Case,
+    recording: Runnable,
+    trace: CaseTrace,
+    seed: str,
+    scale: Scale,
+    focus: Focus | None = None,
+) -> CaseOutcome:
+    outcome = _checked(task, case, recording, trace, seed, scale, focus or Focus())
+    if outcome.errors and not task.spec.is_public(case):
+        views = {key: item.view for key, item in describe(task, case)[0].inputs.items() if item.view}
+        outcome.shapes = {key: f"{view.dtype}{view.shape}" for key, view in views.items()}
+    return scale.concluded(outcome, case, trace.variants)
+
+
+def _checked(
+    task: Task, case: Case, recording: Runnable, trace: CaseTrace, seed: str, scale: Scale, focus: Focus
 ) -> CaseOutcome:
     outcome, limits = CaseOutcome(host_problems(task, case, trace)), scale.limits
     if sum(trace.buffers) > limits.memory_mib << 20:
@@ -79,7 +98,9 @@ def check_case(
         )
         outcome.findings.append(Finding(kind="memory", message=message))
     if outcome.findings:
-        return scale.concluded(outcome, case, trace.variants)
+        return outcome
+    if case in task.spec.cases or (focus.case and task.spec.is_public(case)):
+        outcome.printed = Printed(source="device_print", case=case.id)
     inputs, replayer = task.build(case, seed), Replayer(task.spec, recording, trace, limits, scale.options)
     placed = Placed.of(inputs, task.spec.host_readable)
     trials = [_Trial(placed, variant) for variant in scale.variants(trace.variants, case, seed)]
@@ -87,21 +108,23 @@ def check_case(
         trials.append(
             _Trial(Placed.of(changed_inputs(relation, inputs), task.spec.host_readable), 0, relation)
         )
-    check = _Check(task, inputs, replayer, scale)
+    check = _Check(task, case, inputs, replayer, scale, focus)
     while trials and not outcome.errors:
         outcome, done = scale.forked(functools.partial(check.batch, trials, outcome), case)
         trials = trials[done:]
     if not (outcome.errors or scale.is_large):
         outcome.findings += replayer.masked_lanes(placed)
-    return scale.concluded(outcome, case, trace.variants)
+    return outcome
 
 
 @dataclass(frozen=True)
 class _Check:
     task: Task
+    case: Case
     inputs: Inputs
     replayer: Replayer
     scale: Scale
+    focus: Focus
 
     def batch(self, trials: list[_Trial], outcome: CaseOutcome) -> tuple[CaseOutcome, int]:
         """Replay some trials, then judge them, and say how many are dealt with.
@@ -111,12 +134,16 @@ class _Check:
         examined: list[tuple[_Trial, Examination[Remains]]] = []
         seconds, nbytes, trace = 0.0, 0, self.replayer.trace
         for trial in trials:
+            printed = None if outcome.configurations else outcome.printed
             outcome.configurations += trial.relation is None
             try:
-                run = functools.partial(self.replayer.remains, trial.placed, trial.variant)
+                run = functools.partial(self.replayer.remains, trial.placed, trial.variant, printed=printed)
                 examined.append((trial, examination := Examination(run, Remains.is_same)))
             except FindingError as error:
                 outcome.findings.append(_in_trial(error.finding, trace, trial))
+                if self.focus.dump:
+                    expected = self.task.expected(self.inputs)
+                    self.focus.save(self.task, self.case, trial.placed.inputs, expected, None, failed=True)
                 return outcome, len(trials)
             seconds, nbytes = seconds + examination.seconds, nbytes + examination.left.nbytes
             if self.scale.has_had_enough(seconds, nbytes) or (
@@ -131,6 +158,9 @@ class _Check:
             outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
             found = judgement.findings + ([] if trial.relation else examination.left.warnings)
             outcome.findings += [_in_trial(finding, trace, trial) for finding in found]
+            if outcome.errors or (trial.variant == 0 and not trial.relation) or self.scale.is_large:
+                left, failed = examination.left.outputs, bool(outcome.errors)
+                self.focus.save(self.task, self.case, trial.placed.inputs, expected, left, failed=failed)
             if outcome.errors:
                 break
         return outcome, len(trials if self.scale.is_large else examined)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import json
 import os
 import signal
+from contextlib import suppress
 from dataclasses import dataclass
 
 import torch
 
 from ascendbench.chips import chip
+from ascendbench.common.files import digest
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault
@@ -18,13 +21,14 @@ from ascendbench.fake_device.target import Target
 from ascendbench.integrity.process_isolation import Outcome
 from ascendbench.processes.ending import describe_exit
 from ascendbench.processes.scratch import temporary_folder
-from ascendbench.schemas.kernel import Setting
+from ascendbench.schemas.kernel import Kernel, Setting
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.candidate import REQUEST
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.files import BadTrace, Recording
-from ascendbench.trace.layout import CaseLayout, Placed, Request
+from ascendbench.trace.layout import CaseLayout, Placed, Request, Variation
+from ascendbench.trace.model import Trace, launches_of
 
 # Building a case just to learn its layout takes longer than recording it, so a warm grader remembers.
 _descriptions: dict[tuple[Task, str], tuple[CaseLayout, dict[str, torch.Tensor]]] = {}
@@ -54,12 +58,19 @@ def record(
     settings: Settings,
     pinned: dict[str, list[dict[str, Setting]]] | None = None,
     proxy_capability: int | None = None,
+    variation: Variation | None = None,
 ) -> Recorded:
     """Raises BadTrace for a trace that is not a recording of these cases."""
     soc = chip(settings.soc)
     dialect = "ascend" if proxy_capability else server.dialect
     target = Target(dialect, soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
-    request = Request(target=target, cases=[describe(task, case)[0] for case in cases], pinned=pinned or {})
+    request = Request(
+        target=target,
+        cases=[describe(task, case)[0] for case in cases],
+        pinned=pinned or {},
+        silent=[case.id for case in cases if not task.spec.is_public(case)],
+        variation=variation,
+    )
     with temporary_folder(server.scratch()) as folder:
         (folder / SOLUTION).write_text(source, "utf-8")
         (folder / REQUEST).write_text(json.dumps(request.model_dump()))
@@ -74,3 +85,30 @@ def record(
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
     return Recorded(outcome, recording)
+
+
+@dataclass(frozen=True)
+class Respecialiser:
+    """The front end runs a port's code, so each new kernel takes a recording of one case."""
+
+    server: RecordingServer
+    task: Task
+    source: str
+    cases: list[Case]
+    trace: Trace
+    settings: Settings
+
+    def __call__(self, kernel: Kernel, name: str, value: int) -> Kernel | None:
+        launching = (
+            case
+            for case, recorded in zip(self.cases, self.trace.cases, strict=True)
+            if any(self.trace.kernels[step.kernel] == kernel for step in launches_of(recorded.every_step()))
+        )
+        variation = Variation(kernel=digest(kernel.ttir), name=name, value=value)
+        with suppress(BadTrace):
+            cases = list(itertools.islice(launching, 1))
+            if again := record(
+                self.server, self.task, self.source, cases, self.settings, variation=variation
+            ).recording:
+                return next(iter(again.trace.kernels), None)
+        return None

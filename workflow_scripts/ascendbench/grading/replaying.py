@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
-from ascendbench.analysis.traces import call_of
+from ascendbench.analysis.traces import Runnable, call_of
+from ascendbench.ascend.compiler import Fit
 from ascendbench.ascend.launch_rules import access_findings
 from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.corpus.judge import Left
@@ -17,9 +18,9 @@ from ascendbench.executor.launch import Options
 from ascendbench.integrity.limits import limited_growth
 from ascendbench.processes.forking import call_forked
 from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.printed import Printed
 from ascendbench.settings import GradeLimits
 from ascendbench.tolerance import bits_of
-from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Launch
 from ascendbench.trace.replay import Replay, replay
@@ -40,18 +41,19 @@ class Remains(Left):
 @dataclass(frozen=True)
 class Replayer:
     spec: TaskSpec
-    recording: Recording
+    recording: Runnable
     trace: CaseTrace
     limits: GradeLimits
     options: Options
 
-    def remains(self, placed: Placed, variant: int, watch: Watch) -> Remains:
+    def remains(self, placed: Placed, variant: int, watch: Watch, printed: Printed | None = None) -> Remains:
         """Raises FindingError for the port's first fault."""
+        options = (
+            replace(self.options, printer=lambda text: printed.add(f"{text}\n")) if printed else self.options
+        )
         try:
             with self._limited():
-                result = replay(
-                    self.recording, self.trace, self.spec, placed, variant, self.options, watch=watch
-                )
+                result = replay(self.recording, self.trace, self.spec, placed, variant, options, watch=watch)
         except MemoryError:
             message = f"the replay needs over {self.limits.memory_mib:,} MiB."
             raise FindingError(Finding(kind="memory", message=message)) from None
@@ -93,7 +95,8 @@ class Replayer:
             # The rules ask whether the tensors' rows can be aligned at all, those behind a pointer table too.
             if uses_addresses(parse(self.recording.trace.kernels[step.kernel].ttir)):
                 step = step.model_copy(update={"arguments": [*step.arguments, *placed.views.values()]})
-            warnings += access_findings(call_of(self.recording.trace, step), counts)
+            fit = self.recording.fits.get(step.kernel) or Fit()
+            warnings += access_findings(call_of(self.recording.trace, step), fit, counts)
         return warnings
 
 

@@ -13,6 +13,7 @@ from ascendbench.executor.launch import Options
 from ascendbench.integrity.limits import become_expendable
 from ascendbench.processes.forking import ChildCrash, call_forked
 from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.printed import Printed
 from ascendbench.settings import GradeLimits
 
 T = TypeVar("T")
@@ -32,6 +33,10 @@ class CaseOutcome:
     worst_ratio: float = 0.0
     # What was left out, if anything.
     sampled: str = ""
+    # By `tl.device_print`.
+    printed: Printed | None = None
+    # Of a hidden case that failed.
+    shapes: dict[str, str] = field(default_factory=dict)
 
     @property
     def errors(self) -> list[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ascendbench.common.files import digest
 from ascendbench.common.textfiles import read_text
@@ -14,12 +14,15 @@ from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.settings import GRADING_SETTINGS, Settings
+from ascendbench.settings import GRADING_CONFIGS, GRADING_SETTINGS, Settings
 from ascendbench.store import digests, eviction
 from ascendbench.store.entries import Shelf
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.client import RecordingServer
+
+if TYPE_CHECKING:
+    from ascendbench.grading.debugging import Focus
 
 T = TypeVar("T")
 _STAGES = Path(__file__).resolve().with_name("stages.py")
@@ -110,7 +113,7 @@ class Grader:
             source,
             "quick" if self.quick else "full",
             digests.code_digest(_STAGES),
-            digests.config_digest("tolerances.yaml", "chips.yaml", "toolchain.yaml", "cost.yaml"),
+            digests.config_digest(*GRADING_CONFIGS),
             self.settings.tuning.constants_id(),
             json.dumps(digests.library_versions()),
             self.toolchain.id,
@@ -118,7 +121,10 @@ class Grader:
             self.settings.model_dump_json(include=set(GRADING_SETTINGS)),
         )
 
-    def grade_source(self, task: TaskName, source: str) -> Verdict:
+    def grade_source(self, task: TaskName, source: str, focus: Focus | None = None) -> Verdict:
+        """A grade with a `focus` is for debugging, so the cache has no part in it."""
+        if focus:
+            return self._graded(catalogue.locate(task), source, focus)
         folder, shelf = catalogue.locate(task), Shelf("verdicts", self.fresh)
         key = self.key_of(folder, source)
         with shelf.claimed(key):
@@ -132,7 +138,7 @@ class Grader:
         eviction.trim(self.settings.cache_mib)
         return verdict
 
-    def _graded(self, folder: Path, source: str) -> Verdict:
+    def _graded(self, folder: Path, source: str, focus: Focus | None = None) -> Verdict:
         def grade() -> Verdict:
             from ascendbench.corpus.task import load_task
             from ascendbench.grading.stages import grade_source
@@ -145,6 +151,7 @@ class Grader:
                 self.toolchain,
                 self.threads,
                 self.quick,
+                focus,
             )
 
         try:
@@ -152,7 +159,7 @@ class Grader:
         except HarnessFault as fault:
             return ungraded(folder, self.settings, fault)
 
-    def grade_file(self, task: TaskName, path: Path) -> Verdict:
+    def grade_file(self, task: TaskName, path: Path, focus: Focus | None = None) -> Verdict:
         """A file that is there but is not a solution's text is rejected, so that a suite goes on."""
         require_file(path)
         try:
@@ -160,7 +167,7 @@ class Grader:
         except TabError as error:
             finding = Finding(kind="unreadable", message=str(error).replace(str(path), path.name))
             return ungraded(catalogue.locate(task), self.settings, finding)
-        verdict = self.grade_source(task, source)
+        verdict = self.grade_source(task, source, focus)
         for finding in verdict.findings:
             finding.file = path.name if finding.file == SOLUTION else finding.file
         return verdict

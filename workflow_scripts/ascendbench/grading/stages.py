@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
 import torch
 
 from ascendbench.analysis.bounding import within_limit
 from ascendbench.analysis.prebuilding import prebuild
 from ascendbench.analysis.prediction import Predictor
-from ascendbench.analysis.pricing import CasePricer
-from ascendbench.analysis.traces import TraceAnalysis
+from ascendbench.analysis.pricing import CasePricer, public_inputs
+from ascendbench.analysis.traces import Runnable, TraceAnalysis
 from ascendbench.common.files import digest
 from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.corpus.work import work_of
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.assembly import (
     abridged,
@@ -30,7 +30,8 @@ from ascendbench.grading.assembly import (
     note_predictions,
 )
 from ascendbench.grading.correctness import check_case, check_unreplayed
-from ascendbench.grading.recording import record
+from ascendbench.grading.debugging import Focus
+from ascendbench.grading.recording import Respecialiser, record
 from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding
@@ -41,7 +42,6 @@ from ascendbench.submissions.layout import SOLUTION
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.files import BadTrace, Recording
-from ascendbench.trace.layout import Placed
 
 
 def grade_source(
@@ -52,15 +52,23 @@ def grade_source(
     toolchain: Toolchain,
     threads: int = 1,
     quick: bool = False,
+    focus: Focus | None = None,
 ) -> Verdict:
     """Whatever the port does, the result is a verdict. It forks, so call it from a process's only thread."""
     torch.set_num_threads(1)
     verdict = blank_verdict(task, source, settings, toolchain, __file__)
     verdict.quick, verdict.findings = quick, check_source(source)
     verdict.static_checks_passed = not verdict.errors
+    focus, secret = focus or Focus(), settings.secret()
+    cases = task.spec.cases + task.hidden_cases(secret, settings.hidden_cases)
+    large = large_cases(task, secret, 0 if quick else settings.hidden_cases)
+    focus.check(task, cases + large)
+    if focus.case:
+        verdict.quick, verdict.only_case = True, focus.case
     if verdict.static_checks_passed:
         with _noting_faults(verdict):
-            verdict = _run(verdict, task, source, settings, server, toolchain, threads)
+            grade = _Grade(task, source, cases, large, settings, toolchain, threads, focus)
+            verdict = grade.run(verdict, server)
     return concluded(verdict)
 
 
@@ -80,82 +88,91 @@ def _noting_faults(verdict: Verdict) -> Iterator[None]:
         note_fault(verdict, HarnessFault(f"The grader failed: {error!r}"))
 
 
-def _run(
-    verdict: Verdict,
-    task: Task,
-    source: str,
-    settings: Settings,
-    server: RecordingServer,
-    toolchain: Toolchain,
-    threads: int,
-) -> Verdict:
-    cases = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
-    large = large_cases(task, settings.secret(), 0 if verdict.quick else settings.hidden_cases)
-    # First, since a bad file of constants is the caller's mistake.
-    predictor = Predictor(settings)
-    recorded = record(server, task, source, cases + large, settings)
-    outcome, recording = recorded.outcome, recorded.recording
-    verdict.isolation, verdict.runtime_status = outcome.isolation, outcome.status
-    if recording is None:
-        verdict.findings.append(Finding(kind=outcome.status, message=outcome.detail, file=SOLUTION))
-        verdict.output = outcome.output
+@dataclass(frozen=True)
+class _Grade:
+    task: Task
+    source: str
+    # The small cases, then the performance cases and the sizes on the way to them.
+    cases: list[Case]
+    large: list[Case]
+    settings: Settings
+    toolchain: Toolchain
+    threads: int
+    focus: Focus
+
+    def run(self, verdict: Verdict, server: RecordingServer) -> Verdict:
+        # First, since a bad file of constants is the caller's mistake.
+        predictor = None if verdict.quick or server.dialect != "ascend" else Predictor(self.settings)
+        recorded = record(server, self.task, self.source, self.cases + self.large, self.settings)
+        outcome, recording = recorded.outcome, recorded.recording
+        verdict.isolation, verdict.runtime_status = outcome.isolation, outcome.status
+        if recording is None:
+            verdict.findings.append(Finding(kind=outcome.status, message=outcome.detail, file=SOLUTION))
+            verdict.output = outcome.output
+            return verdict
+        shown = {"", *(case.id for case in self._chosen(self.task.spec.cases + self.task.spec.performance))}
+        verdict.printed = [item for item in recording.trace.printed if item.case in shown]
+
+        def checked() -> Verdict:
+            with _noting_faults(verdict):
+                if server.dialect == "ascend":
+                    self._check_for_ascend(verdict, recording, predictor)
+                else:
+                    self._check(verdict, recording, Runnable(recording.trace, recording.constants))
+            return verdict
+
+        verdict = within_limit(checked, "Compiling and replaying", recording, self.settings)
+        if verdict.correctness_status == "error":
+            verdict.output = outcome.output
         return verdict
 
-    analysis = TraceAnalysis(recording.trace, settings, toolchain, threads)
+    def _chosen(self, cases: list[Case]) -> list[Case]:
+        return [case for case in cases if self.focus.case in (None, case.id)]
 
-    def checked() -> Verdict:
-        with _noting_faults(verdict):
-            if server.dialect == "ascend":
-                check_on_device(verdict, cases + large, recording.trace, analysis)
-            _check(verdict, task, cases, large, recording, settings, threads)
-            note_predictions(verdict, task.spec.performance if server.dialect == "ascend" else [], predict)
-        return verdict
+    def _check_for_ascend(self, verdict: Verdict, recording: Recording, predictor: Predictor | None) -> None:
+        cases, trace, settings = self.cases + self.large, recording.trace, self.settings
+        # The grader's own server is not this process's to use. This one only starts for an overflow.
+        with closing(RecordingServer("ascend", self.toolchain.folder)) as server:
+            respecialiser = Respecialiser(server, self.task, self.source, cases, trace, settings)
+            analysis = TraceAnalysis(trace, settings, self.toolchain, self.threads, respecialiser)
+            check_on_device(verdict, cases, trace, analysis)
+        self._check(verdict, recording, analysis.runnable(recording))
 
-    def predict(case: Case) -> CasePrediction:
-        trace, inputs = recording.trace.cases[len(cases) + large.index(case)], task.build(case, None)
-        work, placed = work_of(task, case, inputs), Placed.of(inputs, task.spec.host_readable)
-        pricer = CasePricer(analysis, trace, placed, recording.constants, settings.limits.replay_seconds)
-        return predictor.predict(case, work, pricer)
-
-    verdict = within_limit(checked, "Compiling and replaying", recording, settings)
-    if verdict.correctness_status == "error":
-        verdict.output = outcome.output
-    return verdict
-
-
-def _check(
-    verdict: Verdict,
-    task: Task,
-    cases: list[Case],
-    large: list[Case],
-    recording: Recording,
-    settings: Settings,
-    threads: int,
-) -> None:
-    # After the device check: which configurations it drops decides the outputs too.
-    verdict.hashes["trace"] = recording.fingerprint()
-    traces, large_traces = recording.trace.cases[: len(cases)], recording.trace.cases[len(cases) :]
-    prebuild(recording.trace, traces, threads)
-
-    seed = digest(verdict.hashes["trace"], settings.secret())
-    errors: list[Finding] = []
-    for case, trace in zip(cases, traces, strict=True):
-        # One endless kernel is enough; waiting for it in every case would multiply the limit.
-        if any(finding.kind == "timeout" for finding in errors):
-            result = ShapeResult(
-                shape_id=case.id, correctness_passed=False, correctness_reason="not run after a time-out"
+        def predict(case: Case) -> CasePrediction:
+            assert predictor
+            (placed, work), seconds = public_inputs(self.task, case), settings.limits.replay_seconds
+            pricer = CasePricer(
+                analysis, trace.cases[cases.index(case)], placed, recording.constants, seconds
             )
-            verdict.shape_results.append(result)
-            continue
-        outcome = check_case(task, case, recording, trace, seed, Scale(settings.limits))
-        errors += note_case(verdict, case, outcome)
-    for case, trace in zip(large, large_traces, strict=True):
-        problems = [in_case(finding, case) for finding in check_unreplayed(task, case, recording, trace)]
-        verdict.findings += problems
-        errors += problems
+            return predictor.predict(case, work, pricer)
 
-    def check(case: Case) -> CaseOutcome:
-        trace = large_traces[large.index(case)]
-        return check_case(task, case, recording, trace, seed, Scale(settings.limits, True, threads))
+        note_predictions(verdict, self.task.spec.performance, predict)
 
-    note_large_cases(verdict, large, errors, check)
+    def _check(self, verdict: Verdict, recording: Recording, runnable: Runnable) -> None:
+        # After the device check: which configurations it drops decides the outputs too.
+        verdict.hashes["trace"] = recording.fingerprint()
+        traces = {trace.id: trace for trace in runnable.trace.cases}
+        cases, large = self._chosen(self.cases), self._chosen(self.large)
+        prebuild(runnable.trace, [traces[case.id] for case in cases], self.threads)
+        seed, errors = digest(verdict.hashes["trace"], self.settings.secret()), list[Finding]()
+
+        def check(case: Case) -> CaseOutcome:
+            limits = self.settings.limits
+            scale = Scale(limits, True, self.threads) if case in large else Scale(limits)
+            return check_case(self.task, case, runnable, traces[case.id], seed, scale, self.focus)
+
+        for case in cases:
+            # One endless kernel is enough; waiting for it in every case would multiply the limit.
+            if any(finding.kind == "timeout" for finding in errors):
+                reason = "not run after a time-out"
+                verdict.shape_results.append(
+                    ShapeResult(shape_id=case.id, correctness_passed=False, correctness_reason=reason)
+                )
+            else:
+                errors += note_case(verdict, case, check(case))
+        for case in large:
+            found = check_unreplayed(self.task, case, runnable, traces[case.id])
+            problems = [in_case(finding, case) for finding in found]
+            verdict.findings += problems
+            errors += problems
+        note_large_cases(verdict, large, errors, check)

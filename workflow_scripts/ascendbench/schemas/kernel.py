@@ -20,6 +20,9 @@ class Kernel(Model):
     # The masked loads written without `other`, numbered among the TTIR's loads. Ascend dialect only.
     bare_loads: list[int] = []
 
+    def with_ttir(self, ttir: str) -> Kernel:
+        return self.model_copy(update={"ttir": ttir})
+
 
 class BufferUse(Model):
     used_bytes: int

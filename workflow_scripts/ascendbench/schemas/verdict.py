@@ -9,6 +9,7 @@ from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Setting
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.prediction import CasePrediction, mean_efficiency
+from ascendbench.schemas.printed import Printed
 
 Backend = Literal["cpu", "gpu", "npu"]
 Outcome = Literal["passed", "rejected", "inconclusive"]
@@ -26,6 +27,8 @@ class ShapeResult(Model):
     worst_ratio: float | None = None
     # What of the case was judged, if not all of it.
     sampled: str = ""
+    # For a hidden case that failed: the dtype and shape of each tensor that it was given.
+    shapes: dict[str, str] = {}
 
 
 class KernelResult(Model):
@@ -61,6 +64,8 @@ class Verdict(Model):
     inconclusive: bool = False
     # The performance cases were not run, so it is no full pass and is never scored.
     quick: bool = False
+    # Set by `tab run --case`. Such a verdict is quick too.
+    only_case: str | None = None
     static_checks_passed: bool = False
     fallback_detected: bool = False
     # `fail`: it ran and is wrong, or breaks a rule. `error`: it could not be run.
@@ -85,6 +90,8 @@ class Verdict(Model):
     isolation: Literal["full", "partial", "none"] | None = None
     # The end of what the host code printed, kept when it did not finish.
     output: str = ""
+    # What the port printed in public cases.
+    printed: list[Printed] = []
     # "default", or an id that tells one secret from another.
     secret: str
     tools: dict[str, str] = {}

@@ -22,13 +22,14 @@ from ascendbench.ascend.launch_rules import (
 )
 from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.chips import chip
-from ascendbench.cost.hivm import Unpriceable
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import CostModel
 from ascendbench.cost.work import launch_work
 from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
 from ascendbench.executor.launch import Argument, Grid, Result
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Candidate, Tuning, Unusable, all_blocks_parallel
+from ascendbench.frontend.jit import with_constexpr
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.journalling import Journalling
@@ -44,7 +45,12 @@ class Checking(Journalling):
         super().__init__(settings)
         self.options = replace(self.options, watch_races=True)
         assert settings.toolchain
-        self._analysis = Analysis(chip(settings.target.soc), settings.toolchain, settings.compile_seconds)
+        self._analysis = Analysis(
+            chip(settings.target.soc),
+            settings.toolchain,
+            settings.compile_seconds,
+            respecialise=with_constexpr,
+        )
         self._cost_model = CostModel.of(self._analysis.chip, settings.cost_constants)
         self._probed: set[Hashable] = set()
         self._reported: set[str] = set()
@@ -68,6 +74,9 @@ class Checking(Journalling):
             self._dropped.append(f"{candidate.config}: {dropped}")
             raise
 
+    def as_run(self, kernel: Kernel) -> Kernel:
+        return self._analysis.as_run(Build(kernel, all_blocks_parallel()))
+
     def execute(
         self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
     ) -> Result:
@@ -76,7 +85,8 @@ class Checking(Journalling):
             for position, item in enumerate(arguments)
             if isinstance(item, Pointer)
         }
-        call = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line())
+        tuned = self._tuning.candidates[0].config if self._tuning else ()
+        call = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line(), tuned)
         fit = self._analysis.fit(Build(kernel, call.all_blocks_parallel))
         self.current.buffers, self.current.dropped = fit.buffers, self._dropped
         self._report_all(self._analysis.findings(call))
@@ -88,19 +98,20 @@ class Checking(Journalling):
             grid,
             *(item.tensor.shape if isinstance(item, Pointer) else item for item in arguments),
         )
+        running = self.as_run(kernel)
         try:
             if key in self._probed:
                 result = super().execute(kernel, grid, arguments, tables)
             else:
                 self._probed.add(key)
-                orders = OrderProbe(kernel.ttir, grid, arguments, tables)
-                result = launch_probing_padding(kernel, grid, arguments, tables, self.options)
+                orders = OrderProbe(running.ttir, grid, arguments, tables)
+                result = launch_probing_padding(running, grid, arguments, tables, self.options)
                 result.warnings += orders.warnings() if result.contested else []
         except UnsupportedOp:
             if fit.errors:  # The chip lacks it too, so this is the kernel's failure and not ours.
                 raise FindingError(fit.errors[0]) from None
             raise
-        result.warnings += access_findings(call, result.counts)
+        result.warnings += access_findings(replace(call, kernel=running), fit, result.counts)
         if min(grid) > 0 and not fit.errors:
             with suppress(Unpriceable):
                 work = launch_work(
@@ -117,7 +128,12 @@ class Checking(Journalling):
 
 
 def _operand(tensor: torch.Tensor) -> Operand:
-    return Operand((storage_key(tensor), byte_offset(tensor)), tensor.element_size(), tuple(tensor.shape))
+    return Operand(
+        (storage_key(tensor), byte_offset(tensor)),
+        tensor.element_size(),
+        tuple(tensor.shape),
+        tensor.stride(),
+    )
 
 
 def _launching_line() -> Location | None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ascendbench.ascend.compiler import check_kernel
 from ascendbench.chips import chip
-from ascendbench.cost.hivm import Unpriceable
+from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import CostModel
 from ascendbench.cost.schedule import read_schedule
 from ascendbench.cost.simulation import NeedsGuesses, issue, price_list, time

@@ -17,6 +17,7 @@ _IMPORT = re.compile(r"\bfrom (ascendbench[\w.]*) import (\([^)]*\)|.*)|\bimport
 # What a module uses without importing it: C source, templates, and code that it copies or starts.
 COMPANIONS = {
     "executor/build.py": "executor/native/*",
+    "lowered/building.py": "lowered/runtime.c",
     "cost/simulation.py": "cost/native/*",
     "corpus/contract.py": "corpus/templates/*",
     "corpus/vendoring/slicer.py": "corpus/vendoring/*.py",

@@ -31,14 +31,14 @@ def executed(task: Task, case: Case, seed: str, variants: int, scale: Scale, cal
             try:
                 examination = Examination(functools.partial(call, inputs, variant), Left.is_same)
             except FindingError as error:
-                outcome.findings = [error.finding]
+                outcome.findings.append(error.finding)
                 break
             judgement = examination.judgement(judge_it, may_wrap=scale.is_large)
-            outcome.findings = judgement.findings
+            outcome.findings += judgement.findings + examination.watch.warnings
             outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
             seconds += examination.seconds
             nbytes += sum(tensor.nbytes for tensor in tensors_of(examination.left.outputs).values())
-            if outcome.findings or scale.has_had_enough(seconds, nbytes):
+            if outcome.errors or scale.has_had_enough(seconds, nbytes):
                 break
         return outcome
 

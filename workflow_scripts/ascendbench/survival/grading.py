@@ -24,6 +24,7 @@ from ascendbench.executor.conditions import Watch
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Target
 from ascendbench.frontend.immediate import Immediate
+from ascendbench.frontend.jit import with_constexpr
 from ascendbench.frontend.session import load_front_end
 from ascendbench.grading import assembly
 from ascendbench.grading.scales import CaseOutcome, Scale
@@ -38,7 +39,11 @@ from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Trace
 
-_DEVICE_CAUSES: dict[str, Cause] = {"buffer_overflow": "overflow", "grid_limit": "grid"}
+_DEVICE_CAUSES: dict[str, Cause] = {
+    "buffer_overflow": "overflow",
+    "grid_limit": "grid",
+    "dropped_mask": "compiler",
+}
 Errors = list[tuple[Cause, Case, Finding]]
 
 
@@ -101,7 +106,7 @@ class _Transplant:
     ) -> None:
         cases, trace = checked + large, Trace()
         trace.cases = [self._listed(trace, case) for case in cases]
-        analysis = TraceAnalysis(trace, self._settings, self._toolchain, threads)
+        analysis = TraceAnalysis(trace, self._settings, self._toolchain, threads, with_constexpr)
         on_device = assembly.check_on_device(verdict, cases, trace, analysis)
         failures: list[Finding] = []
         limits = self._settings.limits
@@ -111,18 +116,26 @@ class _Transplant:
             outcome = CaseOutcome([recorded.failure] if recorded.failure else [])
             if case in checked:
                 outcome = (
-                    outcome if recorded.failure else self._executed(case, recorded, refusals, Scale(limits))
+                    outcome
+                    if recorded.failure
+                    else self._executed(case, recorded, analysis, refusals, Scale(limits))
                 )
                 assembly.note_case(verdict, case, outcome)
             else:
                 verdict.findings += [assembly.in_case(finding, case) for finding in outcome.findings]
             cause: Cause = "front_end" if recorded.failure else "numerics"
-            errors += [(cause, case, finding) for finding in outcome.errors if finding not in refusals]
+            errors += [
+                (_DEVICE_CAUSES.get(item.kind, cause), case, item)
+                for item in outcome.errors
+                if item not in refusals
+            ]
             failures += outcome.errors
 
         def check(case: Case) -> CaseOutcome:
-            outcome = self._executed(case, trace.cases[cases.index(case)], [], Scale(limits, True, threads))
-            errors.extend(("numerics", case, finding) for finding in outcome.errors)
+            outcome = self._executed(
+                case, trace.cases[cases.index(case)], analysis, [], Scale(limits, True, threads)
+            )
+            errors.extend((_DEVICE_CAUSES.get(item.kind, "numerics"), case, item) for item in outcome.errors)
             return outcome
 
         def predict(case: Case) -> CasePrediction:
@@ -159,10 +172,10 @@ class _Transplant:
         return recorded
 
     def _executed(
-        self, case: Case, recorded: CaseTrace, refusals: list[Finding], scale: Scale
+        self, case: Case, recorded: CaseTrace, analysis: TraceAnalysis, refusals: list[Finding], scale: Scale
     ) -> CaseOutcome:
         def call(inputs: Inputs, variant: int, watch: Watch) -> Left:
-            given, device = copied(inputs), Following(recorded, scale.options, variant, watch)
+            given, device = copied(inputs), Following(recorded, analysis, scale.options, variant, watch)
             resolved = with_addresses(given, device.address_of)
             with transplanted(device, self._target):
                 return Left(given, self._task.module.upstream(self._kernels, resolved))

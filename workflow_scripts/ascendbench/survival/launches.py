@@ -7,17 +7,21 @@ from contextlib import contextmanager
 
 import torch
 
+from ascendbench.analysis.traces import TraceAnalysis
+from ascendbench.ascend.miscompiles import Sight, known_miscompiles
 from ascendbench.executor.addresses import byte_offset, storage_key, whole_storage
 from ascendbench.executor.conditions import Watch
-from ascendbench.executor.launch import Options
+from ascendbench.executor.launch import Grid, Options, Result
 from ascendbench.fake_device import tensors
-from ascendbench.fake_device.target import Device, Target, Tuning
+from ascendbench.fake_device.target import Device, Target, Tuning, all_blocks_parallel
 from ascendbench.frontend import autotuning, jit
 from ascendbench.frontend.immediate import Immediate
+from ascendbench.schemas.kernel import Kernel
 from ascendbench.trace.layout import buffer_address
 from ascendbench.trace.model import CaseTrace, Trace, View
 from ascendbench.trace.views import view_of
 from ascendbench.trace.writer import TraceWriter
+from ascendbench.ttir.parser import parse
 
 _CLEARED_BYTES = 4 << 20
 
@@ -63,9 +67,18 @@ class Listing(TraceWriter):
 class Following(Immediate):
     """Runs a case again, taking at each autotuned launch a configuration that its trace found usable."""
 
-    def __init__(self, case: CaseTrace, options: Options, variant: int, watch: Watch) -> None:
+    def __init__(
+        self, case: CaseTrace, analysis: TraceAnalysis, options: Options, variant: int, watch: Watch
+    ) -> None:
         super().__init__(options, variant, watch)
-        self._tuned = iter(case.tuned)
+        self._tuned, self._analysis, self._warnings = iter(case.tuned), analysis, watch.warnings
+
+    def as_run(self, kernel: Kernel) -> Kernel:
+        return self._analysis.as_run(kernel, all_blocks_parallel())
+
+    def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
+        fit = self._analysis.fit_of(kernel, all_blocks_parallel())
+        self._warnings += known_miscompiles(Sight(parse(self.as_run(kernel).ttir), fit, result.counts))
 
     def tune(self, tuning: Tuning) -> None:
         step = next(self._tuned)

@@ -64,7 +64,7 @@ def check(folder: Path, thorough: bool = False) -> str | None:
 def _stamp_if_whole(path: str, entry: list[object], thorough: bool) -> list[object] | None:
     with suppress(FileNotFoundError):
         now = [entry[0], *_stamp(path)]
-        if not thorough and now in (entry, _read.get(path)):
+        if now == _read.get(path) or (now == entry and not thorough):
             return now[1:]
         if _content(path) == entry[0]:
             _read[path] = now

@@ -1,7 +1,4 @@
-"""Takes TTIR through Huawei's two tools, and reads what they leave behind.
-
-Source lines appear here as site numbers, so that a result outlives an edit that moves them.
-"""
+"""Takes TTIR through Huawei's two tools, and reads what they leave behind. See `sites.py` for locations."""
 
 from __future__ import annotations
 
@@ -17,19 +14,16 @@ from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
 from ascendbench.processes.programs import Ending
 from ascendbench.processes.scratch import temporary_folder
+from ascendbench.toolchain.accesses import DUMPING, Access, read_accesses
 from ascendbench.toolchain.flags import Flags
 from ascendbench.toolchain.installation import Toolchain
+from ascendbench.toolchain.sites import Origin, origin_of, with_positions
 from ascendbench.toolchain.tools import run_tool
-from ascendbench.ttir.ir import Location
-from ascendbench.ttir.locations import STRING, Locations, split_location
 
 ADAPTER = "triton/backends/ascend/triton-adapter-opt"
 COMPILER = "ascendnpuir/bin/bishengir-compile"
 _SCOPES = {"ub": "UB", "cbuf": "L1", "cc": "L0C", "ca": "L0A", "cb": "L0B"}
 
-_TRITONS_LINE = '"/triton/language/":0:0'
-_POSITION = re.compile(rf"{STRING}(:\d+:\d+)?")
-_SITE = re.compile(r'\bsite"?:(\d{1,9})')
 _OVERFLOW = re.compile(r"error: (\w+) overflow, requires (\d+) bits")
 _ERROR = re.compile(r"^(loc\(.*?\)|\S+:\d+(?::\d+)?): error: (.*)((?:\n.*note: called from)*)", re.MULTILINE)
 _ABORT = re.compile(
@@ -68,7 +62,7 @@ class PlannedBuffer(Model):
     bytes: int
     # One for each copy that multi-buffering makes.
     offsets: list[int]
-    site: int | None
+    origin: Origin
 
 
 class Compilation(Model):
@@ -76,61 +70,63 @@ class Compilation(Model):
     # The bytes that each overflowing scope needs.
     overflows: dict[str, int] = {}
     multibuffer_given_up: bool = False
-    # Where a load or store became a loop over single elements.
-    scalar_sites: list[int] = []
+    # By position in the TTIR.
+    accesses: dict[int, Access] = {}
     # The last IR in which ops still have their names, for the cost model. See `unpacked`.
     schedule: str = ""
     error: str | None = None
-    error_site: int | None = None
-
-
-def number_sites(ttir: str) -> tuple[str, dict[int, Location]]:
-    """The TTIR with each of the author's lines replaced by a site number, and the line behind each number.
-
-    It also keeps MLIR from opening the files that a stranger's locations name, as it does to quote them.
-    """
-    numbers: dict[Location, int] = {}
-    resolver = Locations("")
-
-    def numbered(match: re.Match[str]) -> str:
-        if not match[1]:
-            return match[0]
-        location = resolver.resolve(match[0])
-        return f'"site":{numbers.setdefault(location, len(numbers) + 1)}:0' if location else _TRITONS_LINE
-
-    text = _POSITION.sub(numbered, ttir)
-    return text, {number: location for location, number in numbers.items()}
+    error_origin: Origin = Origin()
 
 
 def compile_ttir(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
     """A tool that dies without a reason is the kernel's failure only if the kernel is proven to cause it."""
 
-    def attempt(text: str) -> Compilation:
-        with temporary_folder() as folder:
-            return _compile(text, flags, toolchain.folder, seconds, folder)
-
     for _ in range(_TRIES):
         try:
-            return attempt(ttir)
+            return _attempt(ttir, flags, toolchain, seconds)
         except _Unexplained as failure:
             reason = str(failure)
     with suppress(_Unexplained):
-        if toolchain.installation(thorough=True) and not attempt(_PLAIN_KERNEL).error:
+        if (
+            toolchain.installation(thorough=True)
+            and not _attempt(_PLAIN_KERNEL, flags, toolchain, seconds).error
+        ):
             return Compilation(error=reason)
     raise HarnessFault(
         f"The Ascend toolchain does not work here: {reason}. `tab doctor` checks and repairs it."
     )
 
 
-def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Path) -> Compilation:
-    (folder / "kernel.ttir").write_text(ttir, "utf-8", "replace")
-    output = ("--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
-    run = run_tool(toolchain / ADAPTER, ["kernel.ttir", *flags.adapter, *output], folder, seconds)
-    if run.code:
-        return _failure(Path(ADAPTER).name, run)
-    linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
-    (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
+def compile_once(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
+    """For a variant of a kernel that is known to fail: a crash needs no proof."""
+    try:
+        return _attempt(ttir, flags, toolchain, seconds)
+    except _Unexplained as failure:
+        return Compilation(error=str(failure))
 
+
+def _attempt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
+    with temporary_folder() as folder:
+        run = adapt(ttir, flags, toolchain, seconds, folder)
+        if run.code:
+            return _failure(Path(ADAPTER).name, run)
+        result = _compile(flags, toolchain.folder, seconds, folder)
+        result.accesses = read_accesses(folder)
+        return result
+
+
+def adapt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int, folder: Path) -> Ending:
+    """Run the first tool. If it succeeds, the second one's input is `kernel.mlir` in the folder."""
+    (folder / "kernel.ttir").write_text(with_positions(ttir), "utf-8", "replace")
+    output = (*DUMPING, "--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
+    run = run_tool(toolchain.folder / ADAPTER, ["kernel.ttir", *flags.adapter, *output], folder, seconds)
+    if not run.code:
+        linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
+        (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
+    return run
+
+
+def _compile(flags: Flags, toolchain: Path, seconds: int, folder: Path) -> Compilation:
     # With threads, the memory display crashes now and then.
     plan = (
         "--enable-memory-display=true",
@@ -146,7 +142,6 @@ def _compile(ttir: str, flags: Flags, toolchain: Path, seconds: int, folder: Pat
         return Compilation(
             buffers=_planned_buffers(folder),
             multibuffer_given_up="enable-auto-multi-buffer to false" in run.output,
-            scalar_sites=_scalar_sites(linalg),
             schedule=_packed_schedule(folder),
         )
     if run.code >= 0 and (overflows := _OVERFLOW.findall(run.output)):
@@ -167,19 +162,13 @@ def unpacked(schedule: str) -> str:
 def _failure(tool: str, run: Ending) -> Compilation:
     for place, message, callers in _ERROR.findall(run.output):
         if not _SUMMARY.match(message):
-            return Compilation(error=f"{tool} says: {message[:400]}", error_site=_site(place + callers))
+            return Compilation(error=f"{tool} says: {message[:400]}", error_origin=origin_of(place + callers))
     if abort := _ABORT.search(run.output):
         reason = " ".join(next(filter(None, abort.groups()), "").split())
         return Compilation(error=f"{tool} aborts: {reason[:400]}")
     if run.code < 0:
         raise _Unexplained(f"{tool} crashes ({signal.strsignal(-run.code)})")
     raise _Unexplained(f"{tool} fails: {run.last_words()[:400] or 'no message'}")
-
-
-def _site(location: str) -> int | None:
-    """The innermost one, since a call site lists the callee first."""
-    match = _SITE.search(location)
-    return int(match[1]) if match else None
 
 
 def _planned_buffers(folder: Path) -> list[PlannedBuffer]:
@@ -202,15 +191,5 @@ def _planned(scope: str, entry: dict) -> PlannedBuffer:
         tile=tile[1] if tile else "",
         bytes=entry["extent"] // 8,
         offsets=entry["offset"],
-        site=_site(entry["source_location"]),
+        origin=origin_of(entry["source_location"]),
     )
-
-
-def _scalar_sites(linalg: str) -> list[int]:
-    """The adapter marks each loop that it makes of an irregular access. One over whole rows does no harm."""
-
-    def places(pattern: str) -> set[str]:
-        return {split_location(line)[1] for line in linalg.splitlines() if re.search(pattern, line)}
-
-    loops = places(r"^\s*\} \{.*ExtractedLoadOrStore") & places(r"reinterpret_cast .* sizes: \[1(, 1)*\]")
-    return sorted({location.line for location in map(Locations(linalg).resolve, loops) if location})

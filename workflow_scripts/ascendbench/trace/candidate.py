@@ -14,15 +14,19 @@ from typing import Any
 import numpy as np
 import torch
 
+from ascendbench.common.files import digest
 from ascendbench.executor.poison import poison
+from ascendbench.frontend.jit import with_constexpr
 from ascendbench.frontend.session import attached
 from ascendbench.integrity.static_check import ENTRY_POINT
 from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.printed import Printed
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.host_ops import HostOps
-from ascendbench.trace.layout import CaseLayout, Request
+from ascendbench.trace.layout import CaseLayout, Request, Variation
 from ascendbench.trace.model import CaseTrace, Trace
+from ascendbench.trace.printing import printing_to
 from ascendbench.trace.recorder import Recorder
 
 REQUEST = "request.json"
@@ -38,24 +42,35 @@ def record(folder: Path) -> None:
     random.seed(0)
     np.random.seed(0)
     torch.default_generator.manual_seed(0)
-    failure = None
+    failure, static = None, Printed(source="static_print")
+    printed = [Printed(source="print"), static]
     importing = _Importing(recording, CaseLayout(id="", buffers=[], inputs={}, readable={}), [])
     try:
         code = compile((folder / SOLUTION).read_text("utf-8"), SOLUTION, "exec", dont_inherit=True)
-        with attached(importing, request.target):
+        with attached(importing, request.target), printing_to(printed[0]):
             exec(code, vars(module))
     except (Exception, SystemExit) as error:
         failure = _finding(error)
     for number, layout in enumerate(request.cases):
-        case = CaseTrace(id=layout.id, failure=failure)
+        case, is_shown = CaseTrace(id=layout.id, failure=failure), layout.id not in request.silent
+        printed.append(Printed(source="print", case=layout.id))
         try:
             # Every other case is graded on a second call, so a port that remembers its results is found out.
-            for _ in range(0 if failure else 1 + number % 2):
-                case = _call(module, recording, layout, request)
+            for call in range(0 if failure else 1 + number % 2):
+                with printing_to(printed[-1] if is_shown and not call else None):
+                    case = _call(module, recording, layout, request, static if is_shown else None)
         except (Exception, SystemExit) as error:
             case = CaseTrace(id=layout.id, failure=_finding(error))
         recording.trace.cases.append(case)
-    recording.write(folder)
+    recording.trace.printed = [item for item in printed if item.text]
+    (_varied(recording, request.variation) if request.variation else recording).write(folder)
+
+
+def _varied(recording: Recording, wanted: Variation) -> Recording:
+    kernels = (kernel for kernel in recording.trace.kernels if digest(kernel.ttir) == wanted.kernel)
+    varied = (with_constexpr(kernel, wanted.name, wanted.value) for kernel in kernels)
+    cases = [CaseTrace(id=case.id) for case in recording.trace.cases]
+    return Recording(Trace(kernels=[kernel for kernel in varied if kernel], cases=cases), {})
 
 
 class _Importing(Recorder):
@@ -71,11 +86,17 @@ class _Importing(Recorder):
         poison(tensor)
 
 
-def _call(module: ModuleType, recording: Recording, layout: CaseLayout, request: Request) -> CaseTrace:
+def _call(
+    module: ModuleType,
+    recording: Recording,
+    layout: CaseLayout,
+    request: Request,
+    static_prints: Printed | None,
+) -> CaseTrace:
     entry: Callable[[dict[str, Any]], Any] = getattr(module, ENTRY_POINT)
     inputs, memory = layout.hollow_inputs()
     recorder = Recorder(recording, layout, memory)
-    recorder.pinned = request.pinned
+    recorder.pinned, recorder.static_prints = request.pinned, static_prints
     with attached(recorder, request.target), HostOps(recorder):
         outputs = entry(inputs)
     if not isinstance(outputs, Mapping):

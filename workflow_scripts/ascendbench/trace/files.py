@@ -88,7 +88,7 @@ class Recording:
 
     def fingerprint(self) -> str:
         """Covers all that decides the outputs, and no source location: a new comment draws the same data."""
-        document = self.trace.model_dump()
+        document = self.trace.model_dump(exclude={"printed"})
         for kernel in document["kernels"]:
             kernel["ttir"] = without_locations(kernel["ttir"])
         for case in document["cases"]:

@@ -47,11 +47,23 @@ class CaseLayout(Model):
         return inputs, memory
 
 
+class Variation(Model):
+    """Another value for a constexpr of one kernel, which is known by the hash of its TTIR."""
+
+    kernel: str
+    name: str
+    value: int
+
+
 class Request(Model):
     target: Target
     cases: list[CaseLayout]
     # See `Device.pinned`.
     pinned: dict[str, list[dict[str, Setting]]] = {}
+    # The cases in which what the port prints is dropped.
+    silent: list[str] = []
+    # With this, the trace holds only the kernel that it asks for.
+    variation: Variation | None = None
 
 
 def buffer_address(buffer: int, offset: int = 0) -> int:

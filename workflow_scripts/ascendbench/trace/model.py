@@ -15,6 +15,7 @@ from ascendbench.common.models import Model
 from ascendbench.corpus.spec import FinishingOp
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Kernel, Setting
+from ascendbench.schemas.printed import Printed
 
 MAX_STEPS = 10_000
 MAX_KERNELS = 4096
@@ -152,6 +153,7 @@ class Trace(Model):
     schema_version: Literal[1] = 1
     kernels: list[Kernel] = Field(default=[], max_length=MAX_KERNELS)
     cases: list[CaseTrace] = Field(default=[], max_length=256)
+    printed: list[Printed] = Field(default=[], max_length=258)
 
 
 def launches_of(steps: Iterable[object]) -> Iterator[Launch]:

@@ -21,10 +21,12 @@ from ascendbench.executor.addresses import byte_offset, storage_key, whole_stora
 from ascendbench.executor.poison import poison
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.schemas.printed import Printed
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
 from ascendbench.trace.model import MAX_STEPS, CaseTrace, Constant, PlainStep, View
+from ascendbench.trace.printing import printing_to
 from ascendbench.trace.views import view_of
 from ascendbench.trace.writer import TraceWriter
 from ascendbench.ttir.effects import Reach, uses_addresses, writes
@@ -66,6 +68,8 @@ def _untraced() -> torch._C._DisableTorchDispatch:
 
 
 class Recorder(TraceWriter):
+    static_prints: Printed | None = None
+
     def __init__(self, recording: Recording, layout: CaseLayout, memory: list[torch.Tensor]) -> None:
         super().__init__(recording.trace, CaseTrace(id=layout.id))
         self._recording = recording
@@ -127,7 +131,8 @@ class Recorder(TraceWriter):
         marker = Path(tempfile.gettempdir(), COMPILING)
         marker.write_bytes(b"")
         try:
-            yield
+            with printing_to(self.static_prints):
+                yield
         finally:
             marker.unlink(missing_ok=True)
 

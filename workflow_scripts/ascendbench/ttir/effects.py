@@ -31,11 +31,19 @@ def reads(module: Module) -> Reach:
     return _reach(module, [value for op in _readers(module) for value in op.operands if value.type.pointee])
 
 
+def arguments_behind(module: Module, access: Op) -> frozenset[int]:
+    """The positions of the arguments that this load, store or atomic may go through."""
+    return _reach(module, access.operands[:1]).arguments
+
+
+def mask_of(access: Op) -> Value | None:
+    position = {"tt.load": 1, "tt.store": 2, "tt.atomic_rmw": 2}.get(access.name, len(access.operands))
+    return next(iter(access.operands[position:]), None)
+
+
 def first_reader(module: Module, position: int) -> Op | None:
     """The first op that may read through this argument."""
-    return next(
-        (op for op in _readers(module) if position in _reach(module, op.operands[:1]).arguments), None
-    )
+    return next((op for op in _readers(module) if position in arguments_behind(module, op)), None)
 
 
 def _readers(module: Module) -> Iterator[Op]:

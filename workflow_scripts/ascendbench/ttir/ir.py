@@ -43,6 +43,9 @@ class Op:
     successors: list[tuple[Block, list[Value]]] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     location: Location | None = None
+    # The numbers of its first and last line in the TTIR. The first identifies it to Huawei's tools.
+    position: int = 0
+    end: int = 0
 
     @property
     def result(self) -> Value:
@@ -82,6 +85,8 @@ class Function:
 class Module:
     functions: dict[str, Function]
     entry: Function
+    # See `dialect.py`.
+    is_ascend: bool = False
 
     def walk(self) -> Iterator[Op]:
         for function in self.functions.values():

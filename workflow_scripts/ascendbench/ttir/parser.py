@@ -6,6 +6,7 @@ import functools
 import re
 from collections import ChainMap
 
+from ascendbench.ttir.dialect import as_marked
 from ascendbench.ttir.ir import Block, Function, Module, Op, Region, Value
 from ascendbench.ttir.syntax import Section, Statement, read_statements, split_outside_brackets
 from ascendbench.ttir.types import Type, UnreadableIR, parse_type
@@ -21,7 +22,7 @@ _TOKEN = re.compile(rf"({_NAME})|(\w+) = ([\w$]+)|(dense<.*>|@?[-+\w.$]+)")
 def parse(text: str) -> Module:
     """The module in `text`. Callers share it, so none may change it."""
     try:
-        return _module(text)
+        return as_marked(_module(text), text)
     except UnreadableIR as error:
         raise UnreadableIR(f"Cannot read the kernel's TTIR: {error}.") from None
     except (ValueError, LookupError, RecursionError) as error:
@@ -95,6 +96,7 @@ def _use(op: Op, scope: Scope, name: str) -> Value:
 
 def _op(statement: Statement, block: Block, scope: Scope) -> Op:
     op = Op(statement.name, block, attributes=statement.attributes, location=statement.location)
+    op.position, op.end = statement.position, statement.end
     head, *rest = split_outside_brackets("_" + _types_last(statement), " : ")
     head, signature = head[1:], rest[-1] if rest else ""
     bound: list[str] = []

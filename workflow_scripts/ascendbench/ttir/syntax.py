@@ -27,6 +27,9 @@ class Statement:
     results: str
     name: str
     location: Location | None
+    # The numbers of its first and last line in the text, from 1.
+    position: int = 0
+    end: int = 0
     text: str = ""
     attributes: dict[str, Any] = field(default_factory=dict)
     # Each quoted text is replaced by `$` and its index here, so that no later step looks inside one.
@@ -84,10 +87,10 @@ def read_statements(text: str) -> list[Statement]:
     locations = Locations(text)
     root = Statement("", "", None, regions=[[Section()]])
     nest = [root]
-    for raw in text.split("\n"):
+    for position, raw in enumerate(text.split("\n"), start=1):
         if len(raw) > MAX_LINE_BYTES:
             raise UnreadableIR(f"a line is longer than {MAX_LINE_BYTES:,} bytes")
-        if not raw.strip() or raw.startswith("#"):
+        if not raw.strip() or raw.startswith(("#", "//")):
             continue
         line, location = split_location(raw.strip())
         region = nest[-1].regions[-1]
@@ -99,7 +102,7 @@ def read_statements(text: str) -> list[Statement]:
         if line.startswith("}") and len(nest) > 1:
             statement, rest = nest.pop(), line[1:].removeprefix(")")
         elif op := _OP.fullmatch(line):
-            statement, rest = Statement(op[1] or "", op[2], None), op[3]
+            statement, rest = Statement(op[1] or "", op[2], None, position), op[3]
             region[-1].statements.append(statement)
         else:
             raise UnreadableIR(f"line {line[:80]!r} is no op")
@@ -110,7 +113,7 @@ def read_statements(text: str) -> list[Statement]:
         if len(nest) > MAX_NESTING:
             raise UnreadableIR("regions are nested too deeply")
         statement.extend(rest)
-        statement.location = locations.resolve(location)
+        statement.location, statement.end = locations.resolve(location), position
     if len(nest) > 1:
         raise UnreadableIR(f"a region of {nest[-1].name} is never closed")
     return root.regions[0][0].statements

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator
 
 from ascendbench.analysis.bounding import within_limit
 from ascendbench.analysis.prebuilding import prebuild
+from ascendbench.analysis.traces import Runnable, TraceAnalysis
 from ascendbench.common.files import digest
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
@@ -16,7 +16,6 @@ from ascendbench.grading.scales import Scale
 from ascendbench.grading.session import Grader
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import Config
-from ascendbench.trace.files import Recording
 from ascendbench.trace.model import CaseTrace, Choice, Tuned
 from ascendbench.tuning.recording import recording_of
 
@@ -62,16 +61,23 @@ class Checker:
         )
         return [failed.get(number) for number in range(len(picks))]
 
-    def _recorded(self, cases: list[Case], picks: list[Pick]) -> Iterator[tuple[Case, Recording, CaseTrace]]:
+    def _recorded(self, cases: list[Case], picks: list[Pick]) -> Iterator[tuple[Case, Runnable, CaseTrace]]:
         recording = recording_of(self._grader, self._task, self._source, cases, _by_kernel(picks))
-        # First under a keeper, which no C compiler outlives. This process then loads them from the cache.
-        build = functools.partial(prebuild, recording.trace, recording.trace.cases, self._grader.threads)
-        within_limit(build, "Building", recording, self._settings)
-        build()
-        return ((case, recording, trace) for case, trace in zip(cases, recording.trace.cases, strict=True))
+        grader = self._grader
+
+        def built() -> Runnable:
+            analysis = TraceAnalysis(recording.trace, self._settings, grader.toolchain, grader.threads)
+            runnable = analysis.runnable(recording)
+            prebuild(runnable.trace, runnable.trace.cases, grader.threads)
+            return runnable
+
+        # First under a keeper, which no compiler outlives. This process then takes them from the cache.
+        within_limit(lambda: bool(built()), "Building", recording, self._settings)
+        runnable = built()
+        return ((case, runnable, trace) for case, trace in zip(cases, runnable.trace.cases, strict=True))
 
     def _blamed(
-        self, case: Case, recording: Recording, trace: CaseTrace, picks: dict[int, Pick]
+        self, case: Case, recording: Runnable, trace: CaseTrace, picks: dict[int, Pick]
     ) -> dict[int, Finding]:
         """All are replayed in one go. Only a failure has them told apart, against a trial that passes."""
         lists = _by_kernel(list(picks.values()))
@@ -91,7 +97,7 @@ class Checker:
         return {number: error for number, error in errors.items() if error}
 
     def _error(
-        self, case: Case, recording: Recording, trace: CaseTrace, trials: list[Trial]
+        self, case: Case, recording: Runnable, trace: CaseTrace, trials: list[Trial]
     ) -> Finding | None:
         steps = [
             step.model_copy(update={"choices": [_choice(step, trial) for trial in trials]})

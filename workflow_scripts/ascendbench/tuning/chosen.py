@@ -8,17 +8,15 @@ from typing import TypeVar
 
 from ascendbench.analysis.bounding import within_limit
 from ascendbench.analysis.prediction import narrowed
-from ascendbench.analysis.pricing import CasePricer, Work
+from ascendbench.analysis.pricing import CasePricer, Work, public_inputs
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.corpus.work import work_of
 from ascendbench.errors import TabError
 from ascendbench.grading.session import Grader
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shapes import CaseWork
 from ascendbench.schemas.shortlist import Config, spelled
-from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace
 from ascendbench.tuning.recording import recording_of
 
@@ -54,8 +52,7 @@ def examine_calls(
                 f"The port does not run case {case.id} with "
                 f"{'; '.join(map(spelled, configs)) or 'no tuning'}."
             )
-        inputs = task.build(case, None)
-        needed, placed = work_of(task, case, inputs), Placed.of(inputs, task.spec.host_readable)
+        placed, needed = public_inputs(task, case)
         pricer = CasePricer(analysis, trace, placed, recording.constants, settings.limits.replay_seconds)
         return Call(case, needed, trace, pricer.works(lambda work: work))
 

@@ -118,7 +118,7 @@ class _Ranker:
             return self._triton_ascend_prices(self._installation, [trace for _, trace in cases])
         prices: Prices = {}
         for case, trace in cases:
-            placed, seconds = public_inputs(self._task, case), self._settings.limits.replay_seconds
+            placed, seconds = public_inputs(self._task, case)[0], self._settings.limits.replay_seconds
             pricer = CasePricer(
                 self._analysis, trace, placed, self._recording.constants, seconds, tries_programs=True
             )

@@ -16,7 +16,7 @@ from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.settings import TuningSettings
 from ascendbench.toolchain.installation import Toolchain
-from ascendbench.toolchain.pipeline import number_sites
+from ascendbench.toolchain.sites import number_sites
 from ascendbench.trace.model import Launch
 from ascendbench.ttir.parser import parse
 from ascendbench.tuning import bench_worker

@@ -152,7 +152,7 @@ static int access_within(Launch *launch, i64 site, i64 size, const Edges *edges,
     if (!span) return 0;
     /* Each column is a run of neighbours. Columns that overlap must be stored in the lanes' own order. */
     int is_transposed = down.is_even && down.pitch == size && (!store || (along.is_even && along.pitch >= rows.count * size));
-    if (span->touched || span->shadow) {
+    if (span->touched || span->shadow || (store && span->stores)) {
         if (!is_transposed || (span->shadow && (span->shadow->is_yielding || span->shadow->witness >= 0))) return 0;
         EACH(c, columns, edges->column_mask)
             note(launch, site, span, offset_of(origin) + distance(edges, c) - left, rows.count * size, store);

@@ -76,6 +76,7 @@ void *tab_atomic(Launch *launch, i64 site, i64 size, i64 address, int use) {
         touch(span->touched + offset, size, 1);
     }
     if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, size, use);
+    if (span->stores) tab_share(launch, site, span->stores, span->origin + offset, size, WRITTEN);
     span->stored = 1;
     count_access(launch, site, 1, 1, 0);
     return span->data + offset;

@@ -5,9 +5,11 @@
 #define SLOT_SHIFT 44
 #define OFFSET_BIAS ((i64)1 << (SLOT_SHIFT - 1))
 
-enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED };
+enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED, MERGES_OUTSIDE, MERGES_MEET };
 /* An update is an atomic whose order does not matter. Any other atomic reads and writes. */
 enum { READ = 1, WRITTEN = 2, UPDATED = 4 };
+
+enum { STRAYED, RELOADED, INEXACT };
 
 /* How the programs of a launch share one storage. See sharing.c. */
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     u8 *data;        /* the storage */
     i64 bytes;
     u8 *before;      /* optional: gets each page of `data` before its first store, so that the run can be undone */
+    i64 address;     /* of the storage, in a shadow of `stores`; else 0 */
 } Shadow;
 
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
     i64 stored;     /* set by the first store */
     u8 *touched;    /* optional: READ and WRITTEN for each byte */
     Shadow *shadow; /* optional */
+    Shadow *stores; /* optional: stores alone, with the lanes that are only written back as READ. See ascend.c. */
     i64 origin;     /* of `data`, in its storage */
 } Span;
 
@@ -34,6 +38,8 @@ typedef struct {
     i64 lanes, runs, misaligned_runs;
     /* The first two programs that touched the witness here in this epoch, plus one, and how. */
     i64 witnesses[2], epoch, use;
+    /* By STRAYED, RELOADED and INEXACT: the first program that did so here, plus one, and the address or dividend. */
+    i64 notices[3][2];
 } Site;
 
 /* What the threads of a launch share. */
@@ -61,6 +67,7 @@ typedef struct {
     i64 fuel;        /* the units of work that the launch may still do; see effort.py */
     i64 epoch;       /* how many barriers have been passed */
     i64 conflict[6]; /* at the witness: site + 1, program and use, for the earlier access and the later */
+    i64 last_store[2]; /* at the witness: site + 1, and program */
     void *escape, *marks;
 } Launch;
 
@@ -109,6 +116,11 @@ void tab_transpose(i64 size, i64 rows, i64 width, const void *from, i64 from_pit
 /* The running program uses these bytes of a storage; it has finished, or reached a barrier; the launch is over. */
 void tab_share(Launch *, i64 site, Shadow *, i64 offset, i64 bytes, int use);
 void tab_commit(Launch *), tab_release(Launch *);
+int tab_has_stored(Launch *, Shadow *, i64 offset);
+
+/* What the Ascend dialect adds to an access of `count` lanes. `use` is what it does to those that are masked off. */
+void tab_unmasked(Launch *, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask, int use);
+void tab_reloaded(Launch *, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask);
 
 /* d = a b + c, where `c` may be `d`, or null for zeros. */
 #define DECLARE_DOT(name, wide) \

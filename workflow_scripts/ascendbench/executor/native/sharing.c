@@ -17,13 +17,13 @@
 /* Bits for READ, WRITTEN and UPDATED. Those of an earlier epoch count as clear. `abi.py` has its size,
    and Python reads `is_saved`. */
 typedef struct {
-    i64 is_saved, lock, epoch;
+    i64 is_saved, lock, epoch, reading_site;
     u64 bits[3][WORDS];
 } Uses;
 
 typedef struct {
     Shadow *shadow;
-    i64 page, slot;
+    i64 page, slot, reading_site;
     u64 bits[3][WORDS];
 } Mark;
 
@@ -83,6 +83,7 @@ static void testify(Launch *launch, i64 site, int use) {
         if (program && there->epoch == launch->epoch && is_conflict(there->use, use) && is_better)
             memcpy(found, (i64[]){other + 1, program - 1, there->use, site + 1, self - 1, use}, 6 * sizeof(i64));
     }
+    if (use != READ) launch->last_store[0] = site + 1, launch->last_store[1] = launch->program;
     Site *here = launch->sites + site;
     if (here->epoch != launch->epoch) here->witnesses[0] = here->witnesses[1] = 0;
     here->epoch = launch->epoch;
@@ -115,7 +116,9 @@ void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, 
         if (shadow->contested[word] & bits_in(word, first, last)) return tab_yield(launch);
     for (u64 word = first / 64; shadow->uses && word <= last / 64;) {
         if (shadow->before && use != READ) save(shadow, word / WORDS);
-        u64 *bits = mark_of(launch, shadow, word / WORDS)->bits[use & WRITTEN ? 1 : use == READ ? 0 : 2];
+        Mark *mark = mark_of(launch, shadow, word / WORDS);
+        u64 *bits = mark->bits[use & WRITTEN ? 1 : use == READ ? 0 : 2];
+        if (use == READ) mark->reading_site = site;
         if (first <= word * 64 && word % WORDS == 0 && (word + WORDS) * 64 - 1 <= last) {
             memset(bits, 0xff, WORDS * sizeof(u64));
             word += WORDS;
@@ -126,6 +129,29 @@ void tab_share(Launch *launch, i64 site, Shadow *shadow, i64 offset, i64 bytes, 
     }
 }
 
+int tab_has_stored(Launch *launch, Shadow *shadow, i64 offset) {
+    u64 element = offset >> shadow->shift;
+    return mark_of(launch, shadow, element / PAGE_ELEMENTS)->bits[1][element / 64 % WORDS] >> element % 64 & 1;
+}
+
+/* In a shadow of stores, a lane that one program writes back and another stores to is a fault. Unlocks. */
+static void join_stores(Launch *launch, const Mark *mark, Uses *before) {
+    u64 merges = 0;
+    for (int i = 0; i < WORDS; i++) {
+        u64 own = mark->bits[0][i] & before->bits[1][i], met = own | mark->bits[1][i] & before->bits[0][i];
+        if (met) {
+            i64 element = mark->page * PAGE_ELEMENTS + 64 * i + __builtin_ctzll(own ? own : met);
+            i64 site = own ? mark->reading_site : before->reading_site;
+            unlock(before);
+            tab_fault(launch, MERGES_MEET, site, mark->shadow->address + (element << mark->shadow->shift));
+        }
+        merges |= mark->bits[0][i];
+        before->bits[0][i] |= mark->bits[0][i], before->bits[1][i] |= mark->bits[1][i];
+    }
+    if (merges) before->reading_site = mark->reading_site;
+    unlock(before);
+}
+
 void tab_commit(Launch *launch) {
     Marks *own = launch->marks;
     if (!own || !own->count) return;
@@ -134,6 +160,11 @@ void tab_commit(Launch *launch) {
         lock(before);
         if (before->epoch != launch->epoch) memset(before->bits, 0, sizeof before->bits);
         before->epoch = launch->epoch;
+        own->slots[mark->slot] = 0;
+        if (mark->shadow->address) {
+            join_stores(launch, mark, before);
+            continue;
+        }
         u64 conflicts[WORDS], any = 0;
         _Pragma("omp simd reduction(|:any)") for (int i = 0; i < WORDS; i++) {
             u64 read = mark->bits[0][i], written = mark->bits[1][i], updated = mark->bits[2][i];
@@ -146,7 +177,6 @@ void tab_commit(Launch *launch) {
             __atomic_store_n(&launch->team->has_conflict, 1, __ATOMIC_RELAXED);
         }
         unlock(before);
-        own->slots[mark->slot] = 0;
     }
     own->count = 0;
 }

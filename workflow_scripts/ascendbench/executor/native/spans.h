@@ -33,6 +33,7 @@ static void touch(u8 *marks, i64 bytes, int store) {
 INLINE void note(Launch *launch, i64 site, Span *span, i64 offset, i64 bytes, int store) {
     if (span->touched) touch(span->touched + offset, bytes, store);
     if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, bytes, store ? WRITTEN : READ);
+    if (store && span->stores) tab_share(launch, site, span->stores, span->origin + offset, bytes, WRITTEN);
     /* Threads share the span, and only its first store needs to write there. */
     if (store && !span->stored) span->stored = 1;
 }

@@ -35,6 +35,7 @@ def device_print(low: Lowering, op: Op) -> None:
     site = low.site(op)
     with low.code.braces("if (launch->print)"):
         for position, tile in enumerate(low.tiles(op)):
-            low.code.line(f"launch->print({site}, {position}, {low.code.array_of(tile, 'values')});")
+            array = low.code.array_of(tile, "values")
+            low.code.line(f"if (launch->print) launch->print({site}, {position}, {array});")
         if not op.operands:
             low.code.line(f"launch->print({site}, -1, 0);")

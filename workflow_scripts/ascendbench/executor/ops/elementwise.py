@@ -6,6 +6,7 @@ import struct
 
 from ascendbench.executor.code import Tile, Unsupported, c_type, require
 from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
+from ascendbench.executor.ops.casts import float_to_integer
 from ascendbench.executor.ops.scalars import (
     FLOAT_COST,
     SLOW_COST,
@@ -15,6 +16,7 @@ from ascendbench.executor.ops.scalars import (
     mapped,
     narrowed,
 )
+from ascendbench.ttir.dialect import IN_FP32
 from ascendbench.ttir.ir import Op
 from ascendbench.ttir.types import Type
 
@@ -97,8 +99,21 @@ def arithmetic(low: Lowering, op: Op) -> None:
     require(all(operand.type == op.result.type for operand in op.operands))
     require(op.result.type.is_integer if op.name.endswith("i") else op.result.type.is_float)
     cost = SLOW_COST if op.name in _SLOW else FLOAT_COST if op.result.type.is_float else 1
+    if op.attributes.get(IN_FP32) and op.name == "arith.divsi":
+        return _divide_in_fp32(low, op)
     is_narrow_fma = op.name == "math.fma" and is_narrow(op.result.type)
     apply(low, op, "fma_to_odd({0}, {1}, {2})" if is_narrow_fma else ARITHMETIC[op.name], cost)
+
+
+def _divide_in_fp32(low: Lowering, op: Op) -> None:
+    """Notes the first quotient that this gets wrong."""
+    apply(low, op, float_to_integer(op.result.type, "((f32){0} / (f32){1})", True), SLOW_COST)
+    tiles, noted = [*low.tiles(op), low.tile(op.result)], f"launch->sites[{low.site(op)}].notices[INEXACT]"
+    with low.code.loops(op.result.type.shape, independent=False) as index:
+        dividend, divisor, quotient = (low.code.read(tile, index) for tile in tiles)
+        is_large = f"(u32)({dividend} + (1 << 24)) > 1 << 25"
+        is_wrong = f"{is_large} && {divisor} && (i64){dividend} / {divisor} != {quotient} && !{noted}[0]"
+        low.code.line(f"if ({is_wrong}) {noted}[0] = launch->program + 1, {noted}[1] = {dividend};")
 
 
 @lowers(*_PREDICATES)

@@ -36,6 +36,13 @@ def splat(low: Lowering, op: Op) -> None:
     low.define(op, Tile.filled(source.type.with_shape(op.result.type.shape), source.scalar))
 
 
+@lowers("tensor.from_elements")
+def from_elements(low: Lowering, op: Op) -> None:
+    """triton-ascend wraps a scalar in this for an op that only takes tiles."""
+    require(op.result.type.size == 1)
+    splat(low, op)
+
+
 @lowers("tt.broadcast")
 def broadcast(low: Lowering, op: Op) -> None:
     (source,), shape = low.tiles(op), op.result.type.shape

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ascendbench.executor.code import Code, Index, Tile, c_type, flat, require
 from ascendbench.executor.linearity import LINEAR, Course
 from ascendbench.executor.lowering import BlockPointer, Lowering, lowers
+from ascendbench.executor.ops import ascend_checks
 from ascendbench.executor.ops.elementwise import ARITHMETIC
 from ascendbench.executor.ops.scalars import bits_of, expand, from_bits, mapped, narrowed, signed
 from ascendbench.executor.ops.transfers import Edges, Lanes, pointee_of, transfer
@@ -111,7 +112,9 @@ def load_tile(low: Lowering, op: Op, lanes: Lanes, other: Tile | None) -> None:
     if lanes.mask and not other:
         other = Tile.filled(kind, from_bits(kind, "launch->padding * 0x0101010101010101"))
     require(other is None or other.type == kind)
+    before = ascend_checks.lanes_so_far(low, op)
     transfer(low, op, "tab_load", lanes, kind, array, other if lanes.mask else None)
+    ascend_checks.check(low, op, lanes, before)
     low.define(op, _as_loaded(code, Tile.stored(kind, array)))
 
 
@@ -151,7 +154,9 @@ def store(low: Lowering, op: Op) -> None:
 
 
 def store_tile(low: Lowering, op: Op, lanes: Lanes, values: Tile) -> None:
+    before = ascend_checks.lanes_so_far(low, op)
     transfer(low, op, "tab_store", lanes, values.type, low.code.array_of(values, "values"))
+    ascend_checks.check(low, op, lanes, before)
 
 
 @lowers("tt.atomic_rmw", "tt.atomic_cas")
@@ -160,7 +165,7 @@ def atomic(low: Lowering, op: Op) -> None:
     pointers, *operands = low.tiles(op)
     require(all(tile.type.shape == kind.shape for tile in (pointers, *operands)))
     require(pointee_of(pointers.type).element_bytes == kind.element_bytes and operands[0].type == kind)
-    array = code.array(kind)
+    array, before = code.array(kind), ascend_checks.lanes_so_far(low, op)
     with code.loops(kind.shape, independent=False) as index:
         address, first, second = (*(code.read(tile, index) for tile in (pointers, *operands)), "1")[:3]
         old = f"{array}[{flat(kind.shape, index)}]"
@@ -180,6 +185,7 @@ def atomic(low: Lowering, op: Op) -> None:
             place = f"{low.site(op)}, {kind.element_bytes}, {address}"
             code.line(f"{c_type(kind)} *cell = tab_atomic(launch, {place}, {_use_of(low, op)});")
             code.line(f"{old} = *cell; *cell = {new};")
+    ascend_checks.check(low, op, Lanes(pointers, next(iter(operands[1:]), None)), before)
     low.define(op, Tile.stored(kind, array))
 
 

@@ -6,16 +6,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ascendbench.errors import HarnessFault
 from ascendbench.ttir.locations import Locations, split_location
 from ascendbench.ttir.syntax import split_outside_brackets
+from ascendbench.ttir.types import UnreadableIR
 
 _OP = re.compile(r'(?:(%[\w%:, ]+) = )?"([\w.]+)"\(([^()]*)\)(.*)')
 _ALIAS = re.compile(r"^(#map\d*) = (affine_map<.*)$", re.MULTILINE)
-
-
-class Unpriceable(HarnessFault):
-    """The model has no figure for a launch. That says nothing against the kernel."""
 
 
 @dataclass(eq=False)
@@ -73,7 +69,7 @@ def read_functions(text: str) -> dict[str, Node]:
         body = nest[-1].regions[-1]
         if line.startswith("^"):
             if body.ops:
-                raise Unpriceable("its schedule has jumps")
+                raise UnreadableIR("its schedule has jumps")
             pairs = split_outside_brackets(line.partition("(")[2].removesuffix("):"), ", ")
             body.arguments = [(pair.partition(": ")[0], pair.partition(": ")[2]) for pair in pairs]
             continue
@@ -86,7 +82,7 @@ def read_functions(text: str) -> dict[str, Node]:
             node, rest = Node(match[2], _names(match[1] or ""), match[3].replace(",", "").split()), match[4]
             body.ops.append(node)
         else:
-            raise Unpriceable(f"its schedule has the line {line[:80]!r}")
+            raise UnreadableIR(f"its schedule has the line {line[:80]!r}")
         if rest.endswith("({"):
             node.settings, node.regions = rest, [Body()]
             nest.append(node)

@@ -1,0 +1,115 @@
+"""Finds vector instructions with an operand off a 32-byte boundary, in the compiler's last IR."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from ascendbench.schemas.findings import Finding
+from ascendbench.toolchain.hivm import Node, read_functions
+from ascendbench.toolchain.pipeline import unpacked
+from ascendbench.ttir.ir import Location, finding_at
+from ascendbench.ttir.types import UnreadableIR
+
+_BLOCK_BITS = 256
+_DYNAMIC = -(1 << 63)
+_UB_TILE = re.compile(
+    r"memref<((?:[?\d]+x)*)[a-z]+(\d+)(?:, strided<\[([^\]]*)\].*?>)?, #hivm.address_space<ub>"
+)
+_SCALED = re.compile(r"affine_map<\(\)\[s0\] -> \(s0 \* (\d+)\)>")
+_SAME_START = ("memref.collapse_shape", "memref.expand_shape", "memref.cast", "hivm.hir.bitcast")
+_REPORT = "https://github.com/triton-lang/triton-ascend/issues/1277"
+
+
+@dataclass(frozen=True)
+class _Offset:
+    """What it is on the first of a cube core's two vector cores, and on the second."""
+
+    first: int = 0
+    second: int = 0
+
+    def moved(self, by: _Offset, times: int) -> _Offset:
+        return _Offset(self.first + by.first * times, self.second + by.second * times)
+
+
+def unaligned_buffers(schedule: str, lines: Mapping[int, Location]) -> Iterator[Finding]:
+    """Only offsets that are certain count: one that depends on an argument or a loop is let be."""
+    try:
+        functions = read_functions(unpacked(schedule)) if schedule else {}
+    except (UnreadableIR, ValueError, LookupError):
+        return
+    for function in functions.values():
+        for op, offset in _unaligned(function):
+            place = lines.get(op.site or 1)
+            if offset.first == offset.second:
+                message = (
+                    f"this computes on a slice that starts {_bytes(offset.first)} into its tile. The vector "
+                    "unit needs multiples of 32, so it goes one element at a time, or faults with an older "
+                    "CANN. Start the slice on a multiple of 32 bytes, or load it on its own."
+                )
+                yield finding_at(place, "unaligned_buffer", message, warning=True)
+            else:
+                message = (
+                    f"the compiler splits this tile between two vector cores, and the second half starts "
+                    f"{_bytes(offset.second)} into its buffer. The vector unit needs multiples of 32, and a "
+                    f"card stops with an unaligned UB address ({_REPORT}). "
+                    "Launch with enable_auto_bind_sub_block=False."
+                )
+                yield finding_at(place, "unaligned_buffer", message)
+
+
+def _bytes(bits: int) -> str:
+    return f"{bits / 8:g} bytes"
+
+
+def _unaligned(function: Node) -> Iterator[tuple[Node, _Offset]]:
+    numbers, starts, types = dict[str, _Offset](), dict[str, _Offset](), dict[str, str]()
+    for op in function.walk():
+        # Sibling regions use the same names.
+        for name in (*op.results, *(name for body in op.regions for name, _ in body.arguments)):
+            for known in (numbers, starts, types):
+                known.pop(name, None)
+        types |= zip(op.results, op.types, strict=False)
+        source = op.operands[0] if op.operands else ""
+        if op.name == "hivm.hir.get_sub_block_idx":
+            numbers[op.results[0]] = _Offset(0, 1)
+        elif op.name == "arith.index_cast" and source in numbers:
+            numbers[op.results[0]] = numbers[source]
+        elif op.name == "affine.apply" and source in numbers and (scale := _SCALED.search(op.settings)):
+            numbers[op.results[0]] = _Offset().moved(numbers[source], int(scale[1]))
+        elif op.name == "hivm.hir.pointer_cast":
+            starts[op.results[0]] = _Offset()
+        elif op.name in _SAME_START and source in starts:
+            starts[op.results[0]] = starts[source]
+        elif op.name == "memref.subview" and source in starts:
+            if start := _start_of(op, starts[source], types[source], numbers):
+                starts[op.results[0]] = start
+        elif op.name.startswith("hivm.hir.v"):
+            offsets = (starts[name] for name in op.operands if name in starts and not _is_single(types[name]))
+            yield from ((op, at) for at in offsets if at.first % _BLOCK_BITS or at.second % _BLOCK_BITS)
+
+
+def _is_single(kind: str) -> bool:
+    return bool(re.match(r"memref<(1x)*[a-z]", kind))
+
+
+def _start_of(view: Node, start: _Offset, kind: str, numbers: Mapping[str, _Offset]) -> _Offset | None:
+    """In bits."""
+    if not (match := _UB_TILE.match(kind)):
+        return None
+    sizes = match[1].split("x")[:-1]
+    if "?" in (match[3] or "".join(sizes[1:])):
+        return None
+    strides = (
+        [math.prod(map(int, sizes[axis + 1 :])) for axis in range(len(sizes))]
+        if not match[3]
+        else list(map(int, match[3].split(", ")))
+    )
+    given = iter(view.operands[1:])
+    for offset, stride in zip(view.integers("static_offsets"), strides, strict=True):
+        if not (steps := numbers.get(next(given)) if offset == _DYNAMIC else _Offset(offset, offset)):
+            return None
+        start = start.moved(steps, stride * int(match[2]))
+    return start

@@ -1,0 +1,36 @@
+/* The lanes that an access touches only because Huawei's compiler dropped its mask, and loads of own stores.
+
+   Neither changes a value here. A store without its mask reads the tile, merges its own lanes in, and writes all
+   of it back, which undoes whatever another program stores there meanwhile. An atomic add adds zero. */
+
+#include "spans.h"
+
+INLINE void notice(Launch *launch, i64 site, int kind, i64 address) {
+    i64 *noted = launch->sites[site].notices[kind];
+    noted[0] = launch->program + 1, noted[1] = address;
+}
+
+void tab_unmasked(Launch *launch, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask, int use) {
+    for (i64 i = 0, run; i < count; i += run) {
+        run = 1;
+        if (mask[i]) continue;
+        while (i + run < count && !mask[i + run] && address[i + run] == address[i] + run * size) run++;
+        Span *span = find(launch, address[i], run * size);
+        if (!span) {
+            while (find(launch, address[i], size)) i++;
+            if (use != READ) tab_fault(launch, MERGES_OUTSIDE, site, address[i]);
+            return notice(launch, site, STRAYED, address[i]);
+        }
+        if (use == WRITTEN && span->stores)
+            tab_share(launch, site, span->stores, span->origin + offset_of(address[i]), run * size, READ);
+    }
+}
+
+/* The load has been checked, so each of its lanes lies in a span. */
+void tab_reloaded(Launch *launch, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask) {
+    for (i64 i = 0; i < count; i++) {
+        Span *span = mask && !mask[i] ? 0 : find(launch, address[i], size);
+        if (span && span->stores && tab_has_stored(launch, span->stores, span->origin + offset_of(address[i])))
+            return notice(launch, site, RELOADED, address[i]);
+    }
+}
