@@ -49,6 +49,8 @@ chips:
   Ascend910B2:
     {arch: a2a3, cube_cores: 24, vector_cores: 48, clock_mhz: 1800, hbm_gib: 64, l2_mib: 192,
      hbm_tb_per_s: 1.75, l2_tb_per_s: 7.78, cj_hbm_tb_per_s: 1.3, cj_l2_tb_per_s: 7.2}
+  # [ini] gives it no memory size, so this is the B2's.
+  Ascend910B2C: {arch: a2a3, cube_cores: 24, vector_cores: 48, clock_mhz: 1800, hbm_gib: 64, l2_mib: 192}
   Ascend910B3:
     {arch: a2a3, cube_cores: 20, vector_cores: 40, clock_mhz: 1800, hbm_gib: 64, l2_mib: 192,
      hbm_tb_per_s: 1.75, l2_tb_per_s: 7.78, cj_hbm_tb_per_s: 1.3, cj_l2_tb_per_s: 7.2}
@@ -69,6 +71,38 @@ chips:
   Ascend910_9391: {arch: a2a3, cube_cores: 24, vector_cores: 48, clock_mhz: 1850, hbm_gib: 64, l2_mib: 192}
   Ascend910_9392: {arch: a2a3, cube_cores: 24, vector_cores: 48, clock_mhz: 1850, hbm_gib: 64, l2_mib: 192}
 
+  Ascend950DT_950x: {arch: a5, cube_cores: 8, vector_cores: 16, clock_mhz: 1650, hbm_gib: 24, l2_mib: 32}
+  Ascend950DT_950y: {arch: a5, cube_cores: 8, vector_cores: 16, clock_mhz: 1650, hbm_gib: 16, l2_mib: 32}
+  Ascend950DT_9571: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 144, l2_mib: 128}
+  Ascend950DT_9572: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9573: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 126, l2_mib: 112}
+  Ascend950DT_9574: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 84, l2_mib: 112}
+  Ascend950DT_9575: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9576: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 64, l2_mib: 128}
+  Ascend950DT_9577: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 84, l2_mib: 112}
+  Ascend950DT_9578: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 56, l2_mib: 112}
+  Ascend950DT_9581: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 144, l2_mib: 128}
+  Ascend950DT_9581x: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 144, l2_mib: 128}
+  Ascend950DT_9582: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9582x: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9583: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 126, l2_mib: 112}
+  Ascend950DT_9584: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 84, l2_mib: 112}
+  Ascend950DT_9585: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9586: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 64, l2_mib: 128}
+  Ascend950DT_9587: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 84, l2_mib: 112}
+  Ascend950DT_9588: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 56, l2_mib: 112}
+  Ascend950DT_9591: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 144, l2_mib: 128}
+  Ascend950DT_9592: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9595: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 96, l2_mib: 128}
+  Ascend950DT_9596: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 64, l2_mib: 128}
+  Ascend950DT_95A1: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 144, l2_mib: 128}
+  Ascend950DT_95A2: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 96, l2_mib: 128}
+  Ascend950PR_950z: {arch: a5, cube_cores: 4, vector_cores: 8, clock_mhz: 1650, hbm_gib: 24, l2_mib: 16}
   Ascend950PR_9579: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 128, l2_mib: 128}
+  Ascend950PR_957b: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 112, l2_mib: 112}
+  Ascend950PR_957bx: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 112, l2_mib: 112}
+  Ascend950PR_957c: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 84, l2_mib: 112}
+  Ascend950PR_957d: {arch: a5, cube_cores: 28, vector_cores: 56, clock_mhz: 1650, hbm_gib: 96, l2_mib: 96}
   Ascend950PR_9589: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 128, l2_mib: 128}
+  Ascend950PR_958b: {arch: a5, cube_cores: 32, vector_cores: 64, clock_mhz: 1650, hbm_gib: 112, l2_mib: 112}
   Ascend950PR_9599: {arch: a5, cube_cores: 36, vector_cores: 72, clock_mhz: 1800, hbm_gib: 128, l2_mib: 128}

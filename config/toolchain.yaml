@@ -36,5 +36,7 @@ wheels:
 matrix:
   - {triton_ascend: "3.2.0", cann: "8.5.0", torch_npu: "2.7.1", torch_npu_series: ["2.6", "2.7", "2.8", "2.9"]}
   - {triton_ascend: "3.2.1", cann: "9.0.0", torch_npu: "2.7.1", torch_npu_series: ["2.7", "2.8", "2.9", "2.10"]}
-  # These series are known only from users' scripts.
-  - {triton_ascend: "3.2.2", cann: "9.1.0", torch_npu_series: ["2.9", "2.10"]}
+  # 2.9 and 2.10 are known only from users' scripts.
+  - {triton_ascend: "3.2.2", cann: "9.1.0", torch_npu: "2.7.1", torch_npu_series: ["2.7", "2.9", "2.10"]}
+  # From other projects' install scripts, which also use CANN 9.2 and name no torch_npu.
+  - {triton_ascend: "3.6.0", cann: "9.1.0", torch_npu_series: []}

@@ -34,6 +34,8 @@ class Index(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "text/html")
         self.send_header("Location", f"/files/{PIN.filename}")
+        if path.startswith("/files") and self.server.encoding:
+            self.send_header("Content-Encoding", self.server.encoding)
         self.end_headers()
         self.wfile.write(body)
 
@@ -46,6 +48,7 @@ def index(tmp_path, monkeypatch):
     """A loopback index that pip's settings, kept in its `settings`, point at."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Index)
     server.requests, server.replies, server.url = [], [], f"http://127.0.0.1:{server.server_port}"
+    server.encoding = None
     server.settings = {"index-url": f"{server.url}/simple", "retries": "2"}
     for name in list(os.environ):
         if name.startswith("PIP_") or name.lower().endswith("_proxy"):
@@ -78,6 +81,23 @@ def test_the_environment_beats_pips_download_section_which_beats_global(tmp_path
         "3",
         ["a", "b"],
     )
+
+
+def test_pips_install_section_is_read(tmp_path, monkeypatch):
+    (tmp_path / "pip.conf").write_text("[install]\ntrusted-host = mirror.test\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    assert read_pip_settings()["trusted-host"] == "mirror.test"
+
+
+def test_a_file_that_is_labelled_as_encoded_keeps_its_bytes(index, tmp_path):
+    index.encoding = "gzip"
+    assert fetched(tmp_path) == CONTENT
+
+
+def test_a_socks_proxy_that_https_proxy_overrides_does_no_harm(index, tmp_path, monkeypatch):
+    monkeypatch.setenv("all_proxy", index.url.replace("http", "socks5"))
+    monkeypatch.setenv("https_proxy", index.url)
+    assert fetched(tmp_path) == CONTENT and "all_proxy" in os.environ
 
 
 def test_one_download_serves_every_destination(index, tmp_path):

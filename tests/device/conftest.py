@@ -12,10 +12,8 @@ STAND_INS = Path(__file__).with_name("stand_ins")
 def node_variables(tmp_path_factory):
     """The environment of a node with the real triton-ascend, and stand-ins for its card and msprof."""
     folder = tmp_path_factory.mktemp("node")
-    # Of the folders on PYTHONPATH, the sandbox lets a port read only those of this name.
-    (folder / "site-packages").symlink_to(installed_toolchain().folder)
     return {
-        "PYTHONPATH": f"{STAND_INS}:{folder / 'site-packages'}",
+        "PYTHONPATH": f"{STAND_INS}:{installed_toolchain().folder}",
         "PATH": f"{STAND_INS}:{os.environ['PATH']}",
         "TRITON_CACHE_DIR": str(folder / "triton"),
     }

@@ -5,16 +5,18 @@ from pathlib import Path
 
 import pytest
 import torch
-from ports import task_folder
+from ports import example, task_folder
 
+from ascendbench.common.models import load_json
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import load_task
 from ascendbench.device import runner
 from ascendbench.device.binaries import safe_options
 from ascendbench.device.card_memory import CardMemory
+from ascendbench.device.cards import require_triton_ascend
 from ascendbench.device.dispatch import Rejected, run_worker
 from ascendbench.device.node import Order
-from ascendbench.device.plan import MARKER, Node, Plan
+from ascendbench.device.plan import MARKER, PLAN, Node, Plan
 from ascendbench.device.referee import admit
 from ascendbench.errors import HarnessFault
 from ascendbench.grading.recording import record
@@ -22,6 +24,7 @@ from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
 from ascendbench.settings import load_settings
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.layout import Placed
+from ascendbench.trace.model import Constant
 
 pytestmark = pytest.mark.slow
 
@@ -129,3 +132,52 @@ def test_a_worker_that_dies_outside_the_port_is_no_fault_of_the_port(tmp_path, m
     node = Node(chip="Ascend910B4", cards=["0"], software={})
     with pytest.raises(HarnessFault, match=r"left no result\. It ended with status 1"):
         run_worker(Plan(backend="npu", action="check"), tmp_path, node, seconds=10)
+
+
+def checked_on_the_card(grader, folder, source, case, task=TASK):
+    record(grader.server, load_task(task), source, [case], grader.settings).recording.write(folder)
+    plan = Plan(
+        backend="npu",
+        action="check",
+        task=load_task(task).folder,
+        trace=folder,
+        cases=[case],
+        call_seconds=60,
+    )
+    return run_worker(plan, folder, Node(chip="Ascend910B4", cards=["0"], software={}), seconds=300)[0]
+
+
+def test_a_kernel_with_many_reductions_and_a_long_name_is_compiled(grader, on_node, tmp_path):
+    name, sums = "rms_norm_" * 6 + "kernel", " + ".join(f"tl.sum(squares + {n})" for n in range(24))
+    report = checked_on_the_card(
+        grader, tmp_path, example(TASK, ("rms_norm_kernel", name), ("tl.sum(squares)", f"({sums})")), SMALL
+    )
+    assert (report.functions, report.launched) == ([name], [name[-49:]])
+
+
+def test_an_infinite_parameter_reaches_the_worker(grader, on_node, tmp_path):
+    case = Case(id="small", rows=2, hidden=32, dtype="float16", eps=float("inf"))
+    assert checked_on_the_card(grader, tmp_path, example(TASK), case).remains
+    assert load_json(Plan, tmp_path / PLAN).cases == [case]
+
+
+def test_another_release_is_refused_and_no_port_is_blamed(on_node, tmp_path, monkeypatch):
+    (tmp_path / "triton_ascend-3.2.2.dist-info").mkdir()
+    (tmp_path / "triton_ascend-3.2.2.dist-info/METADATA").write_text("Name: triton-ascend\nVersion: 3.2.2\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    shortlist = Prefilter(task_id=TASK, soc="Ascend910B2", solution_sha256="0")
+    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=load_settings(), threads=1))
+    assert result.status == "failed" and "triton-ascend 3.2.2, and the runner needs 3.2.0" in result.failure
+
+
+def test_stock_triton_on_a_node_names_the_setting():
+    with pytest.raises(HarnessFault, match=r"stock Triton.*set device\.python"):
+        require_triton_ascend()
+
+
+@pytest.mark.parametrize("size", [6, 8])
+def test_a_fill_of_16_bits_keeps_its_bits(size):
+    memory, pattern = CardMemory([size], 1, "cpu", False), torch.tensor([-torch.inf]).bfloat16()
+    memory.load(0, Placed({}, [], {}, set()), {"key": pattern.view(torch.uint8).numpy()})
+    memory.set_constant(Constant(buffer=0, key="key"))
+    assert memory.buffers[0].view(torch.bfloat16).tolist() == [-torch.inf] * (size // 2)

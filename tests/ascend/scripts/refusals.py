@@ -25,7 +25,7 @@ def unknown_name(p, n):
 @triton.jit
 def generic_libdevice(p, n):
     x = tl.load(p + tl.arange(0, 64))
-    y = libdevice.tanh(x)  # error compile_error: extra.cann.libdevice
+    y = libdevice.tanh(x)  # error compile_error: extra.cann import libdevice
     tl.store(p + tl.arange(0, 64), y)
 
 
@@ -73,7 +73,7 @@ def narrow(x, out, ROWS: tl.constexpr, COLUMNS: tl.constexpr, SATURATE: tl.const
     i = tl.arange(0, ROWS)[:, None] * 2 * COLUMNS + tl.arange(0, COLUMNS)[None, :]
     tile = tl.load(x + i) + 1
     if SATURATE:  # noqa: SIM108 (each needs a line of its own)
-        small = tl.cast(tile, tl.int8, overflow_mode="saturate")
+        small = tl.cast(tile, tl.int8, overflow_mode="saturate")  # warning not_portable: ext.cast
     else:
         small = tile.to(tl.int8)  # error buffer_overflow: more rows and fewer columns
     tl.store(out + i, small)

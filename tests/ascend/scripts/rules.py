@@ -29,6 +29,8 @@ nothing[(-2, -3)](ones(1))  # expect: grid_limit
 os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = "1"
 nothing[(64, 32, 32)](ones(1))
 nothing[(0,)](ones(1))  # expect: grid_limit
+os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = "false"
+nothing[(64, 32, 32)](ones(1))  # expect: grid_limit
 del os.environ["TRITON_ALL_BLOCKS_PARALLEL"]
 
 

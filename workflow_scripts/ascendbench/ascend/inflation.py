@@ -79,7 +79,7 @@ def _suspects(module: Module, largest: str) -> Iterator[Padding]:
                 op,
                 f"Narrowing to int8 here {pads}: it works on 32 rows at a time. Use more rows and fewer "
                 "columns, 32 rows or more, and do not reshape around it. Where the values fit, "
-                '`tl.cast(x, tl.int8, overflow_mode="saturate")` needs no padding.',
+                'the extensions\' `cast(x, tl.int8, overflow_mode="saturate")` needs no padding.',
             )
         elif op.name == "tt.load" and courses_of(op.operands[0])[-1:] == (Course.EVEN,):
             yield Padding(

@@ -36,6 +36,9 @@ _TYPE_NAMES = {"f16": "fp16", "f32": "fp32", "f64": "fp64", "f8E4M3FN": "fp8e4nv
 # These would move work to another stream, change the target or write files.
 _BARRED_OPTIONS = {"stream", "arch", "debug", "extern_libs", "ir_override", "ptx_options"}
 _LARGEST_BUFFER = 1 << 40
+# triton-ascend 3.2 finds the prototype with a pattern that ends at the file's last `) {`. Each argument of a
+# block after that, as a reduction has, at least doubles the time of the search.
+_END_OF_PROTOTYPE = "// ) {"
 
 
 class Binary:
@@ -51,7 +54,8 @@ class Binary:
         os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = lifted = str(int(all_blocks_parallel))
         with tempfile.TemporaryDirectory(prefix="tab-") as folder:
             path = Path(folder, "kernel.ttir")
-            path.write_text(f"{number_sites(kernel.ttir)[0]}\n// all blocks parallel: {lifted}\n", "utf-8")
+            ending = f"// all blocks parallel: {lifted}\n{_END_OF_PROTOTYPE}"
+            path.write_text(f"{number_sites(kernel.ttir)[0]}\n{ending}\n", "utf-8")
             self.compiled: Any = triton.compile(str(path), options=safe_options(kernel.options))
         # triton-ascend reads `!tt.ptr<f32>` from a file as `*f32>`, for which it cannot build a launcher.
         self.compiled.src.signature = dict(enumerate(map(_type_name, self._types)))

@@ -67,6 +67,10 @@ class CardMemory(Memory):
     def set_constant(self, step: Constant) -> None:
         """As the host's own code would: a fill for `torch.zeros` and its kin, and a copy for the rest."""
         content, buffer = self._constants[step.key], self.buffers[step.buffer]
+        if len(content) == 2:
+            # A card fills int16 on its slow AI CPU. The allocation has room for the two bytes more.
+            content = torch.tensor(content.tolist() * 2, dtype=torch.uint8)
+            buffer = self._allocations[step.buffer].narrow(0, self._shift, -(-len(buffer) // 4) * 4)
         if word := _WORDS.get(len(content)):
             buffer.view(word).fill_(content.view(word).item())
         else:

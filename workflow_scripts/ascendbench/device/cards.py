@@ -7,6 +7,7 @@ import importlib.metadata
 import os
 import platform
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -19,6 +20,8 @@ from ascendbench.chips import chip
 from ascendbench.device.plan import Node, Row
 from ascendbench.errors import HarnessFault
 from ascendbench.schemas.measurement import DeviceBackend
+
+_KNOWN_RELEASE = "3.2.0"
 
 
 class Card(ABC):
@@ -79,14 +82,18 @@ class Npu(Card):
             raise HarnessFault(f"No Ascend card can be used here: {error}. {advice}") from error
         if not self._package.npu.is_available():
             raise HarnessFault("No Ascend card can be used here: torch_npu finds none.")
+        require_triton_ascend()
         super().__init__(self._package.npu, index)
+        # As a setting, the name stands for the whole second generation.
+        if self.name == "Ascend910B":
+            raise HarnessFault("This card is a first-generation Ascend 910, on which Triton does not run.")
 
     def profiled(self, rows: list[Row]) -> AbstractContextManager[None]:
         return nullcontext()
 
     def profiled_name(self, compiled: Any) -> str:
-        # triton-ascend appends the core type to `name`, and gives CANN the last 49 characters of the rest.
-        return compiled.name.split()[0][-49:]
+        # What CANN is given. `name` has the core type appended, in a way that differs between releases.
+        return str(compiled.packed_metadata["kernel_name"])
 
     def _l2_bytes(self) -> int:
         return chip(self.name).l2_bytes
@@ -130,8 +137,26 @@ def open_card(backend: DeviceBackend, index: int) -> Card:
     return Npu(index) if backend == "npu" else Gpu(index)
 
 
+def require_triton_ascend() -> None:
+    """The runner records a port with the node's front end, and knows the insides of one release only."""
+    where = f"{sys.executable} has"
+    cure = (
+        f"Make an environment with `pip install triton-ascend=={_KNOWN_RELEASE} pybind11 setuptools` and "
+        "torch_npu, and set device.python to its Python. docs/cluster.md lists the rest."
+    )
+    try:
+        has_backend = "ascend" in importlib.import_module("triton.backends").backends
+    except ImportError as error:
+        raise HarnessFault(f"{where} no Triton that loads ({error}). {cure}") from error
+    if not has_backend:
+        raise HarnessFault(f"{where} stock Triton, and triton-ascend cannot be installed beside that. {cure}")
+    version = _triton_version("triton-ascend")
+    if not re.match(rf"{re.escape(_KNOWN_RELEASE)}(?!\d)", version):
+        raise HarnessFault(f"{where} triton-ascend {version}, and the runner needs {_KNOWN_RELEASE}. {cure}")
+
+
 def _triton_version(distribution: str) -> str:
-    """Every release of triton-ascend so far calls its module 3.2.0, so the distribution is asked first."""
+    """triton-ascend 3.2.1 and 3.2.2 call their module 3.2.0, so the distribution is asked first."""
     with suppress(importlib.metadata.PackageNotFoundError):
         return importlib.metadata.version(distribution)
     return importlib.import_module("triton").__version__

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import fcntl
 import itertools
+import json
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ascendbench.common.files import write_json
+from ascendbench.common.files import write_atomic
 from ascendbench.common.models import load_json
 from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Node, Plan, WorkerReport
 from ascendbench.errors import HarnessFault
@@ -52,7 +53,8 @@ def run_worker(
 def _run(
     plan: Plan, folder: Path, index: int, profiler: Sequence[str], seconds: float
 ) -> tuple[WorkerReport, str]:
-    write_json(folder / PLAN, plan.model_dump(mode="json"))
+    # Python's JSON keeps a case's infinite parameters, from which the worker draws its data.
+    write_atomic(folder / PLAN, json.dumps(plan.model_dump(), default=str))
     worker = [sys.executable, "-m", "ascendbench.device.worker", str(folder), str(index)]
     ending = run_on_card([*profiler, *worker], seconds)
     if (folder / BLAME).exists():

@@ -64,6 +64,8 @@ class WorkerReport(Model):
     remains: list[SavedCall] = []
     # The Triton kernels that one call launches, under the names that a profiler gives them.
     launched: list[str] = []
+    # The same under their whole names, which `msprof op` goes by.
+    functions: list[str] = []
     # By start time. Only on a GPU, where the profiler runs inside the worker.
     rows: list[Row] = []
     fault: str = ""

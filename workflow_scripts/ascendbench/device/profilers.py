@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ def whole_process(output: Path) -> list[str]:
 
 def kernel_replay(output: Path, launched: Sequence[str]) -> list[str]:
     """What goes before a program that launches these kernels."""
+    if " " in f"{sys.executable}{output}":
+        raise HarnessFault("`msprof op` splits its command at spaces. Use a Python and a TMPDIR with none.")
     names, count = "|".join(dict.fromkeys(launched)), min(len(launched), _MOST_LAUNCHES)
     flags = [f"--kernel-name={names}", f"--launch-count={count}", "--warm-up=5", "--aic-metrics=Default"]
     return ["msprof", "op", _output_flag(output), *flags]

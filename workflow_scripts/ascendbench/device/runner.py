@@ -176,7 +176,7 @@ class Runner:
             result.flags = ["drifting_outputs"] if any(problems) and not all(problems) else []
         else:
             result.timing, result.flags = latency.timing_of(latency.durations_of(calls, report.launched))
-        return result, report.launched
+        return result, report.functions
 
     def _explain(self, case: Case, best: ConfigurationResult, launched: list[str]) -> None:
         """Its failure is noted, and leaves the timings standing: they come from another tool."""

@@ -91,6 +91,8 @@ class Worker:
         steps = [s for s in trace.plain_steps(variant) if not isinstance(s, Launch) or min(s.grid) > 0]
         binaries = self._compile(case, steps)
         self.report.launched = [self._card.profiled_name(binary.compiled) for binary in binaries]
+        kernels = self._recording.trace.kernels
+        self.report.functions = [kernels[step.kernel].name for step in steps if isinstance(step, Launch)]
         constants = {s.key: self._recording.constants[s.key] for s in steps if isinstance(s, Constant)}
         holds_addresses = any(binary.uses_addresses for binary in binaries)
         memory = CardMemory(trace.buffers, self._plan.calls, self._card.device, holds_addresses)

@@ -16,9 +16,12 @@ OTHER_POISONS = (0xFBFB, 0x7B7B, 0)
 def poison(tensor: torch.Tensor, word: int = POISON) -> torch.Tensor:
     """Fill the whole storage."""
     raw = whole_storage(tensor)
-    even = len(raw) // 2 * 2
-    raw[:even].view(torch.int16).fill_(word - (word >> 15 << 16))
-    raw[even:].fill_(word >> 8)
+    # In 32 bits, since a card fills 16-bit integers on its slow AI CPU.
+    whole = len(raw) // 4 * 4
+    raw[:whole].view(torch.int32).fill_(word * 0x10001 - (word >> 15 << 32))
+    for position in range(whole, len(raw)):
+        is_low = position % 2 == 0 and position + 1 < len(raw)
+        raw[position] = word & 0xFF if is_low else word >> 8
     return tensor
 
 

@@ -33,8 +33,8 @@ class Target:
 
 
 def all_blocks_parallel() -> bool:
-    """Whether the host has lifted triton-ascend's limit on the grid."""
-    return os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "0") != "0"
+    """Whether the host has lifted triton-ascend's limit on the grid, as its compiler reads that."""
+    return os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "").lower() in ("1", "true")
 
 
 @dataclass

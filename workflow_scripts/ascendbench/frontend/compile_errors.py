@@ -20,8 +20,8 @@ from ascendbench.ttir.locations import Locations
 
 _NO_FP8 = "unexpected type fp8"
 _LIBDEVICE = (
-    "Use tl.math, or Ascend's own libdevice: triton.language.extra.cann.libdevice "
-    "(triton.language.extra.ascend.libdevice in 3.2.0)."
+    "Use tl.math, or Ascend's own libdevice: `try: from triton.language.extra.cann import libdevice`, and "
+    "`except ImportError: from triton.language.extra.ascend import libdevice`."
 )
 _BOOLEAN_MASK = "A loaded bool is an int8 here, so compare it with zero first, as in `flag != 0`."
 # For the errors whose own words do not say what to change.

@@ -21,10 +21,7 @@ _HINTS = {
     "low_dim_axes": "low_dims",
     "reduction_axes": "reductions",
 }
-_PINNED_SPELLING = (
-    'There, pass hints={"enable_ascend_autotune": True} and a list as `key`, '
-    "or paste the list that `tab tune` prints."
-)
+_PORTABLE_SPELLING = "A list of configurations works on every release, and `tab tune` prints one."
 _WILL_NOT_RUN = {
     "pre-release": "keywords such as split_params= come from a pre-release, and are a TypeError on "
     "triton-ascend 3.2.0, the pinned release.",
@@ -54,7 +51,7 @@ class Generator:
         if self.spelling == "3.2.0" or (self.spelling == "later" and not self._open(tuner, named)):
             return []
         finding = self._source(tuner).finding(
-            "autotune_spelling", f"{_WILL_NOT_RUN[self.spelling]} {_PINNED_SPELLING}"
+            "autotune_spelling", f"{_WILL_NOT_RUN[self.spelling]} {_PORTABLE_SPELLING}"
         )
         return [finding.model_copy(update={"severity": "warning"}) if self.spelling == "later" else finding]
 

@@ -11,6 +11,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -141,6 +142,11 @@ def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
         return str(stages["ttir"](module, {"hash": ""}))
     except RuntimeError as error:
         raise error from verifiers_error(module)
+
+
+def source_file_of(kernel: Kernel) -> Path | None:
+    """For a kernel that this process has compiled."""
+    return Path(_origins[kernel.ttir][0].fn.fn.__code__.co_filename) if kernel.ttir in _origins else None
 
 
 def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:

@@ -13,6 +13,7 @@ from ascendbench.analysis.prebuilding import prebuild
 from ascendbench.analysis.prediction import Predictor
 from ascendbench.analysis.pricing import CasePricer, public_inputs
 from ascendbench.analysis.traces import Runnable, TraceAnalysis
+from ascendbench.ascend.portability import unportable
 from ascendbench.common.files import digest
 from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
@@ -66,6 +67,7 @@ def grade_source(
     if focus.case:
         verdict.quick, verdict.only_case = True, focus.case
     if verdict.static_checks_passed:
+        verdict.findings += unportable(source, SOLUTION)
         with _noting_faults(verdict):
             grade = _Grade(task, source, cases, large, settings, toolchain, threads, focus)
             verdict = grade.run(verdict, server)

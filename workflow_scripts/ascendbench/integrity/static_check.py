@@ -10,6 +10,7 @@ import difflib
 import warnings
 from collections.abc import Iterator
 
+from ascendbench.common.python_names import Names
 from ascendbench.schemas.findings import Finding, unique
 
 ENTRY_POINT = "npu_triton_impl"
@@ -47,7 +48,7 @@ def check_source(source: str, filename: str = "solution.py") -> list[Finding]:
     tree = _parse(source, filename)
     if isinstance(tree, ast.Module):
         _drop_self_test(tree)
-        names = _Names(tree)
+        names = Names(ast.walk(tree))
         problems = [*_entry_point(tree), *_kernels(tree, names), *_forbidden(tree, names)]
     else:
         problems = [tree]
@@ -83,34 +84,6 @@ def _drop_self_test(tree: ast.Module) -> None:
                 node.body = []
 
 
-class _Names:
-    """Reads a name such as `tl.load` as `triton.language.load`, going by the file's imports."""
-
-    def __init__(self, tree: ast.Module) -> None:
-        self.imported: dict[str, str] = {}
-        self.defined: set[str] = set()
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
-                self.imported |= {alias.asname: alias.name for alias in node.names if alias.asname}
-            elif isinstance(node, ast.ImportFrom):
-                self.imported |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
-            elif isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-                self.defined.add(node.name)
-            elif isinstance(node, ast.arg):
-                self.defined.add(node.arg)
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self.defined.add(node.id)
-
-    def dotted(self, node: ast.AST) -> str:
-        attributes = []
-        while isinstance(node, ast.Attribute):
-            attributes.append(node.attr)
-            node = node.value
-        if not isinstance(node, ast.Name):
-            return ""
-        return ".".join([self.imported.get(node.id, node.id), *reversed(attributes)])
-
-
 def _module_level(tree: ast.Module) -> Iterator[ast.AST]:
     """The nodes outside functions and classes, in source order; `if` and `try` blocks are entered."""
     pending: list[ast.AST] = [tree]
@@ -143,14 +116,14 @@ def _takes_one(arguments: ast.arguments) -> bool:
     return required <= 1 and (positional > 0 or bool(arguments.vararg)) and None not in arguments.kw_defaults
 
 
-def _kernels(tree: ast.Module, names: _Names) -> Iterator[_Problem]:
+def _kernels(tree: ast.Module, names: Names) -> Iterator[_Problem]:
     # A bare `jit` comes from `from triton import *`.
     used = (names.dotted(node) for node in ast.walk(tree) if isinstance(node, (ast.Name, ast.Attribute)))
     if not any(name in _JIT or name == "jit" or name.endswith(".triton.jit") for name in used):
         yield "no_kernel", None, "there is no @triton.jit kernel. A port does its work in Triton kernels."
 
 
-def _forbidden(tree: ast.Module, names: _Names) -> Iterator[_Problem]:
+def _forbidden(tree: ast.Module, names: Names) -> Iterator[_Problem]:
     for node in ast.walk(tree):
         if isinstance(node, (ast.Import, ast.ImportFrom)):
             yield from _imports(node)

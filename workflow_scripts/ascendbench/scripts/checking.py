@@ -5,6 +5,7 @@ A launch that breaks a rule still runs where the executor can run it, so that on
 
 from __future__ import annotations
 
+import linecache
 import traceback
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,6 +22,7 @@ from ascendbench.ascend.launch_rules import (
     tuning_findings,
 )
 from ascendbench.ascend.padding import launch_probing_padding
+from ascendbench.ascend.portability import unportable
 from ascendbench.chips import chip
 from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import CostModel
@@ -29,7 +31,7 @@ from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
 from ascendbench.executor.launch import Argument, Grid, Result
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Candidate, Tuning, Unusable, all_blocks_parallel
-from ascendbench.frontend.jit import with_constexpr
+from ascendbench.frontend.jit import source_file_of, with_constexpr
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.journalling import Journalling
@@ -53,6 +55,7 @@ class Checking(Journalling):
         )
         self._cost_model = CostModel.of(self._analysis.chip, settings.cost_constants)
         self._probed: set[Hashable] = set()
+        self._files: set[Path] = set()
         self._reported: set[str] = set()
         self._tuning: Tuning | None = None
         self._dropped: list[str] = []
@@ -90,6 +93,9 @@ class Checking(Journalling):
         fit = self._analysis.fit(Build(kernel, call.all_blocks_parallel))
         self.current.buffers, self.current.dropped = fit.buffers, self._dropped
         self._report_all(self._analysis.findings(call))
+        if (file := source_file_of(kernel)) and file not in self._files:
+            self._files.add(file)
+            self._report_all(unportable("".join(linecache.getlines(str(file))), file.name))
         if self._tuning and len(self._tuning.candidates) > 1:
             self._report_all(tuning_findings(call, self._tuning.restored))
         # A benchmark repeats one launch many times, and the probe would triple its cost.

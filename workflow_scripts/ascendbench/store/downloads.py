@@ -9,6 +9,8 @@ import re
 import shutil
 import ssl
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -97,14 +99,14 @@ def cache_lock(entry: Path) -> FileLock:
 
 
 def pip_settings() -> dict[str, str]:
-    """The options that `pip download` would get from pip's files and the environment."""
+    """The options that `pip install` or `pip download` would get from pip's files and the environment."""
     listing = run_program([sys.executable, "-m", "pip", "config", "list"], seconds=_PIP_SECONDS)
     if listing.code:
         raise HarnessFault(f"Cannot read pip's settings: {listing.output.strip()}")
     entries = re.findall(r"(?m)^([^.\n]+)\.([\w-]+)=(['\"].*['\"])$", listing.output)
     return {
         {"default-timeout": "timeout", "pypi-url": "index-url"}.get(key, key): value
-        for wanted in ("global", "download", ":env:")
+        for wanted in ("global", "install", "download", ":env:")
         for section, key, quoted in entries
         if section == wanted and (value := ast.literal_eval(quoted))
     }
@@ -124,8 +126,11 @@ def _download(pin: FilePin, destination: Path) -> None:
 
     settings = pip_settings()
     try:
-        finder = _finder(settings)
+        with _without_idle_socks_proxy():
+            finder = _finder(settings)
         attempts = 1 + int(settings.get("retries", _DEFAULT_RETRIES))
+    except ImportError as error:
+        raise TabError("A SOCKS proxy needs `pip install socksio`. Or set https_proxy.") from error
     except (OSError, ValueError) as error:
         raise TabError(f"Cannot use pip's settings (see `pip config list`): {error}.") from error
     retrying = tenacity.Retrying(
@@ -144,6 +149,18 @@ def _download(pin: FilePin, destination: Path) -> None:
         ) from None
     finally:
         cast("PyPIClient", finder.session).close()
+
+
+@contextmanager
+def _without_idle_socks_proxy() -> Iterator[None]:
+    """pip takes https_proxy before all_proxy. Our client would not start without a SOCKS library."""
+    is_overridden = any(os.environ.get(name) for name in ("https_proxy", "HTTPS_PROXY"))
+    names = [name for name in ("all_proxy", "ALL_PROXY") if os.environ.get(name, "").startswith("socks")]
+    hidden = {name: os.environ.pop(name) for name in names if is_overridden}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _finder(settings: dict[str, str]) -> PackageFinder:
@@ -217,8 +234,10 @@ def _fetch_from(finder: PackageFinder, pin: FilePin, destination: Path) -> None:
     link = next((link for link in links if link.filename == pin.filename), None)
     if link is None:
         raise _FailedAttempt("it has no listing, or the file is not in it")
-    with finder.session.get_stream(link.normalized) as response, destination.open("wb") as stream:
+    # As pip does: some mirrors label a .tar.gz as encoded, and the pin is of the bytes as they are.
+    request = finder.session.get_stream(link.normalized, headers={"Accept-Encoding": "identity"})
+    with request as response, destination.open("wb") as stream:
         response.raise_for_status()
-        stream.writelines(response.iter_bytes())
+        stream.writelines(cast(Any, response).iter_raw())
     if (found := file_digest(destination)) != pin.sha256:
         raise _FailedAttempt(f"its file has sha256 {found}, but the pin is {pin.sha256}")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ascendbench import paths
 from ascendbench.integrity.process_isolation import Limits, Outcome
 from ascendbench.processes.server import Server
 from ascendbench.settings import Settings
@@ -26,12 +27,22 @@ _ENVIRONMENT = {
 }
 
 
+def _library_folders(search_path: str) -> list[str]:
+    """CANN's scripts and module systems put libraries on PYTHONPATH. The user's own folders stay shut."""
+    own = (Path.cwd(), Path.home().resolve(), paths.cache_dir().resolve())
+    folders = (Path(entry) for entry in search_path.split(os.pathsep) if os.path.isabs(entry))
+    return [
+        str(folder) for folder in folders if not any(path.is_relative_to(folder.resolve()) for path in own)
+    ]
+
+
 class RecordingServer(Server):
     """Without a toolchain's folder, it uses the `triton` that this Python has."""
 
     def __init__(self, dialect: Dialect, toolchain: Path | None = None) -> None:
         self.dialect = dialect
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        self._libraries = _library_folders(inherited.get("PYTHONPATH", ""))
         command = [sys.executable, "-m", "ascendbench.trace.server", dialect, str(toolchain or "")]
         super().__init__("recording server", command, inherited | _ENVIRONMENT, "/")
 
@@ -43,6 +54,7 @@ class RecordingServer(Server):
             "limits": limits.model_dump(),
             "patience": settings.limits.record_seconds + settings.limits.check_seconds,
             "require_full": settings.require_full_isolation,
+            "libraries": self._libraries,
             "hidden": [str(path.absolute()) for path in (*hidden, settings.secret_file) if path],
         }
         return Outcome(**self.ask(job))

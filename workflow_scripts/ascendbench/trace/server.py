@@ -26,7 +26,7 @@ def _recorded(toolchain: Path | None, job: Message) -> Message:
         return run_isolated(
             functools.partial(record, folder),
             scratch=folder,
-            readable=[toolchain] if toolchain else [],
+            readable=[*([toolchain] if toolchain else []), *map(Path, job["libraries"])],
             hidden=[paths.PACKAGE / "corpus" / "builders", *map(Path, job["hidden"])],
             limits=Limits(**job["limits"]),
             require_full=job["require_full"],
