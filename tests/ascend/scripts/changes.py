@@ -142,6 +142,19 @@ for split in (True, False):
 
 
 @triton.jit
+def causal(a, out, n):
+    i = tl.arange(0, 16)
+    p = tl.load(a + i[:, None] * 16 + i)
+    live = i < n
+    kept = (i[:, None] >= i) & (live[:, None] & live)
+    scores = tl.where(kept, tl.dot(p, p), 0)  # warning unaligned_buffer: starts 16 bytes
+    tl.store(out + i[:, None] * 16 + i, tl.dot(scores.to(p.dtype), p) * 2)
+
+
+causal[(1,)](ones(16, 16, dtype=torch.float16), ones(16, 16), 5)
+
+
+@triton.jit
 def clear(x, LAST: tl.constexpr, MODE: tl.constexpr, BLOCK: tl.constexpr):
     tl.store(x + tl.arange(0, BLOCK), MODE, tl.arange(0, BLOCK) <= LAST)
 

@@ -18,6 +18,7 @@ _DYNAMIC = -(1 << 63)
 _UB_TILE = re.compile(
     r"memref<((?:[?\d]+x)*)[a-z]+(\d+)(?:, strided<\[([^\]]*)\].*?>)?, #hivm.address_space<ub>"
 )
+_MASK = re.compile(r"memref<(?:[?\d]+x)*i1\b")
 _SCALED = re.compile(r"affine_map<\(\)\[s0\] -> \(s0 \* (\d+)\)>")
 _SAME_START = ("memref.collapse_shape", "memref.expand_shape", "memref.cast", "hivm.hir.bitcast")
 _REPORT = "https://github.com/triton-lang/triton-ascend/issues/1277"
@@ -41,7 +42,7 @@ def unaligned_buffers(schedule: str, lines: Mapping[int, Location]) -> Iterator[
     except (UnreadableIR, ValueError, LookupError):
         return
     for function in functions.values():
-        for op, offset in _unaligned(function):
+        for op, offset, kind in _unaligned(function):
             place = lines.get(op.site or 1)
             if offset.first == offset.second:
                 message = (
@@ -51,20 +52,24 @@ def unaligned_buffers(schedule: str, lines: Mapping[int, Location]) -> Iterator[
                 )
                 yield finding_at(place, "unaligned_buffer", message, warning=True)
             else:
+                # Only a mask is known to stop a card. For numbers, CANN's library may fall back on scalars.
+                is_mask = bool(_MASK.match(kind))
+                outcome = "a card stops" if is_mask else "this goes one element at a time, or a card stops"
                 message = (
                     f"the compiler splits this tile between two vector cores, and the second half starts "
-                    f"{_bytes(offset.second)} into its buffer. The vector unit needs multiples of 32, and a "
-                    f"card stops with an unaligned UB address ({_REPORT}). "
+                    f"{_bytes(offset.second)} into its buffer. The vector unit needs multiples of 32, so "
+                    f"{outcome} with an unaligned UB address ({_REPORT}). "
                     "Launch with enable_auto_bind_sub_block=False."
                 )
-                yield finding_at(place, "unaligned_buffer", message)
+                yield finding_at(place, "unaligned_buffer", message, warning=not is_mask)
 
 
 def _bytes(bits: int) -> str:
     return f"{bits / 8:g} bytes"
 
 
-def _unaligned(function: Node) -> Iterator[tuple[Node, _Offset]]:
+def _unaligned(function: Node) -> Iterator[tuple[Node, _Offset, str]]:
+    """Each instruction, with where its operand starts and the operand's type."""
     numbers, starts, types = dict[str, _Offset](), dict[str, _Offset](), dict[str, str]()
     for op in function.walk():
         # Sibling regions use the same names.
@@ -87,8 +92,10 @@ def _unaligned(function: Node) -> Iterator[tuple[Node, _Offset]]:
             if start := _start_of(op, starts[source], types[source], numbers):
                 starts[op.results[0]] = start
         elif op.name.startswith("hivm.hir.v"):
-            offsets = (starts[name] for name in op.operands if name in starts and not _is_single(types[name]))
-            yield from ((op, at) for at in offsets if at.first % _BLOCK_BITS or at.second % _BLOCK_BITS)
+            for name in op.operands:
+                at = starts.get(name, _Offset())
+                if (at.first % _BLOCK_BITS or at.second % _BLOCK_BITS) and not _is_single(types[name]):
+                    yield op, at, types[name]
 
 
 def _is_single(kind: str) -> bool:
