@@ -77,7 +77,8 @@ def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int
         message = (
             f"{_DROPPED} store's mask: each program reads the whole tile, merges its lanes in, and writes "
             f"all of it back. That undoes what another program stores to {element} meanwhile. "
-            "Use tl.atomic_add with zero in the other lanes, or give each program a tile of its own."
+            "Mask with the tile's bounds alone, and store tl.where(chosen, new, old). "
+            "If the programs share the tile, use tl.atomic_add with zero in the other lanes."
         )
         return op.finding("dropped_mask", message)
     if code == abi.MERGES_OUTSIDE:
