@@ -25,27 +25,27 @@ tasks:
   L1_06_reshape_and_cache_kernel_flash:
     task_version: 1
     obstacles:
-    - '**front end**, in 10 of 22 cases: kernel.py:77: case fp8_scaled: reshape_and_cache_kernel_flash does not
-      compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 10 of 22 cases: kernel.py:168: case fp8_scaled: reshape_and_cache_kernel_flash does not
+      compile: ValueError: unexpected type fp8. The expression is `key_cache_ptr`. The chip has no fp8: pass the
+      tensor as `.view(torch.int8)` and work on its bits.'
   L1_07_dequantize_k_cache_fast:
     task_version: 1
     obstacles:
-    - '**front end**, in 16 of 16 cases: kernel.py:59: case deepseek_page: _dequantize_k_cache_fast_kernel does
-      not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 16 of 16 cases: kernel.py:82: case deepseek_page: _dequantize_k_cache_fast_kernel does
+      not compile: ValueError: unexpected type fp8. The expression is `input_nope_q_ptr`. The chip has no fp8: pass
+      the tensor as `.view(torch.int8)` and work on its bits.'
   L1_08_dequantize_k_cache_paged:
     task_version: 1
     obstacles:
-    - '**front end**, in 16 of 16 cases: kernel.py:81: case deepseek_pages: _dequantize_k_cache_paged_kernel does
-      not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 16 of 16 cases: kernel.py:106: case deepseek_pages: _dequantize_k_cache_paged_kernel does
+      not compile: ValueError: unexpected type fp8. The expression is `input_nope_q_ptr`. The chip has no fp8: pass
+      the tensor as `.view(torch.int8)` and work on its bits.'
   L1_09_quantize_k_cache_fast:
     task_version: 1
     obstacles:
-    - '**front end**, in 15 of 15 cases: kernel.py:73: case deepseek_page: _quantize_k_cache_fast_kernel does not
-      compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 15 of 15 cases: kernel.py:108: case deepseek_page: _quantize_k_cache_fast_kernel does not
+      compile: ValueError: unexpected type fp8. The expression is `output_nope_q_ptr`. The chip has no fp8: pass
+      the tensor as `.view(torch.int8)` and work on its bits.'
   L1_10_per_token_group_quant_int8:
     task_version: 1
     obstacles:
@@ -58,7 +58,8 @@ tasks:
     - '**overflow**, in 18 of 18 cases: kernel.py:60: case qwen_kv_projection: awq_dequantize_kernel needs 225,280
       bytes of UB (1,802,240 bits), but Ascend910B2 has 196,608. The largest buffers are 40960xi32 (163,840 bytes,
       kernel.py:60), 32x1x32x2x2x2xf16 (131,072 bytes, kernel.py:109), 20480xi32 (81,920 bytes, kernel.py:59), 10240xi32
-      (40,960 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel.'
+      (40,960 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_SIZE_X=16
+      (the largest power of two), or with BLOCK_SIZE_Y=16 (the largest power of two).'
   L1_12_rms_norm:
     task_version: 1
     obstacles: []
@@ -66,10 +67,10 @@ tasks:
   L1_13_fused_softcap:
     task_version: 1
     obstacles:
-    - '**front end**, in 16 of 16 cases: kernel.py:48: case gemma2_decode: fused_softcap_kernel does not compile:
-      AttributeError("''NoneType'' object has no attribute ''type''") A value here is None. Either a GPU libdevice
-      function gave it (use tl.math or extra.ascend.libdevice), or a None argument is used in a branch that `CONSTEXPR
-      and value` does not rule out (nest two ifs).'
+    - '**front end**, in 16 of 16 cases: kernel.py:47: case gemma2_decode: fused_softcap_kernel does not compile:
+      AttributeError: ''NoneType'' object has no attribute ''type''. The expression is `libdevice.tanh(x)`. triton.language.extra.libdevice
+      is empty on Ascend, and gives None. Use tl.math, or Ascend''s own libdevice: triton.language.extra.cann.libdevice
+      (triton.language.extra.ascend.libdevice in 3.2.0).'
   L1_14_merge_attn_states:
     task_version: 1
     obstacles:
@@ -84,8 +85,11 @@ tasks:
       the work inside the kernel.'
   L1_16_apply_grammar_bitmask:
     task_version: 1
-    obstacles: []
-    predicted_efficiency: 0.000997
+    obstacles:
+    - '**compiler**, in 7 of 13 cases: kernel.py:118: case llama_vocab: the Ascend compiler drops this store''s
+      mask: each program reads the whole tile, merges its lanes in, and writes all of it back. That undoes what
+      another program stores to logits_ptr[384768] meanwhile. Mask with the tile''s bounds alone, and store tl.where(chosen,
+      new, old). If the programs share the tile, use tl.atomic_add with zero in the other lanes.'
   L1_17_prepare_eagle_inputs:
     task_version: 1
     obstacles: []
@@ -93,9 +97,9 @@ tasks:
   L1_18_act_quant:
     task_version: 1
     obstacles:
-    - '**front end**, in 15 of 15 cases: kernel.py:17: case deepseek_hidden: _act_quant_kernel does not compile:
-      ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
-      on its bits.'
+    - '**front end**, in 15 of 15 cases: kernel.py:83: case deepseek_hidden: _act_quant_kernel does not compile:
+      ValueError: unexpected type fp8. The expression is `Y_ptr`. The chip has no fp8: pass the tensor as `.view(torch.int8)`
+      and work on its bits.'
   L1_19_triton_mrope_forward:
     task_version: 1
     obstacles: []
@@ -106,8 +110,10 @@ tasks:
     predicted_efficiency: 0.197
   L1_21_create_flashmla_kv_indices_triton:
     task_version: 1
-    obstacles: []
-    predicted_efficiency: 0.0256
+    obstacles:
+    - '**numerics**, in 1 of 13 cases: kernel.py:68: case window_starts: kv_indices: 136 of 4064 elements are wrong;
+      worst at [3, 0]: got 1593540, expected 1593539, limit 0. They lie in the first 29 columns. Program 3 stored
+      the worst at line 68.'
   L1_22_transform_index_page_table_decode:
     task_version: 1
     obstacles: []
@@ -122,14 +128,18 @@ tasks:
     predicted_efficiency: 0.275
   L1_25_compute_problem_sizes_w4a8:
     task_version: 1
-    obstacles: []
-    predicted_efficiency: 0.0177
+    obstacles:
+    - '**compiler**, in 7 of 10 cases: kernel.py:42: case deepseek_ep8: the Ascend compiler drops this store''s
+      mask, so a card rewrites every lane, such as problem_sizes1_ptr[96], but problem_sizes1_ptr has 96 elements
+      (program 0). It keeps `i < n` and `i >= n`, joined by &, where i is tl.arange plus a scalar and n is a scalar.
+      Choose the values with tl.where.'
   L1_26_state_passing_fwd:
     task_version: 1
     obstacles:
-    - '**compiler**, in 7 of 13 cases: kernel.py:30: case nemotron_h_tp8: no autotune configuration of _state_passing_fwd_kernel
+    - '**compiler**, in 7 of 13 cases: kernel.py:105: case nemotron_h_tp8: no autotune configuration of _state_passing_fwd_kernel
       is usable. With {''BLOCK_SIZE'': 64}: _state_passing_fwd_kernel does not compile for Ascend910B2: triton-adapter-opt
-      crashes (Segmentation fault). Simplify it to find the op.'
+      crashes (Segmentation fault). With all else cut away, it still fails on the tl.store here. Write that another
+      way.'
   L1_27_chunk_cumsum_fwd:
     task_version: 1
     obstacles: []
@@ -157,9 +167,9 @@ tasks:
   L1_33_pre_reorder_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 15 of 15 cases: kernel.py:42: case deepseek_ep4: pre_reorder_triton_kernel_for_cutlass_moe
-      does not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 15 of 15 cases: kernel.py:55: case deepseek_ep4: pre_reorder_triton_kernel_for_cutlass_moe
+      does not compile: ValueError: unexpected type fp8. The expression is `gateup_input_ptr`. The chip has no fp8:
+      pass the tensor as `.view(torch.int8)` and work on its bits.'
   L1_34_post_reorder_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles: []
@@ -167,9 +177,9 @@ tasks:
   L1_35_concat_and_cast_mha_k:
     task_version: 1
     obstacles:
-    - '**front end**, in 6 of 17 cases: kernel.py:15: case fp8_cache: concat_and_cast_mha_k_kernel does not compile:
-      ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
-      on its bits.'
+    - '**front end**, in 6 of 17 cases: kernel.py:31: case fp8_cache: concat_and_cast_mha_k_kernel does not compile:
+      ValueError: unexpected type fp8. The expression is `k_ptr`. The chip has no fp8: pass the tensor as `.view(torch.int8)`
+      and work on its bits.'
   L1_36_gemma_qkv_rmsnorm:
     task_version: 1
     obstacles: []
@@ -192,14 +202,16 @@ tasks:
     - '**overflow**, in 2 of 16 cases: kernel.py:58: case qwen_decode: silu_and_mul_kernel needs 458,752 bytes of
       UB (3,670,016 bits), but Ascend910B2 has 196,608. The largest buffers are 32768xbf16 (131,072 bytes, kernel.py:58),
       32768xbf16 (131,072 bytes, kernel.py:58), 32768xf32 (131,072 bytes, kernel.py:57), 32768xbf16 (65,536 bytes,
-      kernel.py:49). Shrink the tiles, and loop over the rest in the kernel.'
+      kernel.py:49). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_SIZE=16384 (the
+      largest power of two).'
   L2_05_gelu_and_mul:
     task_version: 1
     obstacles:
     - '**overflow**, in 3 of 18 cases: kernel.py:58: case grok2_decode: gelu_and_mul_kernel needs 720,896 bytes
       of UB (5,767,168 bits), but Ascend910B2 has 196,608. The largest buffers are 32768xbf16 (131,072 bytes, kernel.py:58),
       32768xbf16 (131,072 bytes, kernel.py:58), 32768xf32 (131,072 bytes, kernel.py:57), 32768xf32 (131,072 bytes,
-      kernel.py:57). Shrink the tiles, and loop over the rest in the kernel.'
+      kernel.py:57). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_SIZE=8192 (the largest
+      power of two).'
   L2_06_topk_log_softmax:
     task_version: 1
     obstacles: []
@@ -212,8 +224,8 @@ tasks:
     task_version: 1
     obstacles:
     - '**front end**, in 19 of 19 cases: kernel.py:50: case llama_vocab: _gumbel_sample_kernel does not compile:
-      ValueError: Expected dtype [''int32'', ''uint32''] but got uint64 If this is tl.rand or tl.randint, cast its
-      offsets to int32.'
+      ValueError: Expected dtype [''int32'', ''uint32''] but got uint64. The expression is `tl.randint(seed, pos)`.
+      If this is tl.rand or tl.randint, cast its offsets to int32.'
   L2_09_min_p:
     task_version: 1
     obstacles: []
@@ -222,7 +234,8 @@ tasks:
     task_version: 1
     obstacles:
     - '**front end**, in 17 of 17 cases: kernel.py:70: case llama_vocab: _penalties_and_temperature_kernel does
-      not compile: chained boolean operators (A or B or C) are not supported; use parentheses to split the chain.'
+      not compile: chained boolean operators (A or B or C) are not supported; use parentheses to split the chain.
+      The expression is `use_rep_penalty or use_freq_penalty or use_pres_penalty`.'
   L2_11_rejection_sample:
     task_version: 1
     obstacles:
@@ -231,14 +244,15 @@ tasks:
   L2_12_pack_bitmatrix:
     task_version: 1
     obstacles:
-    - '**front end**, in 12 of 12 cases: kernel.py:46: case gpt_oss_120b: pack_bitmatrix does not compile: AttributeError:
-      module ''triton.language'' has no attribute ''reduce_or'''
+    - '**front end**, in 12 of 12 cases: kernel.py:80: case gpt_oss_120b: pack_bitmatrix does not compile: AttributeError:
+      module ''triton.language'' has no attribute ''reduce_or''. The expression is `tl.reduce_or`. Did you mean
+      reduce?'
   L2_13_silu_mul_fp8_quant_deep_gemm:
     task_version: 1
     obstacles:
-    - '**front end**, in 14 of 14 cases: kernel.py:111: case deepseek_experts: _silu_mul_fp8_quant_deep_gemm does
-      not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 14 of 14 cases: kernel.py:178: case deepseek_experts: _silu_mul_fp8_quant_deep_gemm does
+      not compile: ValueError: unexpected type fp8. The expression is `y_q_ptr`. The chip has no fp8: pass the tensor
+      as `.view(torch.int8)` and work on its bits.'
   L2_14_bmm_chunk_fwd:
     task_version: 1
     obstacles: []
@@ -246,10 +260,13 @@ tasks:
   L2_15_chunked_lora_shrink:
     task_version: 1
     obstacles:
-    - '**overflow**, in 8 of 15 cases: kernel.py:220: case long_prefill: _chunked_lora_shrink_kernel needs 534,016
+    - '**overflow**, in 8 of 15 cases: kernel.py:224: case long_prefill: _chunked_lora_shrink_kernel needs 534,016
       bytes of UB (4,272,128 bits), but Ascend910B2 has 196,608. The largest buffers are 128x256xi64 (262,144 bytes,
       kernel.py:220), 256x16x16xf16 (131,072 bytes, kernel.py:214), 128x256xi32 (131,072 bytes, kernel.py:198),
-      128x256xf16 (65,536 bytes, kernel.py:208). Shrink the tiles, and loop over the rest in the kernel.'
+      128x256xf16 (65,536 bytes, kernel.py:208). The cast here makes the compiler pad a tile to 256x16x16xf16 (131,072
+      bytes), since each row must start on a multiple of 32 bytes. Give it a long, contiguous last axis, or write
+      it another way. It also fits with BLOCK_K=64 (the largest power of two), or with BLOCK_M=16 (the largest power
+      of two).'
   L2_16_sgemm_lora_a:
     task_version: 1
     obstacles: []
@@ -260,13 +277,14 @@ tasks:
     - '**overflow**, in 16 of 18 cases: kernel.py:97: case deepseek_kv_down: _w8a8_block_int8_matmul needs 328,256
       bytes of UB (2,626,048 bits), but Ascend910B2 has 196,608. The largest buffers are 128x128xi64 (131,072 bytes,
       kernel.py:97), 128x128xi32 (65,536 bytes, kernel.py:79), 64x128xi64 (65,536 bytes, kernel.py:96), 128x128xi8
-      (32,768 bytes, kernel.py:88). Shrink the tiles, and loop over the rest in the kernel.'
+      (32,768 bytes, kernel.py:88). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_SIZE_N=32
+      (the largest power of two), or with BLOCK_SIZE_K=64 (the largest power of two).'
   L2_18_w8a8_triton_block_scaled_mm:
     task_version: 1
     obstacles:
-    - '**front end**, in 18 of 18 cases: kernel.py:29: case deepseek_kv_down: _w8a8_triton_block_scaled_mm does
-      not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 18 of 18 cases: kernel.py:78: case deepseek_kv_down: _w8a8_triton_block_scaled_mm does
+      not compile: ValueError: unexpected type fp8. The expression is `A`. The chip has no fp8: pass the tensor
+      as `.view(torch.int8)` and work on its bits.'
   L2_19_awq_gemm:
     task_version: 1
     obstacles: []
@@ -275,7 +293,8 @@ tasks:
     task_version: 1
     obstacles:
     - '**front end**, in 16 of 16 cases: kernel.py:69: case deepseek_absorb_q: bmm_kernel does not compile: chained
-      boolean operators (A or B or C) are not supported; use parentheses to split the chain.'
+      boolean operators (A or B or C) are not supported; use parentheses to split the chain. The expression is `A_LARGE
+      or B_LARGE or C_LARGE`.'
   L2_21_matmul_kernel_persistent:
     task_version: 1
     obstacles: []
@@ -306,7 +325,8 @@ tasks:
     - '**overflow**, in 8 of 13 cases: kernel.py:53: case grok2: fused_moe_router_cudacore_kernel needs 409,632
       bytes of UB (3,277,056 bits), but Ascend910B2 has 196,608. The largest buffers are 8x8192xf32 (262,144 bytes,
       kernel.py:53), 32768xf32 (131,072 bytes, kernel.py:61), 1x8192xf32 (32,768 bytes, kernel.py:61), 1x8192xbf16
-      (16,384 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel.'
+      (16,384 bytes, kernel.py:58). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_SIZE=2048
+      (the largest power of two).'
   L2_28_moe_align_block_size_stage2:
     task_version: 1
     obstacles: []
@@ -314,20 +334,21 @@ tasks:
   L2_29_silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 18 of 18 cases: kernel.py:42: case deepseek_experts: silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe
-      does not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 18 of 18 cases: kernel.py:51: case deepseek_experts: silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe
+      does not compile: ValueError: unexpected type fp8. The expression is `output_ptr`. The chip has no fp8: pass
+      the tensor as `.view(torch.int8)` and work on its bits.'
   L2_30_silu_and_mul_post_quant:
     task_version: 1
     obstacles:
-    - '**front end**, in 13 of 13 cases: kernel.py:15: case deepseek_experts: _silu_and_mul_post_quant_kernel does
-      not compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 13 of 13 cases: kernel.py:51: case deepseek_experts: _silu_and_mul_post_quant_kernel does
+      not compile: ValueError: unexpected type fp8. The expression is `output_ptr`. The chip has no fp8: pass the
+      tensor as `.view(torch.int8)` and work on its bits.'
   L2_31_scaled_mm:
     task_version: 1
     obstacles:
-    - '**front end**, in 3 of 14 cases: kernel.py:25: case fp8_per_channel: scaled_mm_kernel does not compile: ValueError(''unexpected
-      type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
+    - '**front end**, in 3 of 14 cases: kernel.py:88: case fp8_per_channel: scaled_mm_kernel does not compile: ValueError:
+      unexpected type fp8. The expression is `a_ptr`. The chip has no fp8: pass the tensor as `.view(torch.int8)`
+      and work on its bits.'
   L2_32_correct_attn_cp_out:
     task_version: 1
     obstacles: []
@@ -335,8 +356,9 @@ tasks:
   L2_33_moe_mmk:
     task_version: 1
     obstacles:
-    - '**front end**, in 6 of 17 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
-      type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
+    - '**front end**, in 6 of 17 cases: thin_kernel.py:25: case deepseek_fp8_blocks: kernel does not compile: ValueError:
+      unexpected type fp8. The expression is `a`. The chip has no fp8: pass the tensor as `.view(torch.int8)` and
+      work on its bits.'
   L2_34_solve_tril_16x16:
     task_version: 1
     obstacles: []
@@ -349,13 +371,14 @@ tasks:
     task_version: 1
     obstacles:
     - '**front end**, in 9 of 15 cases: kernel.py:175: case long_sequence: _chunk_scan_fwd_kernel does not compile:
-      AttributeError("''NoneType'' object has no attribute ''type''") A value here is None. Either a GPU libdevice
-      function gave it (use tl.math or extra.ascend.libdevice), or a None argument is used in a branch that `CONSTEXPR
-      and value` does not rule out (nest two ifs).'
-    - '**compiler**, in 6 of 15 cases: kernel.py:82: case nemotron_h_tp8: no autotune configuration of _chunk_scan_fwd_kernel
+      AttributeError: ''NoneType'' object has no attribute ''type''. The expression is `initstates_ptr + seq_idx
+      * stride_init_states_batch`. A value here is None, as when a None argument is used in a branch that `CONSTEXPR
+      and value` does not rule out. Nest two ifs.'
+    - '**compiler**, in 6 of 15 cases: kernel.py:305: case nemotron_h_tp8: no autotune configuration of _chunk_scan_fwd_kernel
       is usable. With {''BLOCK_SIZE_M'': 128, ''BLOCK_SIZE_N'': 256, ''BLOCK_SIZE_K'': 64, ''num_warps'': 8, ''num_stages'':
       3}: _chunk_scan_fwd_kernel does not compile for Ascend910B2: triton-adapter-opt crashes (Segmentation fault).
-      Simplify it to find the op.'
+      With all else cut away, it still fails on the tl.dot here, together with lines 285, 288, 293, 299. Write that
+      another way.'
   L3_02_chunk_state_fwd:
     task_version: 1
     obstacles: []
@@ -366,7 +389,10 @@ tasks:
     - '**overflow**, in 9 of 15 cases: kernel.py:252: case long_prefill: _chunked_lora_expand_kernel needs 862,720
       bytes of UB (6,901,760 bits), but Ascend910B2 has 196,608. The largest buffers are 128x64x16xf16 (262,144
       bytes, kernel.py:252), 128x64x256xi1 (262,144 bytes, kernel.py:250), 128x64x256xi1 (262,144 bytes, kernel.py:250),
-      128x64x16xf16 (262,144 bytes, kernel.py:252). Shrink the tiles, and loop over the rest in the kernel.'
+      128x64x16xf16 (262,144 bytes, kernel.py:252). The stride along this load''s last axis makes the compiler pad
+      a tile to 128x64x16xf16 (262,144 bytes), with 32 bytes for each element. If the stride is 1, leave it out
+      or make it a constexpr. Else load whole rows, and pick from them. It also fits with BLOCK_M=16 (the largest
+      power of two), or with BLOCK_N=8 (the largest power of two).'
   L3_04_qkv_lora_b:
     task_version: 1
     obstacles:
@@ -386,11 +412,13 @@ tasks:
   L3_07_fused_sigmoid_gating_delta_rule_update:
     task_version: 1
     obstacles:
-    - '**overflow**, in 15 of 15 cases: kernel.py:113: case qwen3_next_decode: fused_sigmoid_gating_delta_rule_update_kernel
+    - '**overflow**, in 15 of 15 cases: kernel.py:194: case qwen3_next_decode: fused_sigmoid_gating_delta_rule_update_kernel
       needs 795,712 bytes of UB (6,365,696 bits), but Ascend910B2 has 196,608. The largest buffers are 128x32x8xf32
       (131,072 bytes, kernel.py:113), 128x32x8xf32 (131,072 bytes, kernel.py:194), 128x32x8xf32 (131,072 bytes,
-      kernel.py:113), 128x32x8xf32 (131,072 bytes, kernel.py:194). Shrink the tiles, and loop over the rest in the
-      kernel.'
+      kernel.py:113), 128x32x8xf32 (131,072 bytes, kernel.py:194). The mulf here makes the compiler pad a tile to
+      128x32x8xf32 (131,072 bytes), since each row must start on a multiple of 32 bytes. Give it a long, contiguous
+      last axis, or write it another way. It also fits with BK=32 (the largest power of two), or with BV=8 (the
+      largest power of two).'
   L3_08_causal_conv1d_update:
     task_version: 1
     obstacles: []
@@ -402,10 +430,18 @@ tasks:
   L3_10_fused_moe_router_tensorcore:
     task_version: 1
     obstacles:
-    - '**overflow**, in 1 of 15 cases: kernel.py:97: case hidden_1: fused_moe_router_tensorcore_kernel needs 398,336
+    - '**compiler**, in 5 of 15 cases: kernel.py:118: case grok2: the Ascend compiler drops this store''s mask,
+      so a card rewrites every lane, such as topk_ids_ptr[130], but topk_ids_ptr has 130 elements (program 2). It
+      keeps `i < n` and `i >= n`, joined by &, where i is tl.arange plus a scalar and n is a scalar. Choose the
+      values with tl.where.'
+    - '**overflow**, in 1 of 15 cases: kernel.py:107: case hidden_1 (tokens=294, hidden=3072, experts=36, topk=2,
+      dtype=float16, weight_dtype=float32, cap=0.0, bias=True): fused_moe_router_tensorcore_kernel needs 398,336
       bytes of UB (3,186,688 bits), but Ascend910B2 has 196,608. The largest buffers are 32x64x8xf32 (65,536 bytes,
       kernel.py:97), 32x64x256xi1 (65,536 bytes, kernel.py:107), 32x64x256xi1 (65,536 bytes, kernel.py:107), 32x64x8xf32
-      (65,536 bytes, kernel.py:97). Shrink the tiles, and loop over the rest in the kernel.'
+      (65,536 bytes, kernel.py:97). The tl.where here makes the compiler pad a tile to 32x64x8xf32 (65,536 bytes),
+      since each row must start on a multiple of 32 bytes. Give it a long, contiguous last axis, or write it another
+      way. It also fits with BLOCK_SIZE_N=16 (the largest power of two), or with BLOCK_SIZE_M=8 (the largest power
+      of two).'
   L3_11_fwd_grouped_kernel_stage1_rope:
     task_version: 1
     obstacles: []
@@ -419,21 +455,22 @@ tasks:
   L3_13_kernel_unified_attention_3d:
     task_version: 1
     obstacles:
-    - '**front end**, in 9 of 17 cases: kernel.py:459: case fp8_alibi: kernel_unified_attention_3d does not compile:
-      ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
-      on its bits.'
+    - '**front end**, in 9 of 17 cases: kernel.py:663: case fp8_alibi: kernel_unified_attention_3d does not compile:
+      ValueError: unexpected type fp8. The expression is `key_cache_ptr`. The chip has no fp8: pass the tensor as
+      `.view(torch.int8)` and work on its bits.'
   L3_14_kernel_paged_attention_2d:
     task_version: 1
     obstacles:
-    - '**front end**, in 6 of 15 cases: kernel.py:948: case fp8_alibi_mixed: kernel_paged_attention_2d does not
-      compile: ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)`
-      and work on its bits.'
+    - '**front end**, in 6 of 15 cases: kernel.py:1085: case fp8_alibi_mixed: kernel_paged_attention_2d does not
+      compile: ValueError: unexpected type fp8. The expression is `key_cache_ptr`. The chip has no fp8: pass the
+      tensor as `.view(torch.int8)` and work on its bits.'
   L3_15_chunk_state_varlen:
     task_version: 1
     obstacles:
-    - '**compiler**, in 7 of 13 cases: kernel.py:20: case nemotron_h_tp8: _chunk_state_varlen_kernel does not compile
+    - '**compiler**, in 7 of 13 cases: kernel.py:184: case nemotron_h_tp8: _chunk_state_varlen_kernel does not compile
       for Ascend910B2: triton-adapter-opt aborts: encountered AddPtrOp produced by unsupported operation UNREACHABLE
-      executed. Simplify it to find the op.'
+      executed. With all else cut away, it still fails on the cast here, together with lines 181, 187, 189, 198.
+      Write that another way.'
     - '**grid**, in 2 of 13 cases: case nemotron_h_8b_prefill: _chunk_state_varlen_kernel is launched on the grid
       (32, 32, 128): 131,072 programs, where a device takes 65,535 in all. Launch num_aicore programs, and loop
       over the work inside the kernel.'
@@ -445,23 +482,26 @@ tasks:
     task_version: 1
     obstacles:
     - '**front end**, in 13 of 13 cases: kernel.py:541: case bloom_7b_tp2: _fwd_kernel_alibi does not compile: AttributeError:
-      ''NPUOptions'' object has no attribute ''default_dot_input_precision'''
+      ''NPUOptions'' object has no attribute ''default_dot_input_precision''. The expression is `tl.dot(q, k, acc=qk,
+      input_precision=IN_PRECISION)`.'
   L3_18_fwd_grouped_kernel_stage1:
     task_version: 1
     obstacles:
     - '**overflow**, in 5 of 13 cases: kernel.py:193: case deepseek_mla: _fwd_grouped_kernel_stage1 needs 242,240
       bytes of UB (1,937,920 bits), but Ascend910B2 has 196,608. The largest buffers are 512x32xbf16 (32,768 bytes,
       kernel.py:193), 32x512xbf16 (32,768 bytes, kernel.py:225), 16x512xf32 (32,768 bytes, kernel.py:233), 512x32xi1
-      (32,768 bytes, kernel.py:194). Shrink the tiles, and loop over the rest in the kernel.'
+      (32,768 bytes, kernel.py:194). Shrink the tiles, and loop over the rest in the kernel. It fits with BLOCK_DMODEL=256
+      (the largest power of two), or with BLOCK_DV=256 (the largest power of two).'
   L3_19_fused_moe:
     task_version: 1
     obstacles:
-    - '**front end**, in 3 of 21 cases: kernel.py:40: case deepseek_fp8_blocks: fused_moe_kernel does not compile:
-      ValueError(''unexpected type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work
-      on its bits.'
-    - '**compiler**, in 2 of 21 cases: kernel.py:40: case unsorted_decode: fused_moe_kernel does not compile for
-      Ascend910B2: triton-adapter-opt aborts: Assertion `isa<T>(*this) && "Invalid accessor called"'' failed. Simplify
-      it to find the op.'
+    - '**front end**, in 3 of 21 cases: kernel.py:179: case deepseek_fp8_blocks: fused_moe_kernel does not compile:
+      ValueError: unexpected type fp8. The expression is `a_ptr`. The chip has no fp8: pass the tensor as `.view(torch.int8)`
+      and work on its bits.'
+    - '**compiler**, in 2 of 21 cases: kernel.py:153: case unsorted_decode: fused_moe_kernel does not compile for
+      Ascend910B2: triton-adapter-opt aborts: Assertion `isa<T>(*this) && "Invalid accessor called"'' failed. With
+      all else cut away, it still fails on the tl.where here, together with lines 151, 156, 229, 230. Write that
+      another way.'
   L3_20_fused_moe_kernel_gptq_awq:
     task_version: 1
     obstacles: []
@@ -469,14 +509,16 @@ tasks:
   L3_21_expert_triton:
     task_version: 1
     obstacles:
-    - '**front end**, in 11 of 17 cases: thin_kernel.py:12: case deepseek_fp8_blocks: kernel does not compile: ValueError(''unexpected
-      type fp8.'') The chip has no fp8: pass the tensor as `.view(torch.int8)` and work on its bits.'
+    - '**front end**, in 11 of 17 cases: thin_kernel.py:29: case deepseek_fp8_blocks: kernel does not compile: ValueError:
+      unexpected type fp8. The expression is `a`. The chip has no fp8: pass the tensor as `.view(torch.int8)` and
+      work on its bits.'
   L3_22_chunk_gated_delta_rule_fwd_kernel_h_blockdim64:
     task_version: 1
     obstacles:
-    - '**compiler**, in 1 of 17 cases: kernel.py:204: case long_rows_ungated: no autotune configuration of chunk_gated_delta_rule_fwd_kernel_h_blockdim64
+    - '**compiler**, in 1 of 17 cases: kernel.py:402: case long_rows_ungated: no autotune configuration of chunk_gated_delta_rule_fwd_kernel_h_blockdim64
       is usable. With {''BV'': 32, ''num_warps'': 2}: chunk_gated_delta_rule_fwd_kernel_h_blockdim64 does not compile
-      for Ascend910B2: bishengir-compile crashes (Segmentation fault). Simplify it to find the op.'
+      for Ascend910B2: bishengir-compile crashes (Segmentation fault). With all else cut away, it still fails on
+      the tl.dot here, together with lines 295, 316, 338, 344. Write that another way.'
   L3_23_fused_recurrent_gated_delta_rule_fwd:
     task_version: 1
     obstacles: []
