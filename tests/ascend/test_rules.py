@@ -37,6 +37,10 @@ def test_a_rule_fires_on_the_marked_lines_only(report, kind):
     assert {finding["severity"] for finding in found} == {"error" if kind in ERRORS else "warning"}
 
 
+def test_a_constexpr_that_keeps_changing_is_named_once(report):
+    assert [finding["kind"] for finding in report["findings"]].count("batch_constexpr") == 1
+
+
 def test_no_other_rule_fires(report):
     assert [
         finding for finding in report["findings"] if (finding["kind"], finding["line"]) not in MARKED

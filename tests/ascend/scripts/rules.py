@@ -157,7 +157,8 @@ def clear(x, count, BLOCK: tl.constexpr):
 
 scale_rows[(1,)](ones(2, 16), 2, 16)
 scale_rows[(1,)](ones(2, 24), 2, 24)
-scale_rows[(1,)](ones(4, 16), 4, 16)  # expect: batch_constexpr
+for rows in (4, 6):
+    scale_rows[(1,)](ones(rows, 16), rows, 16)  # expect: batch_constexpr
 for count in (64, 128):
     clear[(1,)](ones(count), count, triton.next_power_of_2(count))
 

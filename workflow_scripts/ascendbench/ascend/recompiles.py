@@ -24,6 +24,7 @@ class BatchWatch:
     def __init__(self) -> None:
         self._first: dict[Hashable, Call] = {}
         self._latest: defaultdict[Hashable, deque[Call]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
+        self._warned: set[Hashable] = set()
 
     def see(self, call: Call) -> Iterator[Finding]:
         kinds = ((name, item.element_bytes, len(item.shape)) for name, item in _by_name(call).items())
@@ -35,7 +36,10 @@ class BatchWatch:
                 continue
             if cause := self._follows_the_rows(call, name) or _keeps_changing(call, name, latest):
                 message = f"{call.kernel.name}'s constexpr {name} {cause}. Make it a plain argument."
-                yield call.finding("batch_constexpr", message, warning=True)
+                finding = call.finding("batch_constexpr", message, warning=True)
+                if (subject := (call.kernel.name, name, finding.line)) not in self._warned:
+                    self._warned.add(subject)
+                    yield finding
         latest.append(call)
 
     def _follows_the_rows(self, call: Call, name: str) -> str:
