@@ -146,8 +146,8 @@ def causal(a, out, n):
     i = tl.arange(0, 16)
     p = tl.load(a + i[:, None] * 16 + i)
     live = i < n
-    kept = (i[:, None] >= i) & (live[:, None] & live)
-    scores = tl.where(kept, tl.dot(p, p), 0)  # warning unaligned_buffer: starts 16 bytes
+    kept = (i[:, None] >= i) & (live[:, None] & live)  # warning unaligned_buffer: starts 16 bytes
+    scores = tl.where(kept, tl.dot(p, p), 0)
     tl.store(out + i[:, None] * 16 + i, tl.dot(scores.to(p.dtype), p) * 2)
 
 
