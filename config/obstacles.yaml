@@ -69,8 +69,8 @@ tasks:
     obstacles:
     - '**front end**, in 16 of 16 cases: kernel.py:47: case gemma2_decode: fused_softcap_kernel does not compile:
       AttributeError: ''NoneType'' object has no attribute ''type''. The expression is `libdevice.tanh(x)`. triton.language.extra.libdevice
-      is empty on Ascend, and gives None. Use tl.math, or Ascend''s own libdevice: triton.language.extra.cann.libdevice
-      (triton.language.extra.ascend.libdevice in 3.2.0).'
+      is empty on Ascend, and gives None. Use tl.math, or Ascend''s own libdevice: `try: from triton.language.extra.cann
+      import libdevice`, and `except ImportError: from triton.language.extra.ascend import libdevice`.'
   L1_14_merge_attn_states:
     task_version: 1
     obstacles:

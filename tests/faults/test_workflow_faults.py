@@ -44,7 +44,7 @@ def test_no_comment_makes_scores_unlike_and_a_declared_version_does(project):
 
 
 def test_an_edit_to_our_code_discards_no_card_time(project):
-    for name in ("diagnosis.py", "latency.py", "correctness.py"):
+    for name in ("msprof/diagnosis.py", "latency.py", "correctness.py"):
         project.append(project.library(name), "# Other words.\n")
     project.build("profile")
     assert (project.card_runs(), median_us(project)) == (1, 100)
