@@ -6,6 +6,13 @@ solutions: null
 # Task ids or prefixes, as a list or separated by commas. null means all.
 tasks: null
 soc: Ascend910B2
+# The release of triton-ascend to judge for: 3.2.0, 3.2.1, 3.2.2 or 3.6. See docs/releases.md.
+# null means that of `toolchain.path`, or else 3.2.0.
+release: null
+toolchain:
+  # Your own installation of triton-ascend for Python 3.11: its environment, or its site-packages.
+  # null means the pinned 3.2.0, which also stands in for the later releases.
+  path: null
 
 # The secret seeds the hidden cases and the data. It is the TAB_SECRET variable, or else this file's text,
 # or else a public default. Set one before grading strangers' ports.

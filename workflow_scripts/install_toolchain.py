@@ -3,11 +3,10 @@
 from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
 from ascendbench.toolchain import pins
-from ascendbench.toolchain.installation import Toolchain
 
 
 def build(job: Job) -> None:
-    Toolchain.pinned(job.settings.local_files).install()
+    job.settings.toolchain_in_use().install()
     write_json(job.outputs["versions"], {"schema_version": 1, "versions": pins.versions()})
 
 

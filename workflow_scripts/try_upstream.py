@@ -2,14 +2,13 @@
 
 from ascendbench.common.files import write_json
 from ascendbench.provenance.job import Job, run
-from ascendbench.toolchain.installation import Toolchain
 
 
 def build(job: Job) -> None:
     from ascendbench.corpus.task import load_task
     from ascendbench.survival.grading import grade_upstream
 
-    task, toolchain = load_task(job.wildcards["task"]), Toolchain.pinned(job.settings.local_files)
+    task, toolchain = load_task(job.wildcards["task"]), job.settings.toolchain_in_use()
     verdict, survival = grade_upstream(
         task, job.inputs["kernel"].absolute(), job.settings, toolchain, job.threads
     )

@@ -7,3 +7,7 @@ class TabError(Exception):
 
 class HarnessFault(TabError):
     """A fault of ours, such as a missing tool. It is inconclusive: never a pass, never the port's failure."""
+
+
+class Unemulable(HarnessFault):
+    """The port uses something that its release of triton-ascend has, and our emulation of that lacks."""

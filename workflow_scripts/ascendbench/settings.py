@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,12 +17,15 @@ from ascendbench.common.models import Model, validate
 from ascendbench.common.textfiles import as_meant, parse_yaml, read_text, read_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
+from ascendbench.releases import PINNED, release
+from ascendbench.toolchain.installation import Toolchain
+from ascendbench.toolchain.probing import OwnInstallation
 
 DEFAULT_SECRET = "public"
 # The files of `config/` that a verdict depends on.
-GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml", "cost.yaml")
+GRADING_CONFIGS = ("tolerances.yaml", "chips.yaml", "toolchain.yaml", "releases.yaml", "cost.yaml")
 # Those that can change a verdict, beside the secret.
-GRADING_SETTINGS = ("soc", "hidden_cases", "limits", "require_full_isolation")
+GRADING_SETTINGS = ("soc", "release", "hidden_cases", "limits", "require_full_isolation")
 # JSON, which carries the settings to each job, has no infinity.
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 # No shell expands a `~` in a config file.
@@ -95,10 +99,16 @@ def _file_id(path: Path | None) -> str:
     return file_digest(path) if path and path.is_file() else str(path and path.name)
 
 
+class ToolchainSettings(Model):
+    path: UserPath | None = None
+
+
 class Settings(Model):
     solutions: list[UserPath] | None
     tasks: list[str] | None
     soc: str
+    release: str = PINNED
+    toolchain: ToolchainSettings = ToolchainSettings()
     secret_file: UserPath | None
     hidden_cases: NonNegativeInt
     require_full_isolation: bool
@@ -127,6 +137,12 @@ class Settings(Model):
     def _known_chip(cls, value: str) -> str:
         return chip(value).name
 
+    @field_validator("release", mode="before")
+    @classmethod
+    def _known_release(cls, value: Any) -> str:
+        """YAML reads 3.6 as a number."""
+        return PINNED if value is None else release(value).name
+
     @field_validator("local_files")
     @classmethod
     def _pinned_projects(cls, files: dict[str, Path]) -> dict[str, Path]:
@@ -148,6 +164,7 @@ class Settings(Model):
         absolute = {
             "solutions": self.solutions and [folder / path for path in self.solutions],
             "secret_file": self.secret_file and folder / self.secret_file,
+            "toolchain": ToolchainSettings(path=self.toolchain.path and folder / self.toolchain.path),
             "tuning": self.tuning.anchored(folder),
             "local_files": {name: folder / path for name, path in self.local_files.items()},
             "device": self.device.model_copy(
@@ -155,6 +172,27 @@ class Settings(Model):
             ),
         }
         return self.model_copy(update=absolute)
+
+    @property
+    def is_emulated(self) -> bool:
+        return self.release != PINNED and self.toolchain.path is None
+
+    def toolchain_id(self) -> str:
+        """Changes with the content of the user's installation, but not with its path."""
+        own = self.own_installation()
+        return own.content_id() if own else ""
+
+    def own_installation(self) -> OwnInstallation | None:
+        own = OwnInstallation.at(self.toolchain.path) if self.toolchain.path else None
+        if own and own.release != self.release:
+            raise TabError(
+                f"The release is set to {self.release}, but toolchain.path holds triton-ascend "
+                f"{own.release}. Leave one of the two out."
+            )
+        return own
+
+    def toolchain_in_use(self) -> Toolchain:
+        return replace(Toolchain.pinned(self.local_files), release=self.release, own=self.own_installation())
 
     def selected_tasks(self) -> list[str]:
         return self.tasks or catalogue.task_ids()
@@ -182,7 +220,11 @@ def load_settings(file: Path | None = None, overrides: Mapping[str, Any] | None 
         if not isinstance(layer, Mapping | None):
             raise TabError(f"{file} must hold `key: value` lines.")
         document = _merged(document, layer)
-    return validate(Settings, document, str(file or "config"))
+    settings = validate(Settings, document, str(file or "config"))
+    if document["release"] is None and settings.toolchain.path:
+        settings.release = OwnInstallation.at(settings.toolchain.path).release
+    settings.own_installation()
+    return settings
 
 
 def _merged(base: Any, layer: Any) -> Any:

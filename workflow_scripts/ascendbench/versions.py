@@ -48,8 +48,9 @@ def of_tolerances() -> str:
     return _short([limits.base, sorted(classes.items())])
 
 
-def of_toolchain() -> str:
-    return ", ".join(f"{name} {version}" for name, version in pins.versions().items() if "ascend" in name)
+def of_toolchain(settings: Settings) -> str:
+    found = settings.toolchain_in_use().versions if settings.toolchain.path else pins.versions()
+    return ", ".join(f"{name} {version}" for name, version in found.items() if name not in pins.HELPERS)
 
 
 def of_task(folder: Path) -> tuple[int, str]:
@@ -64,7 +65,9 @@ def basis_of(settings: Settings) -> Basis:
         corpus=of_corpus(entries()),
         grader=GRADER,
         tolerances=of_tolerances(),
-        toolchain=of_toolchain(),
+        toolchain=of_toolchain(settings),
+        release=settings.release,
+        emulated=settings.is_emulated,
         soc=settings.soc,
         secret=settings.secret_id(),
         hidden_cases=settings.hidden_cases,

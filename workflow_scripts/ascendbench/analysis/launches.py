@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ascendbench.ascend.compiler import Compiler, Fit
+from ascendbench.ascend.compiler import Compiler, Fit, attributed
 from ascendbench.ascend.diagnosis import Diagnosis, Respecialise
 from ascendbench.ascend.kernel_rules import judge_kernel
 from ascendbench.ascend.launch_rules import Call, grid_findings
@@ -44,10 +44,13 @@ class Analysis:
         threads: int = 1,
         respecialise: Respecialise | None = None,
     ) -> None:
-        self.chip, self._toolchain, self._seconds, self._threads = chip, toolchain, seconds, threads
+        self.chip, self.toolchain, self._seconds, self._threads = chip, toolchain, seconds, threads
         self._respecialise = respecialise
         self._fits: dict[Hashable, Fit] = {}
+        self._as_run: dict[Hashable, str] = {}
+        # By build, and the first one for each fault.
         self._diagnoses: dict[Hashable, list[Finding]] = {}
+        self._faults: dict[Hashable, list[Finding]] = {}
         self._batches = BatchWatch()
 
     def compile_all(self, builds: Iterable[Build]) -> None:
@@ -62,15 +65,17 @@ class Analysis:
                 self.chip,
                 build.all_blocks_parallel,
                 seconds=self._seconds,
-                toolchain=self._toolchain,
+                toolchain=self.toolchain,
             )
         return self._fits[build.key]
 
     def as_run(self, build: Build) -> Kernel:
         """The kernel for the executor, with the masks marked that the compiler drops."""
-        accesses = self.fit(build).compilation.accesses
-        dropped = (position for position, access in accesses.items() if access.touches_all_lanes)
-        return build.kernel.with_ttir(in_ascend_dialect(build.kernel.ttir, dropped))
+        if build.key not in self._as_run:
+            accesses = self.fit(build).compilation.accesses
+            dropped = (position for position, access in accesses.items() if access.touches_all_lanes)
+            self._as_run[build.key] = in_ascend_dialect(build.kernel.ttir, dropped)
+        return build.kernel.with_ttir(self._as_run[build.key])
 
     def refusal(self, builds: Iterable[Build]) -> Finding | None:
         """Why a device's autotuner would drop the configuration that launches these, if it would."""
@@ -79,7 +84,7 @@ class Analysis:
     def findings(self, call: Call, *, once_a_fault: bool = False) -> Iterator[Finding]:
         """Ask in the order of the launches, since one rule compares each with those before."""
         yield from self.diagnosed(Build(call.kernel, call.all_blocks_parallel), once_a_fault=once_a_fault)
-        yield from grid_findings(call, self.chip)
+        yield from grid_findings(call, self.chip, self.toolchain.release)
         yield from self._batches.see(call)
 
     def diagnosed(self, build: Build, *, once_a_fault: bool = False) -> list[Finding]:
@@ -91,14 +96,16 @@ class Analysis:
         if not (fit.compilation.error or fit.compilation.overflows):
             return fit.findings
         fault = build.kernel.name, fit.compilation.error, *fit.compilation.overflows, fit.findings[0].line
-        if build.key not in self._diagnoses and once_a_fault and fault in self._diagnoses:
-            moved = zip(fit.findings, self._diagnoses[fault], strict=False)
+        if build.key not in self._diagnoses and once_a_fault and fault in self._faults:
+            moved = zip(fit.findings, self._faults[fault], strict=False)
             found = [own.model_copy(update={"file": first.file, "line": first.line}) for own, first in moved]
         else:
             if build.key not in self._diagnoses:
-                flags = flags_for(build.kernel.options, self.chip, build.all_blocks_parallel)
-                compiler = Compiler(flags, self._toolchain, min(self._seconds, _VARIANT_SECONDS))
+                flags = flags_for(build.kernel.options, self.chip, build.all_blocks_parallel, self.toolchain)
+                compiler = Compiler(flags, self.toolchain, min(self._seconds, _VARIANT_SECONDS))
                 diagnosis = Diagnosis(build.kernel, fit, self.chip, compiler, self._respecialise)
-                self._diagnoses[build.key] = self._diagnoses[fault] = diagnosis.errors()
+                self._diagnoses[build.key] = self._faults[fault] = attributed(
+                    diagnosis.errors(), self.toolchain
+                )
             found = self._diagnoses[build.key]
         return found + fit.findings[len(found) :]

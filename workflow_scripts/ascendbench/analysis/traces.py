@@ -53,7 +53,7 @@ class TraceAnalysis:
         threads: int,
         respecialise: Respecialise | None = None,
     ) -> None:
-        self.trace, self.chip = trace, chip(settings.soc)
+        self.trace, self.chip, self.release = trace, chip(settings.soc), toolchain.rules
         self._analysis = Analysis(
             self.chip, toolchain, settings.limits.compile_seconds, threads, respecialise
         )
@@ -71,11 +71,14 @@ class TraceAnalysis:
 
     def runnable(self, recording: Recording) -> Runnable:
         """`recording` is that of this trace. Configurations that have been dropped are not compiled."""
-        kernels = [kernel.with_ttir(in_ascend_dialect(kernel.ttir)) for kernel in self.trace.kernels]
         steps = {step.kernel: step for case in recording.trace.cases for step in case.usable_launches()}
         self._analysis.compile_all(map(self._build, steps.values()))
-        for number, step in steps.items():
-            kernels[number] = self._analysis.as_run(self._build(step))
+        kernels = [
+            self._analysis.as_run(self._build(steps[number]))
+            if number in steps
+            else kernel.with_ttir(in_ascend_dialect(kernel.ttir))
+            for number, kernel in enumerate(self.trace.kernels)
+        ]
         trace = recording.trace.model_copy(update={"kernels": kernels})
         return Runnable(
             trace, recording.constants, {number: self.fit(step) for number, step in steps.items()}
@@ -94,7 +97,9 @@ class TraceAnalysis:
 
     def grid_error(self, steps: Iterable[object]) -> Finding | None:
         calls = (call_of(self.trace, step) for step in launches_of(steps))
-        findings = (finding for call in calls for finding in grid_findings(call, self.chip))
+        findings = (
+            finding for call in calls for finding in grid_findings(call, self.chip, self.release.name)
+        )
         return next((finding for finding in findings if finding.severity == "error"), None)
 
     def sift(self, cases: list[CaseTrace]) -> None:

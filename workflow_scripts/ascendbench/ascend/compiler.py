@@ -7,18 +7,20 @@ from pathlib import Path
 
 from pydantic import Field
 
+from ascendbench import paths
 from ascendbench.ascend import overflow, refusals
 from ascendbench.chips import Chip
 from ascendbench.common.files import digest
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
+from ascendbench.releases import PINNED
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Kernel
 from ascendbench.store.digests import code_digest
 from ascendbench.store.entries import Shelf
 from ascendbench.toolchain import pipeline
 from ascendbench.toolchain.accesses import Access
-from ascendbench.toolchain.flags import BadOption, Flags, flags_for
+from ascendbench.toolchain.flags import BadOption, Flags, flags_for, unused_options
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.toolchain.pipeline import Compilation
 from ascendbench.toolchain.sites import number_sites
@@ -30,6 +32,7 @@ _COMPILED = Shelf("ascend")
 
 
 class Fit(Model):
+    release: str = PINNED
     # By "UB", "L1" and "L0C". It is empty where the compiler wrote no plan, as for a kernel that fits a 950.
     buffers: dict[str, BufferUse] = {}
     multibuffer_given_up: bool = False
@@ -63,7 +66,8 @@ class Compiler:
 
     def run(self, ttir: str, *, is_variant: bool = False) -> Compilation:
         """`ttir` has numbered sites. A variant is one of a kernel that is known to fail."""
-        code = code_digest(Path(pipeline.__file__).resolve())
+        adapting = [] if self.toolchain.adapter else [paths.PACKAGE / "frontend/adapting.py"]
+        code = code_digest(Path(pipeline.__file__).resolve(), *adapting)
         key = digest(ttir, repr(self.flags), self.toolchain.id, code, "variant" * is_variant)
         if (result := _COMPILED.recall(Compilation, key)) is None:
             installation = self.toolchain.install()
@@ -87,16 +91,17 @@ def check_kernel(
 
     The default toolchain is the pinned one.
     """
+    toolchain = toolchain or Toolchain.pinned()
     ttir, lines = number_sites(kernel.ttir)
     # A finding with no line of its own points at the kernel's first location, which is its `def`.
     definition = lines.get(1)
     try:
-        flags = flags_for(kernel.options, chip, all_blocks_parallel)
+        flags = flags_for(kernel.options, chip, all_blocks_parallel, toolchain)
     except BadOption as error:
         return Fit(
             findings=[finding_at(definition, "compile_error", f"{kernel.name} does not compile: {error}.")]
         )
-    result = Compiler(flags, toolchain or Toolchain.pinned(), seconds).run(ttir)
+    result = Compiler(flags, toolchain, seconds).run(ttir)
     uses = _uses(result, chip)
     findings = [
         overflow.finding(kernel, chip, scope, uses[scope], result, lines) for scope in result.overflows
@@ -111,15 +116,35 @@ def check_kernel(
             "overlap its arithmetic. Halve the tile, or launch with multibuffer=False."
         )
         findings.append(finding_at(definition, "multibuffer_given_up", message, warning=True))
+    if unused := unused_options(kernel.options, toolchain):
+        message = (
+            f"triton-ascend {toolchain.release} takes {', '.join(unused)}, but the pinned compiler does not. "
+            f"So {kernel.name} is judged without, and may fit or run otherwise on a card."
+        )
+        findings.append(finding_at(definition, "emulated", message, warning=True))
     loops = {access.site for access in result.accesses.values() if access.is_element_loop}
     return Fit(
+        release=toolchain.release,
         buffers=uses,
         multibuffer_given_up=result.multibuffer_given_up,
         scalar_accesses=[location for site, location in lines.items() if site in loops],
-        findings=findings,
+        findings=attributed(findings, toolchain),
         compilation=result,
         lines=lines,
     )
+
+
+def attributed(findings: list[Finding], toolchain: Toolchain) -> list[Finding]:
+    """Where the pinned compiler stands in for another, each of its errors says so."""
+    if toolchain.release == PINNED or toolchain.own_compiler:
+        return findings
+    note = f" This is the pinned compiler's answer, and that of triton-ascend {toolchain.release} may differ."
+    return [
+        item.model_copy(update={"message": item.message.removesuffix(note) + note})
+        if item.severity == "error"
+        else item
+        for item in findings
+    ]
 
 
 def _uses(result: Compilation, chip: Chip) -> dict[str, BufferUse]:

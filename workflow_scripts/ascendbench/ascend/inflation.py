@@ -39,8 +39,9 @@ def padding_of(
         return math.nan if compiled.error else sum(buffer.bytes for buffer in _padded(module, compiled))
 
     largest = f"{padded[0].tile} ({padded[0].bytes:,} bytes)"
-    for op, text in list(_suspects(module, largest))[:_MOST_SUSPECTS]:
-        alike = {other for other, same in _suspects(module, largest) if same == text}
+    suspects = list(_suspects(module, largest))
+    for op, text in suspects[:_MOST_SUSPECTS]:
+        alike = {other for other, same in suspects if same == text}
         if padded_bytes(reduction.without(ttir, alike)) < total / 2:
             return Padding(op, text)
     for op in reduction.needed_ops(ttir, lambda variant: padded_bytes(variant) >= padded[0].bytes)[:1]:

@@ -9,6 +9,7 @@ from ascendbench.ascend.alignment import unaligned_buffers
 from ascendbench.ascend.compiler import SECONDS, Fit, check_kernel
 from ascendbench.chips import Chip
 from ascendbench.executor.linearity import Course, courses_of
+from ascendbench.frontend import portable_forms
 from ascendbench.schemas.findings import Finding, unique
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.toolchain.installation import Toolchain
@@ -22,6 +23,7 @@ ALIGNMENT = 32
 _SCALAR_REPORT = "https://github.com/triton-lang/triton-ascend/issues/2364"
 # Its instructions are in capitals, as `ADD.s64`. Those of PTX are not.
 _ASCEND_ASSEMBLY = re.compile(r"\s*[A-Z]{2,}\b")
+_GPU_SYMBOLS = ("__nv_", "__ocml_")
 _HALVES = ("f16", "bf16")
 _UNSIGNED_OPS = tuple(f"arith.{name}" for name in ("divui", "remui", "shrui", "maxui", "minui", "uitofp"))
 _UNSIGNED_COMPARISONS = {"ult", "ule", "ugt", "uge"}
@@ -80,6 +82,8 @@ def _lacking(module: Module, kernel: Kernel, chip: Chip) -> Iterator[Finding]:
         elements = {value.type.element for value in (*op.operands, *op.results)}
         if op.name == "tt.elementwise_inline_asm" and not _ASCEND_ASSEMBLY.match("".join(op.words[:1])):
             first.setdefault("inline assembly for a GPU. Write it with tl's own ops", op)
+        if op.name == "tt.extern_elementwise" and str(op.attributes.get("symbol")).startswith(_GPU_SYMBOLS):
+            first.setdefault(f"libdevice of a GPU. {portable_forms.LIBDEVICE}", op)
         if op.name == "arith.constant":
             continue  # It has no line of its own, and whatever uses it has.
         if "f64" in elements:

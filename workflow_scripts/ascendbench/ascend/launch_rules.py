@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,10 +12,11 @@ from ascendbench.ascend.kernel_rules import ALIGNMENT, accessed_tile, main_acces
 from ascendbench.ascend.miscompiles import Sight, known_miscompiles
 from ascendbench.chips import Chip, Unit
 from ascendbench.executor.counts import Counts
+from ascendbench.releases import PINNED, release
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.ttir.effects import in_place_updates, uses_addresses
-from ascendbench.ttir.ir import Location, finding_at
+from ascendbench.ttir.ir import Location, Op, finding_at
 from ascendbench.ttir.parser import parse
 
 MAX_PROGRAMS = 65_535
@@ -63,12 +65,15 @@ class Call:
         return finding_at(self.location, kind, message, warning=warning)
 
 
-def grid_findings(call: Call, chip: Chip) -> Iterator[Finding]:
+def grid_findings(call: Call, chip: Chip, release_name: str = PINNED) -> Iterator[Finding]:
     programs, launched = math.prod(call.grid), f"{call.kernel.name} is launched on the grid {call.grid}"
-    unit: Unit = "cube" if any(op.name == "tt.dot" for op in parse(call.kernel.ttir).walk()) else "vector"
+    unit, barriers = _outline(call.kernel.ttir)
     cores = "num_aicore" if unit == "cube" else "num_vectorcore"
     advice = f"Launch {cores} programs, and loop over the work inside the kernel."
-    yield from _barriers(call, chip, unit)
+    grid = release(release_name).grid
+    if obstacle := grid.obstacle(call.kernel.ttir, call.kernel.options):
+        advice = f"triton-ascend {release_name} does not fold the grid of a kernel with {obstacle}. {advice}"
+    yield from _barriers(barriers, programs, chip, unit)
     if min(call.grid) < 1:
         message = (
             f"{launched}, and an empty grid aborts the process on a device. Skip the launch on the host."
@@ -86,11 +91,17 @@ def grid_findings(call: Call, chip: Chip) -> Iterator[Finding]:
         yield call.finding("many_programs", f"{message} {advice}", warning=True)
 
 
-def _barriers(call: Call, chip: Chip, unit: Unit) -> Iterator[Finding]:
-    programs, cores = math.prod(call.grid), chip.cores(unit)
-    for op in parse(call.kernel.ttir).walk():
-        if op.name != "tt.custom" or op.words[:1] != ["sync_block_all"]:
-            continue
+@functools.lru_cache(maxsize=64)
+def _outline(ttir: str) -> tuple[Unit, list[Op]]:
+    """The unit whose cores run a kernel, and its barriers across programs."""
+    ops = list(parse(ttir).walk())
+    barriers = [op for op in ops if op.name == "tt.custom" and op.words[:1] == ["sync_block_all"]]
+    return "cube" if any(op.name == "tt.dot" for op in ops) else "vector", barriers
+
+
+def _barriers(barriers: list[Op], programs: int, chip: Chip, unit: Unit) -> Iterator[Finding]:
+    cores = chip.cores(unit)
+    for op in barriers:
         if programs > cores:
             message = (
                 f"this barrier waits for all {programs:,} programs, but only {cores} run at once, one on "

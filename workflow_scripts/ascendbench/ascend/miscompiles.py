@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from ascendbench.ascend.compiler import Fit
 from ascendbench.executor.counts import Counts
 from ascendbench.executor.linearity import Course, courses_of, is_uniform
+from ascendbench.releases import release, releases
 from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.effects import ingredients, mask_of
 from ascendbench.ttir.ir import Module, Op, Value
@@ -31,18 +32,19 @@ class Sight:
 
 @dataclass(frozen=True)
 class Miscompile:
+    # config/releases.yaml says by this name where it is known, and where it is fixed. Others may have it too.
+    name: str
     rule: Callable[[Op, Sight], bool]
     what: str
     cure: str
-    # The releases of triton-ascend in which it is known. Others may have it too.
-    releases: tuple[str, ...]
     # Empty if it is only known from the pinned compiler's IR.
     report: str = ""
 
     def finding(self, op: Op) -> Finding:
-        releases = f" (triton-ascend {', '.join(self.releases)})" if self.releases else ""
+        known = ", ".join(name for name, entry in releases().items() if self.name in entry.faults.known)
+        where = f" (triton-ascend {known})" if known else ""
         evidence = f"Reported: {self.report}" if self.report else "The compiler's own IR shows it"
-        return op.finding("known_miscompile", f"{self.what}{releases}. {self.cure}. {evidence}", warning=True)
+        return op.finding("known_miscompile", f"{self.what}{where}. {self.cure}. {evidence}", warning=True)
 
 
 def _reloads(op: Op, sight: Sight) -> bool:
@@ -123,79 +125,80 @@ def _ignores_an_atomics_mask(op: Op, sight: Sight) -> bool:
 
 TABLE = (
     Miscompile(
+        "reload",
         _reloads,
         "this load with a stride reads what its own program has just stored, which gives garbage on a card",
         "Keep the values in a tile, or read them in a later launch",
-        ("3.2.0",),
         f"{_TRITON_ASCEND}/issues/1416",
     ),
     Miscompile(
+        "flipped_scan",
         _flips_a_scan_of_one_value,
         "tl.flip of the tl.cumsum of a broadcast scalar gives wrong values on a card",
         "Compute the ramp from tl.arange",
-        (),
         f"{_TRITON_ASCEND}/issues/1633",
     ),
     Miscompile(
+        "boolean_comparison",
         _compares_booleans_with_a_scalar,
         "a tile of booleans `!=` a true scalar is true in every lane on a card",
         "Write it with & and |, or compare as integers",
-        ("3.6.0",),
         f"{_TRITON_ASCEND}/issues/2290",
     ),
     Miscompile(
+        "tickets",
         _takes_tickets,
         "the lanes of an atomic on one address get the same old value, eight at a time, on a card",
         "Add the lanes' total with one scalar atomic, and number them with tl.cumsum",
-        ("3.2.0",),
         "https://github.com/flagos-ai/FlagTree/issues/1083",
     ),
     Miscompile(
+        "skipped_axis",
         _skips_an_earlier_axis,
         "a boundary_check that leaves out an earlier axis cuts the tile in the wrong place",
         "Check every axis",
-        ("3.2.0", "3.2.2"),
         f"{_TRITON_ASCEND}/pull/740",
     ),
     Miscompile(
+        "carried_window",
         _has_a_carried_window,
         "this mask comes from a tile that the loop changes, but the compiler takes the tile's first value",
         "Compute the offsets from the loop's counter",
-        ("3.2.0",),
         f"{_TRITON_ASCEND}/pull/2089",
     ),
     Miscompile(
+        "range_start",
         _loses_the_start_of_a_range,
         "in a gather or scatter, the compiler takes `tl.arange(start, end)` to start at 0",
         "Write `start + tl.arange(0, size)`",
-        ("3.2.0",),
         "https://github.com/Ascend/triton-ascend/commit/27ec47083",
     ),
     Miscompile(
+        "atomic_mask",
         _ignores_an_atomics_mask,
         "the compiler ignores an atomic's mask that is one scalar, or one for each gathered row",
         "Put the atomic under an `if`, or join the mask by & with a bound on the last axis",
-        ("3.2.0",),
     ),
     Miscompile(
+        "negative_block_offset",
         _starts_before_the_tensor,
         "a block pointer with a negative offset is not padded in front, and moves the wrong elements",
         "Use plain pointers, and clamp the offsets",
-        ("3.2.0",),
     ),
     Miscompile(
+        "one_lane_mask",
         _misses_its_one_lane,
         "a mask `offsets == k` always touches element k, even where k is outside the tile, as it is here",
         "Write `(offsets >= k) & (offsets <= k)`, or use a scalar access under an `if`",
-        ("3.2.0",),
     ),
 )
 
 
 def known_miscompiles(sight: Sight) -> Iterator[Finding]:
+    unfixed = [entry for entry in TABLE if entry.name not in release(sight.fit.release).faults.fixed]
     for op in sight.module.walk():
         if sight.counts.executions[op]:
-            yield from (entry.finding(op) for entry in TABLE if entry.rule(op, sight))
+            yield from (entry.finding(op) for entry in unfixed if entry.rule(op, sight))
 
 
 def _lanes(access: Op, sight: Sight) -> int:

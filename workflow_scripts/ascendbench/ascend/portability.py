@@ -1,7 +1,4 @@
-"""Finds names and spellings that triton-ascend 3.2.0 has, and a later release has removed.
-
-The lists come from the source of 3.2.1, 3.2.2 and 3.6, held against the pinned release.
-"""
+"""Finds, in a port's source, what works on one release of triton-ascend and not on a later one."""
 
 from __future__ import annotations
 
@@ -9,48 +6,57 @@ import ast
 from collections.abc import Iterator
 
 from ascendbench.common.python_names import Names
+from ascendbench.frontend import portable_forms
+from ascendbench.frontend.spellings import RUNTIME
+from ascendbench.releases import Release, releases
 from ascendbench.schemas.findings import Finding
+from ascendbench.toolchain.installation import Toolchain
 
 _TL = "triton.language"
-_EXTENSIONS = """compile_hint extract_slice get_element insert_slice multibuffer parallel sync_block_all
-sync_block_set sync_block_wait"""
-_MATHS = "atan atan2 div_rz flip fmod ilogb isinf isnan ldexp log1p pow reciprocal relu round tan trunc"
-_EXT = (
-    f"Write `ext.{{}}`, after `try: import {_TL}.extra.cann.extension as ext` and "
-    f"`except ImportError: import {_TL} as ext`"
-)
-_LIBDEVICE = (
-    f"Use `libdevice`, after `try: from {_TL}.extra.cann import libdevice` and "
-    f"`except ImportError: from {_TL}.extra.ascend import libdevice`"
-)
-# What works on every release instead. 3.2.1 removed all of these.
-_REMOVED = {
-    **{f"{_TL}.{name}": _EXT.format(name) for name in _EXTENSIONS.split()},
-    **{f"{_TL}.math.{name}": _LIBDEVICE for name in _MATHS.split()},
-    **{f"{_TL}.math.{name}": "Compare with infinity instead" for name in ("finitef", "isfinited")},
-    f"{_TL}.math.rint": "Round with tl.floor, or take rint from the libdevice of each release",
-    f"{_TL}.extra.ascend": _LIBDEVICE,
-    f"{_TL}.tanh": "Write tl.math.tanh",
-    f"{_TL}.index_select": "Load the rows with tl.load",
-}
-_LISTED = "A list of configurations works on every release, and `tab tune` prints one"
+
+
+def release_findings(source: str, file: str, toolchain: Toolchain) -> list[Finding]:
+    """`unportable`, and what an emulation builds in another way than the release does."""
+    findings = unportable(source, file)
+    if toolchain.is_emulated and not toolchain.rules.language.sorts_natively:
+        nodes, names = _read(source)
+        uses = {names.dotted(node): node for node in reversed(nodes) if isinstance(node, ast.Attribute)}
+        for op in ("sort", "flip"):
+            message = (
+                f"tl.{op} is judged as the chip's own op. triton-ascend {toolchain.release} builds it from "
+                f"many steps, which may need several times the UB. {portable_forms.EXTENSION.format(op)}."
+            )
+            findings += (
+                [_warning("emulated", message, file, uses[f"{_TL}.{op}"])] if f"{_TL}.{op}" in uses else []
+            )
+    return findings
 
 
 def unportable(source: str, file: str) -> list[Finding]:
     """Code that is tried for one release, with another way beside it, is let be."""
+    (nodes, names), found = _read(source), dict[str, Finding]()
+    for node in nodes:
+        for release in releases().values():
+            for what, cure in _removed(node, names, release, has_runtime=RUNTIME in source):
+                message = f"{what} is gone from triton-ascend {release.name} on. {cure}."
+                found.setdefault(what, _warning("not_portable", message, file, node))
+    # One decorator may be out of date in several ways, which have one cure.
+    lasts = {finding.line if "autotune" in what else what: finding for what, finding in found.items()}
+    return list(lasts.values())
+
+
+def _warning(kind: str, message: str, file: str, node: ast.AST) -> Finding:
+    return Finding(
+        kind=kind, severity="warning", message=message, file=file, line=getattr(node, "lineno", None)
+    )
+
+
+def _read(source: str) -> tuple[list[ast.AST], Names]:
     try:
-        nodes = list(_unguarded(ast.parse(source)))
+        nodes = sorted(_unguarded(ast.parse(source)), key=lambda node: getattr(node, "lineno", 0))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-    names, found = Names(nodes), dict[str, Finding]()
-    for node in sorted(nodes, key=lambda node: getattr(node, "lineno", 0)):
-        for what, release, cure in _removed(node, names):
-            message = f"{what} is gone from triton-ascend {release} on. {cure}."
-            line = getattr(node, "lineno", None)
-            found.setdefault(
-                what, Finding(kind="not_portable", severity="warning", message=message, file=file, line=line)
-            )
-    return list(found.values())
+        nodes = []
+    return nodes, Names(nodes)
 
 
 def _unguarded(tree: ast.AST) -> Iterator[ast.AST]:
@@ -76,17 +82,36 @@ def _asks_for_a_name(test: ast.expr) -> bool:
     return any(isinstance(node, ast.Name) and node.id == "hasattr" for node in ast.walk(test))
 
 
-def _removed(node: ast.AST, names: Names) -> Iterator[tuple[str, str, str]]:
-    used = [names.dotted(node)] if isinstance(node, ast.Attribute) else []
+def _removed(
+    node: ast.AST, names: Names, release: Release, *, has_runtime: bool
+) -> Iterator[tuple[str, str]]:
+    """What the release lacks of this node, and what to write instead."""
+    used = _used(node, names)
+    for name, cure in release.names.removed.items() if used else ():
+        if any(f"{path}.".startswith(f"{_TL}.{name}.") for path in used):
+            forms = {"extension": portable_forms.EXTENSION, "libdevice": portable_forms.LIBDEVICE}
+            yield f"{_TL}.{name}", forms.get(cure, cure).format(name.partition("(")[0])
+    word = node.arg if isinstance(node, ast.keyword) else getattr(node, "value", None)
+    if word in release.options.removed:
+        yield f"the launch option {word}", "Leave it out"
+    if word in release.autotune.removed:
+        yield f"the autotune hint {word}", portable_forms.AUTOTUNE
+    if isinstance(node, ast.Call) and names.dotted(node.func) == "triton.autotune":
+        given = dict(zip(("configs", "key"), node.args, strict=False)) | {
+            k.arg: k.value for k in node.keywords
+        }
+        generates = "hints" in given or getattr(given.get("configs"), "elts", None) == []
+        if release.autotune.needs_import and generates and not has_runtime:
+            yield f"Ascend's autotuner without `import {RUNTIME}`", portable_forms.AUTOTUNE
+        if release.autotune.axes_named_by == "hint" and isinstance(given.get("key"), ast.Dict):
+            yield "a dict as autotune's `key`", portable_forms.AUTOTUNE
+
+
+def _used(node: ast.AST, names: Names) -> list[str]:
     if isinstance(node, ast.Import):
-        used = [alias.name for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        used = [f"{node.module}.{alias.name}" for alias in node.names]
-    for name, cure in _REMOVED.items() if used else ():
-        if any(f"{path}.".startswith(f"{name}.") for path in used):
-            yield name, "3.2.1", cure
-    is_cast = isinstance(node, ast.Call) and names.dotted(node.func) == f"{_TL}.cast"
-    if is_cast and any(keyword.arg == "overflow_mode" for keyword in getattr(node, "keywords", ())):
-        yield "tl.cast's overflow_mode", "3.2.1", _EXT.format("cast")
-    if isinstance(node, ast.Constant) and node.value == "enable_ascend_autotune":
-        yield "the autotune hint enable_ascend_autotune", "3.2.2", _LISTED
+        return [alias.name for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        return [f"{node.module}.{alias.name}" for alias in node.names]
+    if isinstance(node, ast.Call):
+        return [f"{names.dotted(node.func)}({keyword.arg}=)" for keyword in node.keywords]
+    return [names.dotted(node)] if isinstance(node, ast.Attribute) else []

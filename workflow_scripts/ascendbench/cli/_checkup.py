@@ -75,12 +75,11 @@ def _compiler(_: Settings) -> str:
 
 
 def _toolchain(settings: Settings) -> str:
-    from ascendbench.toolchain.installation import Toolchain
-
-    toolchain = Toolchain.pinned(settings.local_files)
+    toolchain = settings.toolchain_in_use()
     was_damaged = toolchain.folder.exists() and not toolchain.installation(thorough=True)
     toolchain.install(thorough=was_damaged)
     versions = ", ".join(f"{name} {version}" for name, version in toolchain.versions.items())
+    versions += f", standing in for {toolchain.release}" * toolchain.is_emulated
     return versions + "; its files were damaged or unlisted, so it was installed again" * was_damaged
 
 

@@ -17,6 +17,9 @@ config = click.option(
     "--config", "config_file", type=PATH, help="A YAML file that overrides config/config.yaml."
 )
 soc = click.option("--soc", metavar="NAME", help="The chip, such as 910B4.  [default: 910B2]")
+release = click.option(
+    "--release", metavar="3.2.0|3.2.1|3.2.2|3.6", help="The triton-ascend to judge for.  [default: 3.2.0]"
+)
 backend = click.option(
     "--backend",
     type=click.Choice(["cpu", "gpu", "npu"]),

@@ -23,6 +23,7 @@ from ascendbench.errors import TabError
     "--check", is_flag=True, help="Also apply the Ascend compiler and the device rules to each launch."
 )
 @click.option("--soc", help="The chip that the script sees.  [default: Ascend910B2]")
+@_options.release
 @click.option("--report", "report_path", type=click.Path(path_type=Path), help="Write a JSON report here.")
 @_options.config
 @click.option("-m", "is_module", is_flag=True, help="Run a module, as `python -m` does.")
@@ -32,6 +33,7 @@ def command(
     dialect: Literal["ascend", "gpu"],
     check: bool,
     soc: str | None,
+    release: str | None,
     report_path: Path | None,
     config_file: Path | None,
     is_module: bool,
@@ -50,6 +52,8 @@ def command(
         raise TabError(f"{script}: no such script. To run a module, use -m {script}.")
     if soc and dialect == "gpu":
         raise TabError("--soc names an Ascend chip, so it does not go with --dialect gpu.")
+    if release and dialect == "gpu":
+        raise TabError("--release names a triton-ascend, so it does not go with --dialect gpu.")
     if check and dialect == "gpu":
         raise TabError("--check needs the Ascend front end's TTIR, so it does not go with --dialect gpu.")
     if report_path and report_path.is_dir():
@@ -57,7 +61,7 @@ def command(
     if report_path and report_path.resolve() == Path(script).resolve():
         raise TabError(f"--report {report_path} would overwrite the script.")
     device = CHECKING if check else JOURNALLING
-    settings = _options.settings_of(config_file, soc=soc)
+    settings = _options.settings_of(config_file, soc=soc, release=release)
     target = target_for(dialect, settings.soc)
     report = execute([*(["-m"] if is_module else []), script, *arguments], target, device, settings)
     for finding in report.findings:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--solution", type=_options.PATH, required=True, help="The file that defines npu_triton_impl.")
 @_options.backend
 @_options.soc
+@_options.release
 @click.option("--out", type=_options.PATH, help="Write the verdict here, as JSON.")
 @click.option("--watch", is_flag=True, help="Grade again each time the file is saved, until Ctrl-C.")
 @click.option("--fresh", is_flag=True, help="Grade it even if the cache has its verdict.")
@@ -39,6 +40,7 @@ def command(
     solution: Path,
     backend: str,
     soc: str | None,
+    release: str | None,
     out: Path | None,
     watch: bool,
     fresh: bool,
@@ -55,7 +57,7 @@ def command(
     from ascendbench.display.verdict import show
     from ascendbench.grading.session import Grader, require_file
 
-    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc)
+    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc, release=release)
     require_file(solution)
     if out and out.resolve() == solution.resolve():
         raise click.UsageError("--out names the solution itself, which would be lost.")

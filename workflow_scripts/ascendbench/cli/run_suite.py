@@ -17,6 +17,7 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 )
 @_options.backend
 @_options.soc
+@_options.release
 @click.option("--cores", type=click.IntRange(min=1), help="[default: all]")
 @click.option("--out", type=_options.PATH, help="Copy the score here, as JSON.")
 @_options.workdir
@@ -26,6 +27,7 @@ def command(
     tasks: str | None,
     backend: str,
     soc: str | None,
+    release: str | None,
     cores: int | None,
     out: Path | None,
     workdir: Path | None,
@@ -42,7 +44,9 @@ def command(
     from ascendbench.schemas.score import Score
     from ascendbench.submissions.configured import Submission
 
-    settings = _options.settings_of(config_file, solutions=solutions_root, tasks=tasks, soc=soc)
+    settings = _options.settings_of(
+        config_file, solutions=solutions_root, tasks=tasks, soc=soc, release=release
+    )
     submission, workdir = Submission.open(solutions_root), workdir or default_workdir()
     if not submission.selected(settings.tasks):
         raise click.UsageError(f"{solutions_root} holds no port of {', '.join(settings.selected_tasks())}.")

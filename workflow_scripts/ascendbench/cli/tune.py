@@ -18,6 +18,7 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 @click.option("--top", type=click.IntRange(min=1), help="How many to shortlist in each case.  [default: 5]")
 @click.option("--cost-model", type=click.Choice(["auto", "builtin", "triton-ascend"]), help="[default: auto]")
 @_options.soc
+@_options.release
 @click.option("--all", "in_full", is_flag=True, help="List every configuration, ranked or dropped.")
 @click.option("--explain", is_flag=True, help="Say where each case's time goes, and what would gain most.")
 @click.option("--timeline", type=_options.PATH, help="Write the simulated pipes here, for Perfetto to open.")
@@ -36,6 +37,7 @@ def command(
     top: int | None,
     cost_model: str | None,
     soc: str | None,
+    release: str | None,
     in_full: bool,
     explain: bool,
     timeline: Path | None,
@@ -54,7 +56,10 @@ def command(
     from ascendbench.tuning.variants import parse_values
 
     given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
-    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc, tuning=given)
+    folder, settings = (
+        catalogue.locate(task),
+        _options.settings_of(config_file, soc=soc, release=release, tuning=given),
+    )
     require_file(solution)
     _options.refuse_overwriting({"--out": out, "--timeline": timeline}, [solution, measured, config_file])
     source, values = read_text(solution), parse_values(vary)

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ascendbench.common.messages import printable
-from ascendbench.display.verdict import OUTCOME_STYLES
+from ascendbench.display.verdict import OUTCOME_STYLES, for_release
 from ascendbench.schemas.score import Score
 from ascendbench.scoring.comparison import Kind, ScoreComparison
 
@@ -20,7 +20,14 @@ def show(score: Score, console: Console | None = None) -> None:
     timed = ["Efficiency", "Median us"] if score.measured else []
     predicted = ["Predicted efficiency", "Upstream's, predicted"] if score.median_predicted_efficiency else []
     table = Table(
-        "Task", "Result", *timed, *predicted, "Notes", title=Text(f"{score.submission} on {score.basis.soc}")
+        "Task",
+        "Result",
+        *timed,
+        *predicted,
+        "Notes",
+        title=Text(
+            f"{score.submission} on {score.basis.soc}{for_release(score.basis.release, score.basis.emulated)}"
+        ),
     )
     table.columns[0].overflow = "fold"
     for task in (task for task in score.tasks if task.samples):

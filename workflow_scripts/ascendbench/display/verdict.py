@@ -8,6 +8,7 @@ from rich.text import Text
 from ascendbench.common.messages import printable
 from ascendbench.display.measurement import lines_of
 from ascendbench.display.prediction import prediction_lines
+from ascendbench.releases import PINNED
 from ascendbench.schemas.verdict import Verdict
 
 OUTCOME_STYLES = {"passed": "green", "rejected": "red", "inconclusive": "yellow"}
@@ -45,8 +46,15 @@ def show(verdict: Verdict) -> None:
     elif verdict.quick:
         details += " (quick: the performance cases were not run)"
     outcome = Text(verdict.outcome.upper(), f"bold {OUTCOME_STYLES[verdict.outcome]}")
-    console.print(
-        Text.assemble(outcome, f" {verdict.task_id}: {details}; {verdict.soc} {verdict.ascend_status}.")
+    target = f"{verdict.soc} {verdict.ascend_status}{for_release(verdict.release, verdict.emulated)}"
+    console.print(Text.assemble(outcome, f" {verdict.task_id}: {details}; {target}."))
+
+
+def for_release(release: str, emulated: bool) -> str:
+    return (
+        ""
+        if release == PINNED
+        else f" for triton-ascend {release} ({'emulated' if emulated else 'installed'})"
     )
 
 

@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
+from ascendbench.chips import chip
+from ascendbench.releases import PINNED, release
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Kernel, Setting
 
@@ -27,14 +29,18 @@ class Target:
     # A GPU's compute capability, such as 90, where host code sees the NPU but kernels compile for that GPU.
     proxy_capability: int | None = None
 
+    @staticmethod
+    def of_chip(name: str, proxy_capability: int | None = None) -> Target:
+        soc = chip(name)
+        return Target("ascend", soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
+
+    @property
+    def is_a5(self) -> bool:
+        return self.dialect == "ascend" and chip(self.soc).arch == "a5"
+
     @property
     def device_type(self) -> str:
         return "cuda" if self.dialect == "gpu" else "npu"
-
-
-def all_blocks_parallel() -> bool:
-    """Whether the host has lifted triton-ascend's limit on the grid, as its compiler reads that."""
-    return os.environ.get("TRITON_ALL_BLOCKS_PARALLEL", "").lower() in ("1", "true")
 
 
 @dataclass
@@ -72,8 +78,14 @@ class Device(ABC):
     # `x` as the reference and let a kernel overwrite `x.npu()`. Otherwise every tensor is on the card.
     tells_host_from_card = False
 
-    # That of the kernels which it is given. The front end sets it.
+    # Those of the kernels which it is given. The front end sets both.
     dialect: Dialect = "gpu"
+    release_name = PINNED
+
+    def folds(self, kernel: Kernel) -> bool:
+        """Whether triton-ascend would now fold a launch's grid onto the cores, which lifts its limit."""
+        variable = os.environ.get("TRITON_ALL_BLOCKS_PARALLEL")
+        return release(self.release_name).grid.folds(kernel.ttir, kernel.options, variable)
 
     @abstractmethod
     def launch(

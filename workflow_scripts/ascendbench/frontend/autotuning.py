@@ -9,9 +9,8 @@ from typing import Any
 
 from ascendbench.common.patching import patched
 from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
-from ascendbench.frontend.jit import setting
 from ascendbench.schemas.findings import FindingError
-from ascendbench.schemas.kernel import Kernel
+from ascendbench.schemas.kernel import Kernel, setting
 
 # The configurations that pruning left, for each autotuner and each key that it has met on this device.
 Pruned = dict[tuple[Any, Any], list[Any]]
@@ -26,6 +25,20 @@ def tuning_on(device: Device) -> Iterator[None]:
         yield
 
 
+def follow_ascends_tuners() -> None:
+    """From 3.2.1, an import brings in a subclass that has a `run` of its own, and generates inside it."""
+    from triton.runtime.autotuner import Autotuner
+
+    def adopt(subclass: Any, **_: Any) -> None:
+        if "generate_key_and_configs" in vars(subclass):
+            subclass.generating_run, subclass.lets_a_launch_override = subclass.run, True
+            del subclass.run
+
+    for subclass in Autotuner.__subclasses__():
+        adopt(subclass)
+    Autotuner.__init_subclass__ = classmethod(adopt)
+
+
 class _Stop(Exception):
     """Leaves Triton's own `run` with what it has worked out so far."""
 
@@ -34,7 +47,9 @@ def _configs(
     tuner: Any, pruned: Pruned, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[list[Any], Any]:
     """The launch's configurations, and its key if this device has not met it."""
-    if len(tuner.configs) == 1:
+    if hasattr(tuner, "generating_run"):
+        real_run = type(tuner).generating_run
+    elif len(tuner.configs) == 1:
         return tuner.configs, None
     prune, keys = tuner.prune_configs, []
 
@@ -67,9 +82,16 @@ def _run(
     named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
     launched: list[Any] = []
 
+    def keywords(config: Any) -> dict[str, Any]:
+        if getattr(tuner, "lets_a_launch_override", False):
+            return config.all_kwargs() | kwargs
+        if twice := (config.all_kwargs().keys() & kwargs.keys()):
+            raise TypeError(f"{min(twice)} is given both by the launch and by an autotune configuration.")
+        return kwargs | config.all_kwargs()
+
     def compile_(config: Any) -> Kernel:
         try:
-            return tuner.fn.run(*args, **{**kwargs, "warmup": True}, **config.all_kwargs()).kernel
+            return tuner.fn.run(*args, **keywords(config) | {"warmup": True}).kernel
         except CompileTimeAssertionFailure as error:
             # Any other error of the front end ends a device's autotuner too.
             raise Unusable(error.finding.message) from error
@@ -80,7 +102,7 @@ def _run(
             tuner.cache[new_key] = config
         if config.pre_hook is not None:
             config.pre_hook({**named, **config.all_kwargs()})
-        launched.append(tuner.fn.run(*args, **kwargs, **config.all_kwargs()))
+        launched.append(tuner.fn.run(*args, **keywords(config)))
 
     name, generator = tuner.base_fn.__name__, getattr(tuner, "generator", None)
     if generator:
@@ -97,7 +119,7 @@ def _run(
     ]
     key = {
         item: setting(named[item])
-        for item in tuner.keys
+        for item in (tuner.keys.values() if isinstance(tuner.keys, dict) else tuner.keys)
         if item in named and not hasattr(named[item], "shape")
     }
     # A hook of the author's own may put any argument back.

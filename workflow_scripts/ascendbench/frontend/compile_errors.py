@@ -9,20 +9,18 @@ import os
 import re
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ascendbench.schemas.findings import Finding
+from ascendbench.frontend import portable_forms
+from ascendbench.schemas.findings import NOT_EMULATED, Finding, NotEmulated
 from ascendbench.ttir.ir import Location, finding_at
 from ascendbench.ttir.locations import Locations
 
 _NO_FP8 = "unexpected type fp8"
-_LIBDEVICE = (
-    "Use tl.math, or Ascend's own libdevice: `try: from triton.language.extra.cann import libdevice`, and "
-    "`except ImportError: from triton.language.extra.ascend import libdevice`."
-)
+_LIBDEVICE = f"Use tl.math, or Ascend's own libdevice. {portable_forms.LIBDEVICE}."
 _BOOLEAN_MASK = "A loaded bool is an int8 here, so compare it with zero first, as in `flag != 0`."
 # For the errors whose own words do not say what to change.
 _ADVICE = {
@@ -62,13 +60,13 @@ class _Spot(NamedTuple):
         return Location(file, start + getattr(self.node, "lineno", 1) - 1)
 
 
-def verifiers_error(module: Any) -> Invalid | None:
+def verifiers_error(verify: Callable[[], object]) -> Invalid | None:
     """MLIR only writes its reason to the standard error's descriptor."""
     with tempfile.TemporaryFile() as log:
         saved = os.dup(2)
         try:
             os.dup2(log.fileno(), 2)
-            module.verify()
+            verify()
         finally:
             os.dup2(saved, 2)
             os.close(saved)
@@ -95,6 +93,8 @@ def explain(error: Exception, source: Any) -> Finding:
     where = f" The expression is `{expression}`." if 0 < len(expression) <= _LONGEST_EXPRESSION else ""
     message = f"{kernel.__name__} does not compile: {text}.{where}{advice}"
     finding = finding_at(location or definition_of(kernel), "compile_error", message)
+    if isinstance(chain[-1], NotEmulated):
+        finding = finding.model_copy(update={"kind": NOT_EMULATED, "message": chain[-1].finding.message})
     error.finding = finding  # type: ignore[attr-defined]
     return finding
 

@@ -1,27 +1,19 @@
-"""Generated autotune configurations, in each of the three spellings that triton-ascend has had.
-
-All three reach the pinned release's own tile generator, so the candidates are those that it would time.
-"""
+"""Generated autotune configurations. They come from the pinned release's own tile generator."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Mapping
+import copy
+import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ascendbench.frontend import portable_forms
 from ascendbench.frontend.axes import Source
-from ascendbench.schemas.findings import Finding
+from ascendbench.releases import PINNED, Release
+from ascendbench.schemas.findings import Finding, FindingError, NotEmulated
 
 Spelling = Literal["pre-release", "3.2.0", "later"]
-_KEYWORDS = ("split_params", "tiling_params", "low_dims", "persistent_reduction", "dual_reduction")
-_HINTS = {
-    "split_params": "split_params",
-    "tiling_params": "tiling_params",
-    "low_dim_axes": "low_dims",
-    "reduction_axes": "reductions",
-}
-_PORTABLE_SPELLING = "A list of configurations works on every release, and `tab tune` prints one."
 _WILL_NOT_RUN = {
     "pre-release": "keywords such as split_params= come from a pre-release, and are a TypeError on "
     "triton-ascend 3.2.0, the pinned release.",
@@ -34,6 +26,7 @@ _WILL_NOT_RUN = {
 class Generator:
     """What an autotuner declares. The axes that it leaves out are inferred from the kernel."""
 
+    release: Release
     spelling: Spelling
     # The argument that holds each axis's size. An axis whose name starts with `r` is reduced.
     keys: dict[str, str]
@@ -45,18 +38,36 @@ class Generator:
     reductions: list[str] = field(default_factory=list)
     persistent_reduction: bool = False
     dual_reduction: bool = False
+    # From hints: the values that each generated configuration is tried with.
+    variations: dict[str, list[Any]] = field(default_factory=dict)
 
     def findings(self, tuner: Any, named: Mapping[str, Any]) -> list[Finding]:
         """A later release may be what the card has. No release takes the pre-release's spelling."""
         if self.spelling == "3.2.0" or (self.spelling == "later" and not self._open(tuner, named)):
             return []
-        finding = self._source(tuner).finding(
-            "autotune_spelling", f"{_WILL_NOT_RUN[self.spelling]} {_PORTABLE_SPELLING}"
-        )
+        kind, problem = "autotune_spelling", _WILL_NOT_RUN[self.spelling]
+        if self.release.name != PINNED:
+            kind = "emulated"
+            problem = f"these configurations are {PINNED}'s, and {self.release.name} may generate others."
+        finding = self._source(tuner).finding(kind, f"{problem} {portable_forms.AUTOTUNE}.")
         return [finding.model_copy(update={"severity": "warning"}) if self.spelling == "later" else finding]
 
     def configs(self, tuner: Any, named: Mapping[str, Any]) -> list[Any]:
         """For a launch with these arguments. Raises FindingError where none can be generated."""
+        try:
+            return self._generated(tuner, named)
+        except FindingError as error:
+            has_dot = bool(self._source(tuner).dot())
+            if self.release.name == PINNED or (has_dot and not self.release.autotune.tiles_dots):
+                raise
+            # A later generator understands more kernels.
+            lacking = NotEmulated.of(
+                f"{error.finding.message} What a later generator does", self.release.name
+            )
+            place = error.finding.model_dump(include={"file", "line"})
+            raise NotEmulated(lacking.finding.model_copy(update=place)) from None
+
+    def _generated(self, tuner: Any, named: Mapping[str, Any]) -> list[Any]:
         import triton
         from triton.runtime.tile_generator import KernelMeta, TileGenerator
 
@@ -80,7 +91,11 @@ class Generator:
         )
         generator.descend_split_tiling()
         # Without the generator's num_warps and num_stages, which the author never wrote.
-        configs = [triton.Config(config.kwargs) for config in generator.configs.values()] + self.listed
+        configs = [triton.Config(config.kwargs) for config in generator.configs.values()]
+        is_settled = {"multibuffer", "num_stages"} & {*named, *self.variations}
+        both_ways = self.release.num_stages.sets_multibuffer and not is_settled
+        configs = varied(configs, self.variations | ({"multibuffer": [True, False]} if both_ways else {}))
+        configs += self.listed
         if not configs:
             raise source.refusal(
                 f"for the sizes {sizes}, every tile is over 64 KiB. Tile the largest axis in a loop."
@@ -95,7 +110,7 @@ class Generator:
 
     def _open(self, tuner: Any, named: Mapping[str, Any]) -> list[str]:
         """3.2.0 counts a parameter with a default or a heuristic as left out, too."""
-        supplied = set(named)
+        supplied = {*named, *self.variations}
         if self.spelling != "3.2.0":
             function = tuner.fn
             while not hasattr(function, "params"):
@@ -139,37 +154,11 @@ def _unprefixed(parameters: dict[str, str]) -> dict[str, str]:
     return {axis.removeprefix("r"): name for axis, name in parameters.items()}
 
 
-def with_generation(autotune: Callable[..., Any]) -> Callable[..., Any]:
-    """`triton.autotune`, making a plain autotuner that has a `generator` wherever one is asked for."""
-
-    @functools.wraps(autotune)
-    def tuned(configs: Any, key: Any, hints: dict[str, Any] | None = None, *args: Any, **kwargs: Any) -> Any:
-        given = hints or {}
-        declared = {name: kwargs.pop(name) for name in _KEYWORDS if name in kwargs}
-        spelling: Spelling
-        if declared:
-            spelling = "pre-release"
-        elif given.get("enable_ascend_autotune") and not (given.keys() & _HINTS or isinstance(key, dict)):
-            spelling = "3.2.0"
-        elif given.get("auto_gen_config", bool(given.keys() & _HINTS) or not configs):
-            spelling, declared = "later", {name: given.get(hint) for hint, name in _HINTS.items()}
-        else:
-            return autotune(
-                configs, list(key.values()) if isinstance(key, dict) else key, None, *args, **kwargs
-            )
-        keys = dict(key) if isinstance(key, dict) else dict(zip("xyzwvt", key, strict=False))
-
-        def decorate(function: Any) -> Any:
-            names = list(key.values() if isinstance(key, dict) else key)
-            tuner = autotune(configs, names, None, *args, **kwargs)(function)
-            tuner.generator = Generator(
-                spelling,
-                keys,
-                list(configs or []),
-                **{name: value for name, value in declared.items() if value},
-            )
-            return tuner
-
-        return decorate
-
-    return tuned
+def varied(configs: list[Any], variations: Mapping[str, list[Any]]) -> list[Any]:
+    """Each configuration with every combination of the values."""
+    found = []
+    for config, values in itertools.product(configs, itertools.product(*variations.values())):
+        found.append(changed := copy.copy(config))
+        changed.kwargs = config.kwargs | dict(zip(variations, values, strict=True))
+        changed.num_stages = changed.kwargs.pop("num_stages", config.num_stages)
+    return found

@@ -5,12 +5,9 @@ Binding, specialisation and option checks stay Triton's own, so they fail as the
 
 from __future__ import annotations
 
-import dataclasses
-import importlib
 import io
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -20,14 +17,15 @@ import torch
 from ascendbench.common.patching import patched
 from ascendbench.fake_device.driver import Driver
 from ascendbench.fake_device.target import Device, Target
+from ascendbench.frontend import current
+from ascendbench.frontend.adapters.base import Adapter
+from ascendbench.frontend.adapters.choice import stock_adapter
 from ascendbench.frontend.bare_loads import BareLoads
 from ascendbench.frontend.compile_errors import explain, verifiers_error
 from ascendbench.processes.scratch import temporary_folder
-from ascendbench.schemas.kernel import Kernel, Setting
+from ascendbench.schemas.kernel import Kernel, Setting, setting
 from ascendbench.ttir.types import UnreadableIR
 
-# A JIT function keeps its compiled kernels from one device to the next, so they look the device up here.
-_devices: list[Device] = []
 # By TTIR: the source, the options and the target that it was made from.
 _origins: dict[str, tuple[Any, Any, Any]] = {}
 
@@ -38,37 +36,24 @@ def launching_on(device: Device, target: Target) -> Iterator[None]:
     from triton.runtime import driver
 
     driver.set_active(Driver(target))
+    adapter = _adapter()
     device.dialect = "gpu" if target.proxy_capability else target.dialect
-    _devices.append(device)
+    device.release_name = adapter.release.name
+    current.devices.append(device)
     try:
         with (
             patched(triton, compile=_compile),
             patched(triton.compiler, compile=_compile),
-            patched(importlib.import_module("triton.runtime.jit"), os=_Os()),
+            adapter.launching(),
         ):
             yield
     finally:
-        _devices.pop()
+        current.devices.pop()
 
 
-class _Os:
-    """Turns off triton-ascend's own check of the grid, for the device rules to report with the rest."""
-
-    def getenv(self, key: str, default: str | None = None) -> str | None:
-        return "1" if key == "TRITON_ALL_BLOCKS_PARALLEL" else os.getenv(key, default)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(os, name)
-
-
-def setting(value: object) -> Setting:
-    value = getattr(value, "value", value)
-    is_plain = (
-        value is None
-        or isinstance(value, bool | int | str)
-        or (isinstance(value, float) and abs(value) < 1e308)
-    )
-    return value if is_plain else str(value)  # type: ignore[return-value]
+def _adapter() -> Adapter:
+    """Code that has imported stock Triton by itself needs to load no front end."""
+    return next(iter(current.adapters.values()), None) or stock_adapter()
 
 
 def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = None, **_: Any) -> Compiled:
@@ -82,11 +67,11 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
     bare_loads = BareLoads()
     try:
         source.hash()  # Triton finds the kernel's globals here, and refuses those that it cannot use.
-        with _devices[-1].compiling(), bare_loads.watching() if target.backend == "npu" else nullcontext():
-            ttir = _make_ttir(source, backend, parsed, target)
+        with current.devices[-1].compiling(), _adapter().watching_loads(bare_loads.note):
+            ttir = _make_ttir(source, backend, parsed)
     except Exception as error:
         droppable = isinstance(error, CompileTimeAssertionFailure)
-        _devices[-1].refused(explain(error, source), droppable=droppable)
+        current.devices[-1].refused(explain(error, source), droppable=droppable)
         raise
     defaults = vars(backend.parse_options({}))
     changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
@@ -96,52 +81,27 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
     return compiled
 
 
-def _context(backend: Any) -> Any:
-    from triton._C.libtriton import ir
-
-    context = ir.context()
-    # A pool of threads would not survive a fork.
-    if hasattr(context, "disable_multithreading"):
-        context.disable_multithreading()
-    ir.load_dialects(context)
-    backend.load_dialects(context)
-    return context
-
-
 def optimised_ttir(text: str) -> str:
     """TTIR as triton-ascend's `ast_to_ttir` gives it, after the passes that a launch would run on it."""
-    from triton._C.libtriton import ir
     from triton.compiler import make_backend
     from triton.runtime import driver
 
-    backend, stages = make_backend(driver.active.get_current_target()), dict[str, Any]()
-    backend.add_stages(stages, backend.parse_options({}))
+    backend = make_backend(driver.active.get_current_target())
+    optimise = _adapter().stages(backend, backend.parse_options({}))["ttir"]
     with temporary_folder() as folder:
         (folder / "kernel.ttir").write_text(text, "utf-8")
         try:
-            module = ir.parse_mlir_module(str(folder / "kernel.ttir"), context := _context(backend))
-            module.context = context
-            return str(stages["ttir"](module, {"hash": ""}))
+            return str(optimise(_adapter().parsed(folder / "kernel.ttir", backend), {"hash": ""}))
         except RuntimeError as error:
             raise UnreadableIR(f"Triton cannot read this TTIR: {error}") from error
 
 
-def _make_ttir(source: Any, backend: Any, options: Any, target: Any) -> str:
-    context, stages = _context(backend), dict[str, Any]()
-    if target.backend == "npu":
-        # With `debug`, this stage would also dump the module into the user's home folder.
-        backend.add_stages(stages, dataclasses.replace(options, debug=False))
-        module = source.make_ir(
-            options, backend.get_codegen_implementation(), backend.get_module_map(), context
-        )
-    else:
-        backend.add_stages(stages, options, source.language)
-        functions = backend.get_codegen_implementation(options)
-        module = source.make_ir(target, options, functions, backend.get_module_map(), context)
+def _make_ttir(source: Any, backend: Any, options: Any) -> str:
+    module = _adapter().module(source, backend, options)
     try:
-        return str(stages["ttir"](module, {"hash": ""}))
+        return str(_adapter().stages(backend, options)["ttir"](module, {"hash": ""}))
     except RuntimeError as error:
-        raise error from verifiers_error(module)
+        raise error from verifiers_error(module.verify)
 
 
 def source_file_of(kernel: Kernel) -> Path | None:
@@ -159,7 +119,7 @@ def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:
     changed = ASTSource(source.fn, source.signature, {**source.constants, name: value}, source.attrs)
     try:
         with redirect_stdout(io.StringIO()):
-            ttir = _make_ttir(changed, make_backend(target), options, target)
+            ttir = _make_ttir(changed, make_backend(target), options)
     except Exception:
         return None
     return kernel.model_copy(update={"ttir": ttir, "constexprs": {**kernel.constexprs, name: value}})
@@ -175,11 +135,8 @@ class Compiled:
         function = source.fn
         self.src, self.name, self.asm = source, function.__name__, {"ttir": ttir}
         self.metadata = SimpleNamespace(**{**vars(options), "name": self.name, "shared": 1})
-        # Triton 3.2 keys constants by name and launches without constexprs; 3.6 keys by path and passes all.
-        constants = {
-            (function.arg_names.index(key),) if isinstance(key, str) else key: value
-            for key, value in source.constants.items()
-        }
+        constants = _adapter().constants(source)
+        # Triton 3.2 launches without the constexprs, and 3.6 passes all. Its signature says which.
         passed = [
             (p.num, p.name, source.signature[p.name]) for p in function.params if p.name in source.signature
         ]
@@ -217,7 +174,7 @@ class Compiled:
                 leaves += _parameter_values(leaf, kind)
             x, y, z = (extent.__index__() for extent in (*grid, 1, 1)[:3])
             with torch._C.DisableTorchFunction():
-                _devices[-1].launch(self.kernel, (x, y, z), leaves)
+                current.devices[-1].launch(self.kernel, (x, y, z), leaves)
 
         return launch
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -10,21 +9,24 @@ from pathlib import Path
 from ascendbench.errors import HarnessFault
 from ascendbench.fake_device import tensors
 from ascendbench.fake_device.target import Device, Dialect, Target
-from ascendbench.frontend import autotuning, jit, newer_releases, proxy
+from ascendbench.frontend import autotuning, current, jit, proxy
+from ascendbench.frontend.adapters.choice import ascend_adapter, stock_adapter
 
 
-def load_front_end(dialect: Dialect, toolchain: Path | None = None) -> None:
-    """Import one dialect's `triton`. Both own that name, so a process has only one for its whole life."""
-    if toolchain and "triton" not in sys.modules:
-        sys.path.insert(0, str(toolchain))
-    import triton.backends
+def load_front_end(dialect: Dialect, toolchain: Path | None = None, release: str | None = None) -> None:
+    """Import one dialect's `triton`. Both own that name, so a process has only one for its whole life.
 
-    if ("ascend" if dialect == "ascend" else "nvidia") not in triton.backends.backends:
-        raise HarnessFault(
-            f"The `triton` in {Path(triton.__file__).parent} has no front end for the {dialect} dialect."
-        )
-    if dialect == "ascend":
-        newer_releases.install()
+    The default release is the one that is installed, in `toolchain` or else in this Python.
+    """
+    if loaded := current.adapters.get(dialect):
+        if release not in (None, loaded.release.name):
+            raise HarnessFault(
+                f"This process judges for triton-ascend {loaded.release.name}, and not {release}."
+            )
+        return
+    adapter = stock_adapter() if dialect == "gpu" else ascend_adapter(toolchain, release)
+    adapter.prepare()
+    current.adapters[dialect] = adapter
 
 
 @contextmanager

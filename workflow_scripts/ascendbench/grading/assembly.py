@@ -11,9 +11,10 @@ from ascendbench.common.files import digest, finite
 from ascendbench.common.messages import printable
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.errors import HarnessFault
+from ascendbench.errors import HarnessFault, Unemulable
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.grading.scales import CaseOutcome
+from ascendbench.releases import PINNED
 from ascendbench.schemas.findings import Finding, FindingError, unique
 from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.verdict import ShapeResult, Verdict
@@ -37,6 +38,8 @@ def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolch
     return Verdict(
         task_id=task.id,
         soc=settings.soc,
+        release=toolchain.release,
+        emulated=toolchain.is_emulated,
         secret=settings.secret_id(),
         not_checked=["races among the lanes of one program"],
         tools={**digests.library_versions(), **toolchain.versions},
@@ -44,7 +47,7 @@ def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolch
             "solution": digest(source),
             "task": task.digest,
             "tolerances": digests.config_digest("tolerances.yaml"),
-            "toolchain": digests.config_digest("toolchain.yaml", "chips.yaml"),
+            "toolchain": digests.config_digest("toolchain.yaml", "releases.yaml", "chips.yaml"),
             "code": digests.code_digest(Path(grader).resolve()),
         },
     )
@@ -62,7 +65,7 @@ def check_on_device(
     for case, findings in zip(cases, by_case, strict=True):
         verdict.findings += [in_case(finding, case) for finding in findings]
     verdict.kernels, verdict.dropped_configurations = analysis.kernels(), analysis.dropped()
-    verdict.not_checked += _not_checked(chip(verdict.soc))
+    verdict.not_checked += _not_checked(chip(verdict.soc)) + _of_another_release(verdict)
     # Host code that stopped early leaves launches unseen. Any error turns this into `fail` at the end.
     if verdict.kernels and not any(recorded.failure for recorded in trace.cases):
         verdict.ascend_status = "ok"
@@ -79,6 +82,13 @@ def _not_checked(chip: Chip) -> list[str]:
             else []
         ),
     ]
+
+
+def _of_another_release(verdict: Verdict) -> list[str]:
+    if verdict.emulated:
+        return [f"the adapter and the compiler of triton-ascend {verdict.release}: the pinned ones stood in"]
+    is_later = verdict.release != PINNED
+    return ["masks that this release's adapter drops, since it leaves no dumps to read"] if is_later else []
 
 
 def shape_result(case: Case, outcome: CaseOutcome) -> ShapeResult:
@@ -139,7 +149,7 @@ def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
 
 def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
     verdict.inconclusive, verdict.correctness_status = True, "error"
-    kind = "unsupported" if isinstance(fault, UnsupportedOp) else "harness_fault"
+    kind = "unsupported" if isinstance(fault, UnsupportedOp | Unemulable) else "harness_fault"
     verdict.findings.append(Finding(kind=kind, severity="warning", message=abridged(str(fault))))
 
 

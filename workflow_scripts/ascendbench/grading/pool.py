@@ -35,6 +35,7 @@ def grade(
     config: Config = None,
     fresh: bool = False,
     quick: bool = False,
+    release: str | None = None,
 ) -> Verdict:
     """Grade a port of `task`, an id, a unique prefix or a task's folder, on the CPU.
 
@@ -42,10 +43,11 @@ def grade(
     a file. `config` is a YAML file or a mapping with keys of `config/config.yaml`. Any number of threads may
     call this at once; one grade a core runs at a time. A port that was graded before gets its verdict from
     the cache, unless `fresh` is set. `quick` does not run the performance cases, and marks the verdict.
+    `release` is that of triton-ascend, such as "3.2.2".
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """
-    folder, settings = catalogue.locate(task), settings_from(config, soc)
+    folder, settings = catalogue.locate(task), settings_from(config, soc, release)
     request = {**request_for(folder, solution, settings), "fresh": fresh, "quick": quick}
     try:
         return Verdict(**_pool.ask(request))
@@ -53,8 +55,9 @@ def grade(
         return ungraded(folder, settings, fault)
 
 
-def settings_from(config: Config, soc: str | None) -> Settings:
-    overrides = {**(config if isinstance(config, Mapping) else {}), **({"soc": soc} if soc else {})}
+def settings_from(config: Config, soc: str | None, release: str | None = None) -> Settings:
+    named = {key: value for key, value in (("soc", soc), ("release", release)) if value}
+    overrides = {**(config if isinstance(config, Mapping) else {}), **named}
     return load_settings(None if config is None or isinstance(config, Mapping) else Path(config), overrides)
 
 

@@ -8,13 +8,12 @@ from pathlib import Path
 from ascendbench.grading.session import Grader
 from ascendbench.processes.server import Message, serve
 from ascendbench.settings import Settings, load_settings
-from ascendbench.toolchain.installation import Toolchain
 
 
 def prepare(grader: Grader, request: Message) -> None:
     os.environ.update(TAB_SECRET=request["secret"], TAB_CACHE=request["cache"])
     grader.settings = Settings(**request["settings"])
-    grader.toolchain = Toolchain.pinned(grader.settings.local_files)
+    grader.toolchain = grader.settings.toolchain_in_use()
     grader.threads, grader.fresh, grader.quick = request["threads"], request["fresh"], request["quick"]
 
 

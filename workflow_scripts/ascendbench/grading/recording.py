@@ -8,19 +8,19 @@ import json
 import os
 import signal
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
-from ascendbench.chips import chip
 from ascendbench.common.files import digest
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task
-from ascendbench.errors import HarnessFault
+from ascendbench.errors import HarnessFault, Unemulable
 from ascendbench.fake_device.target import Target
 from ascendbench.integrity.process_isolation import Outcome
 from ascendbench.processes.ending import describe_exit
 from ascendbench.processes.scratch import temporary_folder
+from ascendbench.schemas.findings import NOT_EMULATED
 from ascendbench.schemas.kernel import Kernel, Setting
 from ascendbench.settings import Settings
 from ascendbench.submissions.layout import SOLUTION
@@ -61,9 +61,9 @@ def record(
     variation: Variation | None = None,
 ) -> Recorded:
     """Raises BadTrace for a trace that is not a recording of these cases."""
-    soc = chip(settings.soc)
-    dialect = "ascend" if proxy_capability else server.dialect
-    target = Target(dialect, soc.name, soc.cube_cores, soc.vector_cores, proxy_capability)
+    target = Target.of_chip(settings.soc, proxy_capability)
+    if not proxy_capability:
+        target = replace(target, dialect=server.dialect)
     request = Request(
         target=target,
         cases=[describe(task, case)[0] for case in cases],
@@ -84,6 +84,9 @@ def record(
         recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
+    for case in recording.trace.cases if recording and settings.is_emulated else ():
+        if case.failure and case.failure.kind == NOT_EMULATED:
+            raise Unemulable(str(case.failure))
     return Recorded(outcome, recording)
 
 
@@ -105,7 +108,7 @@ class Respecialiser:
             if any(self.trace.kernels[step.kernel] == kernel for step in launches_of(recorded.every_step()))
         )
         variation = Variation(kernel=digest(kernel.ttir), name=name, value=value)
-        with suppress(BadTrace):
+        with suppress(BadTrace, Unemulable):
             cases = list(itertools.islice(launching, 1))
             if again := record(
                 self.server, self.task, self.source, cases, self.settings, variation=variation

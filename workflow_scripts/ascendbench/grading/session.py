@@ -39,6 +39,8 @@ def ungraded(task: Path, settings: Settings, cause: Finding | HarnessFault) -> V
     return Verdict(
         task_id=task.name,
         soc=settings.soc,
+        release=settings.release,
+        emulated=settings.is_emulated,
         secret=settings.secret_id(),
         inconclusive=is_ours,
         findings=[finding],
@@ -69,11 +71,12 @@ class Grader:
         quick: bool = False,
     ) -> None:
         self.settings, self.threads, self.fresh, self.quick = settings, threads, fresh, quick
-        self.toolchain = toolchain or Toolchain.pinned(settings.local_files)
+        self.toolchain = toolchain or settings.toolchain_in_use()
         # How many verdicts came from the cache.
         self.recalled = 0
         self._server: RecordingServer | None = None
         self._installation: str | None = None
+        self._release = ""
 
     @property
     def server(self) -> RecordingServer:
@@ -82,9 +85,13 @@ class Grader:
     def _started(self) -> RecordingServer:
         """Installs or repairs the toolchain. A server that has loaded another installation is replaced."""
         installation = self.toolchain.install()
-        if self._server is None or installation != self._installation:
+        if self._server is None or (installation, self.toolchain.release) != (
+            self._installation,
+            self._release,
+        ):
             self.close()
-            self._server, self._installation = RecordingServer("ascend", self.toolchain.folder), installation
+            self._server = RecordingServer.of(self.toolchain)
+            self._installation, self._release = installation, self.toolchain.release
         # Started first, the server imports its torch while this process imports its own.
         self._server.start()
         return self._server
@@ -102,7 +109,7 @@ class Grader:
                 if self.toolchain.installation() == self._installation:
                     return result
         raise HarnessFault(
-            f"The Ascend toolchain in {self.toolchain.folder} keeps changing while it is in use."
+            f"The Ascend toolchain in {self.toolchain.packages} keeps changing while it is in use."
         )
 
     def key_of(self, task: Path, source: str) -> str:

@@ -13,7 +13,7 @@ from ascendbench.analysis.prebuilding import prebuild
 from ascendbench.analysis.prediction import Predictor
 from ascendbench.analysis.pricing import CasePricer, public_inputs
 from ascendbench.analysis.traces import Runnable, TraceAnalysis
-from ascendbench.ascend.portability import unportable
+from ascendbench.ascend.portability import release_findings
 from ascendbench.common.files import digest
 from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
@@ -67,7 +67,7 @@ def grade_source(
     if focus.case:
         verdict.quick, verdict.only_case = True, focus.case
     if verdict.static_checks_passed:
-        verdict.findings += unportable(source, SOLUTION)
+        verdict.findings += release_findings(source, SOLUTION, toolchain)
         with _noting_faults(verdict):
             grade = _Grade(task, source, cases, large, settings, toolchain, threads, focus)
             verdict = grade.run(verdict, server)
@@ -134,7 +134,7 @@ class _Grade:
     def _check_for_ascend(self, verdict: Verdict, recording: Recording, predictor: Predictor | None) -> None:
         cases, trace, settings = self.cases + self.large, recording.trace, self.settings
         # The grader's own server is not this process's to use. This one only starts for an overflow.
-        with closing(RecordingServer("ascend", self.toolchain.folder)) as server:
+        with closing(RecordingServer.of(self.toolchain)) as server:
             respecialiser = Respecialiser(server, self.task, self.source, cases, trace, settings)
             analysis = TraceAnalysis(trace, settings, self.toolchain, self.threads, respecialiser)
             check_on_device(verdict, cases, trace, analysis)

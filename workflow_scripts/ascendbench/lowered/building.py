@@ -65,9 +65,7 @@ def build(kernel: Kernel, chip: Chip, toolchain: Toolchain, seconds: int, folder
 def _build(kernel: Kernel, chip: Chip, toolchain: Toolchain, seconds: int, folder: Path) -> None:
     flags = flags_for(kernel.options, chip)
     pipeline.adapt(number_sites(kernel.ttir)[0], flags, toolchain, seconds, folder)
-    run_tool(
-        toolchain.folder / pipeline.COMPILER, ["kernel.mlir", *flags.compiler, *_DUMPING], folder, seconds
-    )
+    run_tool(toolchain.compiler, ["kernel.mlir", *flags.compiler, *_DUMPING], folder, seconds)
     if not (dumps := sorted(folder.glob("hfusion/**/*.mlir"))):
         raise Unbuildable("it does not compile")
     (folder / "hfusion.mlir").write_text(patched(dumps[0].read_text()))

@@ -11,7 +11,6 @@ from typing import Any
 
 import torch
 
-from ascendbench.chips import chip
 from ascendbench.corpus.inputs import Inputs, with_addresses
 from ascendbench.corpus.task import Task, import_file
 from ascendbench.executor.lowering import UnsupportedOp
@@ -42,8 +41,7 @@ class Subjects:
     def __init__(self, settings: Settings, toolchain: Toolchain) -> None:
         torch.set_num_threads(1)
         load_front_end("ascend", toolchain.folder)
-        soc = chip(settings.soc)
-        self._target = Target("ascend", soc.name, soc.cube_cores, soc.vector_cores)
+        self._target = Target.of_chip(settings.soc)
         self._device = Comparing(settings, toolchain)
 
     def results(self) -> Comparisons:

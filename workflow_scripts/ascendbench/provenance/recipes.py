@@ -29,7 +29,8 @@ def libraries(*others: str) -> dict[str, str]:
 
 def chosen(settings: Settings, *names: str) -> dict[str, Any]:
     """As one param, since Snakemake compares a set of values and would miss two that swap."""
-    return {"secret": settings.secret_id(), **settings.model_dump(mode="json", include=set(names))}
+    own = {"toolchain": settings.toolchain_id()} if "release" in names and settings.toolchain.path else {}
+    return {"secret": settings.secret_id(), **own, **settings.model_dump(mode="json", include=set(names))}
 
 
 def equivalents(task: str) -> list[Path]:

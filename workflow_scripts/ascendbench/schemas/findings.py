@@ -6,6 +6,9 @@ from typing import Literal
 
 from ascendbench.common.models import Model
 
+# The kind of a failure that is ours: the release has something that its emulation lacks.
+NOT_EMULATED = "not_emulated"
+
 
 class Finding(Model):
     kind: str
@@ -25,6 +28,18 @@ class FindingError(Exception):
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding)
         self.finding = finding
+
+
+class NotEmulated(FindingError):
+    """Stops host code or the front end. Whoever reads the finding makes the result inconclusive."""
+
+    @staticmethod
+    def of(what: str, release: str) -> NotEmulated:
+        message = (
+            f"{what} cannot be emulated for triton-ascend {release}. "
+            "Set toolchain.path to an installation of that release."
+        )
+        return NotEmulated(Finding(kind=NOT_EMULATED, message=message))
 
 
 def unique(findings: list[Finding]) -> list[Finding]:

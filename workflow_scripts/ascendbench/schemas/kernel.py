@@ -7,6 +7,16 @@ from ascendbench.common.models import Model
 Setting = bool | int | float | str | None
 
 
+def setting(value: object) -> Setting:
+    value = getattr(value, "value", value)
+    is_plain = (
+        value is None
+        or isinstance(value, bool | int | str)
+        or (isinstance(value, float) and abs(value) < 1e308)
+    )
+    return value if is_plain else str(value)  # type: ignore[return-value]
+
+
 class Kernel(Model):
     """One specialisation of a `@triton.jit` function."""
 

@@ -97,6 +97,9 @@ class Basis(Model):
     grader: PositiveInt = 1
     tolerances: str
     toolchain: str
+    # Of triton-ascend, and whether the pinned toolchain stood in for it.
+    release: str = "3.2.0"
+    emulated: bool = False
     soc: str
     # "default", or an id that tells one secret from another.
     secret: str

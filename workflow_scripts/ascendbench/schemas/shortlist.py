@@ -8,18 +8,21 @@ from __future__ import annotations
 from typing import Literal
 
 from ascendbench.common.models import Model
+from ascendbench.releases import PINNED, release
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Setting
 from ascendbench.schemas.prediction import Explanation
 
 Config = dict[str, Setting]
 CostModelName = Literal["builtin", "triton-ascend"]
-# Triton's options for a GPU, which triton-ascend accepts and ignores.
-IDLE_OPTIONS = ("num_warps", "num_stages")
 
 
-def effective(config: Config) -> Config:
-    return {name: value for name, value in config.items() if name not in IDLE_OPTIONS}
+def effective(config: Config, release_name: str = PINNED) -> Config:
+    """Without what the release ignores, and with `num_stages` spelled as what it does there."""
+    found = {name: value for name, value in config.items() if name not in ("num_warps", "num_stages")}
+    if config.get("num_stages") == 1 and release(release_name).num_stages.sets_multibuffer:
+        found["multibuffer"] = False
+    return found
 
 
 def spelled(config: Config) -> str:
@@ -75,6 +78,7 @@ class Prefilter(Model):
     schema_version: Literal[1] = 1
     task_id: str
     soc: str
+    release: str = "3.2.0"
     solution_sha256: str
     cost_model: CostModelName = "builtin"
     # `rejected`: the port has an error, or a case has no usable configuration. `inconclusive`: our fault.

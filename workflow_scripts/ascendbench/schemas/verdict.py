@@ -59,6 +59,9 @@ class Verdict(Model):
     # The backend that was used, which may not be the one that was asked for.
     backend: Backend = "cpu"
     soc: str
+    # Of triton-ascend, and whether the pinned toolchain stood in for it. `tools` says what really ran.
+    release: str = "3.2.0"
+    emulated: bool = False
     passed: bool = False
     # A fault of the harness stopped the grade. It is no pass, and no failure of the port's.
     inconclusive: bool = False

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 from ascendbench.fake_device import npu_operators, timing
 from ascendbench.frontend.session import attached, load_front_end
+from ascendbench.frontend.trial import require_working_front_end
 from ascendbench.scripts import cost_bench
 from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptSettings
 
@@ -20,9 +21,15 @@ def attach() -> None:
     # Triton's interpreter would take the launches from the executor, and it gets bf16 wrong.
     os.environ.pop("TRITON_INTERPRET", None)
     with device.watching():
-        load_front_end(target.dialect, settings.toolchain.folder if settings.toolchain else None)
+        if toolchain := settings.toolchain:
+            load_front_end(target.dialect, toolchain.packages, toolchain.release)
+            require_working_front_end()
+        else:
+            load_front_end(target.dialect)
     _FOREVER.enter_context(attached(device, target))
     timing.install(target)
     if target.dialect == "ascend":
         npu_operators.install(device.watching())
+    # A later installation of the user's has its own.
+    if toolchain and toolchain.adapter:
         cost_bench.install(settings)

@@ -22,7 +22,7 @@ from ascendbench.ascend.launch_rules import (
     tuning_findings,
 )
 from ascendbench.ascend.padding import launch_probing_padding
-from ascendbench.ascend.portability import unportable
+from ascendbench.ascend.portability import release_findings
 from ascendbench.chips import chip
 from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import CostModel
@@ -30,7 +30,7 @@ from ascendbench.cost.work import launch_work
 from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
 from ascendbench.executor.launch import Argument, Grid, Result
 from ascendbench.executor.lowering import UnsupportedOp
-from ascendbench.fake_device.target import Candidate, Tuning, Unusable, all_blocks_parallel
+from ascendbench.fake_device.target import Candidate, Tuning, Unusable
 from ascendbench.frontend.jit import source_file_of, with_constexpr
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
@@ -71,14 +71,17 @@ class Checking(Journalling):
         try:
             super().vet(candidate)
             with self.watching():
-                if refusal := self._analysis.refusal([Build(candidate.compile(), all_blocks_parallel())]):
+                if refusal := self._analysis.refusal([self._build(candidate.compile())]):
                     raise Unusable(str(refusal))
         except Unusable as dropped:
             self._dropped.append(f"{candidate.config}: {dropped}")
             raise
 
     def as_run(self, kernel: Kernel) -> Kernel:
-        return self._analysis.as_run(Build(kernel, all_blocks_parallel()))
+        return self._analysis.as_run(self._build(kernel))
+
+    def _build(self, kernel: Kernel) -> Build:
+        return Build(kernel, self.folds(kernel))
 
     def execute(
         self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
@@ -89,13 +92,15 @@ class Checking(Journalling):
             if isinstance(item, Pointer)
         }
         tuned = self._tuning.candidates[0].config if self._tuning else ()
-        call = Call(kernel, grid, tensors, all_blocks_parallel(), _launching_line(), tuned)
+        call = Call(kernel, grid, tensors, self.folds(kernel), _launching_line(), tuned)
         fit = self._analysis.fit(Build(kernel, call.all_blocks_parallel))
         self.current.buffers, self.current.dropped = fit.buffers, self._dropped
         self._report_all(self._analysis.findings(call))
         if (file := source_file_of(kernel)) and file not in self._files:
             self._files.add(file)
-            self._report_all(unportable("".join(linecache.getlines(str(file))), file.name))
+            self._report_all(
+                release_findings("".join(linecache.getlines(str(file))), file.name, self._analysis.toolchain)
+            )
         if self._tuning and len(self._tuning.candidates) > 1:
             self._report_all(tuning_findings(call, self._tuning.restored))
         # A benchmark repeats one launch many times, and the probe would triple its cost.

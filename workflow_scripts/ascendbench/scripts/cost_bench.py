@@ -31,11 +31,10 @@ _NOTICE = (
 
 
 def install(settings: ScriptSettings) -> None:
-    runtime = module(
+    module(
         "triton.backends.ascend.runtime.costmodel_runtime",
         costmodel_bench=functools.partial(costmodel_bench, settings=settings),
     )
-    module("triton.backends.ascend.runtime", __path__=[], costmodel_runtime=runtime)
     # Such a script makes its own TTIR, and loads Ascend's dialects for that. The pinned release needs none.
     module("triton._C.libtriton.ascend.ir", load_dialects=lambda context: None)
 

@@ -13,7 +13,7 @@ from ascendbench.executor.launch import Grid, Options, Result
 from ascendbench.fake_device.sides import is_on_host
 from ascendbench.fake_device.target import Candidate, Tuning
 from ascendbench.frontend.immediate import Immediate
-from ascendbench.schemas.findings import Finding, FindingError
+from ascendbench.schemas.findings import NOT_EMULATED, Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.report import JournalEntry, LaunchReport, ScriptSettings
 
@@ -85,6 +85,8 @@ class Journalling(Immediate):
             self._is_vetting = False
 
     def refused(self, finding: Finding, *, droppable: bool) -> None:
-        if not (droppable and self._is_vetting):
+        if finding.kind == NOT_EMULATED:
+            JournalEntry(fault=str(finding)).append_to(self.settings.journal)
+        elif not (droppable and self._is_vetting):
             entry = JournalEntry(finding=finding, may_be_expected="PYTEST_CURRENT_TEST" in os.environ)
             entry.append_to(self.settings.journal)

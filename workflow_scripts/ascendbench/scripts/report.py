@@ -56,6 +56,9 @@ class ScriptReport(Model):
     schema_version: Literal[1] = 1
     dialect: Dialect
     soc: str | None
+    # Of triton-ascend, and whether the pinned toolchain stood in for it.
+    release: str | None = None
+    emulated: bool = False
     command: list[str]
     script_exit_code: int
     exit_code: int
@@ -84,6 +87,8 @@ def summarise(settings: ScriptSettings, command: list[str], script_exit_code: in
     return ScriptReport(
         dialect=settings.target.dialect,
         soc=settings.target.soc or None,
+        release=settings.toolchain.release if settings.toolchain else None,
+        emulated=bool(settings.toolchain and settings.toolchain.is_emulated),
         command=command,
         script_exit_code=script_exit_code,
         exit_code=1 if has_error else 2 if faults else script_exit_code,

@@ -13,7 +13,6 @@ from ascendbench.processes.programs import run_in_foreground
 from ascendbench.scripts.report import SETTINGS_VARIABLE, ScriptReport, ScriptSettings, summarise
 from ascendbench.settings import Settings, load_settings
 from ascendbench.store import eviction
-from ascendbench.toolchain.installation import Toolchain
 
 STARTUP = Path(__file__).parent / "startup"
 JOURNALLING = "ascendbench.scripts.journalling:Journalling"
@@ -21,10 +20,7 @@ CHECKING = "ascendbench.scripts.checking:Checking"
 
 
 def target_for(dialect: Dialect, soc: str | None = None) -> Target:
-    if dialect == "gpu":
-        return Target("gpu")
-    chip = chips.chip(soc or chips.DEFAULT_CHIP)
-    return Target("ascend", chip.name, chip.cube_cores, chip.vector_cores)
+    return Target("gpu") if dialect == "gpu" else Target.of_chip(soc or chips.DEFAULT_CHIP)
 
 
 def execute(
@@ -32,7 +28,7 @@ def execute(
 ) -> ScriptReport:
     """Run `python COMMAND`. `device` names the class that takes its launches, as `module:Class`."""
     settings = (settings or load_settings()).anchored()
-    toolchain = Toolchain.pinned(settings.local_files) if target.dialect == "ascend" else None
+    toolchain = settings.toolchain_in_use() if target.dialect == "ascend" else None
     installation = toolchain and toolchain.install()
     with tempfile.NamedTemporaryFile(prefix="tab-exec-", suffix=".jsonl") as journal:
         given = ScriptSettings(

@@ -22,6 +22,7 @@ COMPANIONS = {
     "corpus/contract.py": "corpus/templates/*",
     "corpus/vendoring/slicer.py": "corpus/vendoring/*.py",
     "reporting/site.py": "reporting/templates/*",
+    "ascend/compiler.py": "frontend/adapting.py",
     "trace/client.py": "trace/server.py",
 }
 # A process keeps the library that it has imported, so it keeps these hashes too.

@@ -11,7 +11,6 @@ import torch
 from ascendbench.analysis.prediction import Predictor
 from ascendbench.analysis.pricing import CasePricer
 from ascendbench.analysis.traces import TraceAnalysis
-from ascendbench.chips import chip
 from ascendbench.common.files import digest
 from ascendbench.corpus.inputs import Inputs, copied, with_addresses
 from ascendbench.corpus.judge import Left
@@ -19,16 +18,17 @@ from ascendbench.corpus.ladder import large_cases
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import Task, import_file
 from ascendbench.corpus.work import work_of
-from ascendbench.errors import HarnessFault
+from ascendbench.errors import HarnessFault, Unemulable
 from ascendbench.executor.conditions import Watch
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Target
+from ascendbench.frontend.adapters.choice import packages_folder
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.jit import with_constexpr
 from ascendbench.frontend.session import load_front_end
 from ascendbench.grading import assembly
 from ascendbench.grading.scales import CaseOutcome, Scale
-from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.findings import NOT_EMULATED, Finding
 from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
 from ascendbench.schemas.verdict import Verdict
@@ -94,10 +94,9 @@ def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
 
 class _Transplant:
     def __init__(self, task: Task, kernel_path: Path, settings: Settings, toolchain: Toolchain) -> None:
-        load_front_end("ascend", toolchain.folder)
-        soc = chip(settings.soc)
+        load_front_end("ascend", toolchain.packages, toolchain.release)
         self._task, self._settings, self._toolchain = task, settings, toolchain
-        self._target = Target("ascend", soc.name, soc.cube_cores, soc.vector_cores)
+        self._target = Target.of_chip(settings.soc)
         with transplanted(Immediate(), self._target):
             self._kernels: ModuleType = import_file(f"ascendbench_upstream_{task.id}", kernel_path)
 
@@ -168,7 +167,7 @@ class _Transplant:
         try:
             self._run(Listing(trace, recorded), inputs)
         except Exception as error:
-            recorded.failure = _refusal(error, self._toolchain)
+            recorded.failure = _refusal(error)
         return recorded
 
     def _executed(
@@ -188,12 +187,14 @@ class _Transplant:
             return CaseOutcome(refusals[:1], configurations=1)  # The chip lacks it too.
 
 
-def _refusal(error: Exception, toolchain: Toolchain) -> Finding:
+def _refusal(error: Exception) -> Finding:
     """What Triton raised is the kernel's obstacle. The rest worked on the GPU path, so it is our fault."""
     if isinstance(finding := getattr(error, "finding", None), Finding):
+        if finding.kind == NOT_EMULATED:
+            raise Unemulable(str(finding))
         return finding
     frames = traceback.extract_tb(error.__traceback__)
-    if not Path(frames[-1].filename).is_relative_to(toolchain.folder):
+    if not Path(frames[-1].filename).is_relative_to(packages_folder() / "triton"):
         raise HarnessFault(f"Upstream's launcher failed outside Triton: {error!r}") from error
     place = next((frame for frame in reversed(frames) if Path(frame.filename).name == "kernel.py"), None)
     message = f"triton-ascend refuses the launch: {type(error).__name__}: {error}"

@@ -13,7 +13,7 @@ from ascendbench.executor.addresses import byte_offset, storage_key, whole_stora
 from ascendbench.executor.conditions import Watch
 from ascendbench.executor.launch import Grid, Options, Result
 from ascendbench.fake_device import tensors
-from ascendbench.fake_device.target import Device, Target, Tuning, all_blocks_parallel
+from ascendbench.fake_device.target import Device, Target, Tuning
 from ascendbench.frontend import autotuning, jit
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.schemas.kernel import Kernel
@@ -74,10 +74,10 @@ class Following(Immediate):
         self._tuned, self._analysis, self._warnings = iter(case.tuned), analysis, watch.warnings
 
     def as_run(self, kernel: Kernel) -> Kernel:
-        return self._analysis.as_run(kernel, all_blocks_parallel())
+        return self._analysis.as_run(kernel, self.folds(kernel))
 
     def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
-        fit = self._analysis.fit_of(kernel, all_blocks_parallel())
+        fit = self._analysis.fit_of(kernel, self.folds(kernel))
         self._warnings += known_miscompiles(Sight(parse(self.as_run(kernel).ttir), fit, result.counts))
 
     def tune(self, tuning: Tuning) -> None:

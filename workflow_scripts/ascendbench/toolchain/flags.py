@@ -1,19 +1,23 @@
-"""The command lines that triton-ascend 3.2.0 gives its two tools for a launch's options.
+"""The command lines that a release of triton-ascend gives its two tools for a launch's options.
 
 The options come from a stranger, so only known names with values of the right kind reach a command line.
 """
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ascendbench.chips import Chip
 from ascendbench.errors import HarnessFault
+from ascendbench.releases import PINNED, Release, release
 from ascendbench.schemas.kernel import Setting
+from ascendbench.toolchain.installation import Toolchain
+from ascendbench.toolchain.tools import takes_flag
 
 _SWITCH, _COUNT = (False, True), range(1 << 16)
-_DEFAULTS = {"multibuffer": True, "enable_auto_bind_sub_block": True}
 # Each option's flag, and the values that the flag takes.
 FLAGS: dict[str, tuple[str, tuple[Setting, ...] | range]] = {
     "multibuffer": ("enable-auto-multi-buffer", _SWITCH),
@@ -36,7 +40,23 @@ FLAGS: dict[str, tuple[str, tuple[Setting, ...] | range]] = {
     ),
     "disable_auto_inject_block_sync": ("disable-auto-inject-block-sync", _SWITCH),
 }
+# Those of later releases. Each is passed on if the compiler in use has its flag.
+LATER_FLAGS: dict[str, tuple[str, tuple[Setting, ...] | range]] = {
+    "enable_ubuf_saving": ("enable-ubuf-saving", _SWITCH),
+    "storage_align": ("enable-hivm-auto-storage-align", _SWITCH),
+    "ops_reorder": ("enable-ops-reorder", _SWITCH),
+    "code_motion": ("enable-code-motion", _SWITCH),
+    "enable_preload": ("enable-preload", _SWITCH),
+    "disable_size_align_for_cast": ("disable-size-align-for-cast", _SWITCH),
+    "enable_drop_unit_dims": ("enable-drop-unit-dims", _SWITCH),
+    "enable_flatten": ("enable-flatten", _SWITCH),
+    "enable_auto_vectorize_v2": ("enable-auto-vectorize-v2", _SWITCH),
+}
 _NOT_ON_A5 = ("sync_solver", "inject_block_all", "disable_auto_inject_block_sync")
+# These would move work to another stream, change the target or write files.
+_BARRED = {"stream", "arch", "debug", "extern_libs", "ir_override", "ptx_options", "bisheng_options"}
+# Later options that act before any flag is made.
+_FOLLOWED = {"has_auto_blockify_blacklist_op"}
 
 
 class BadOption(ValueError):
@@ -49,13 +69,57 @@ class Flags:
     compiler: tuple[str, ...]
 
 
-def flags_for(options: Mapping[str, Setting], chip: Chip, all_blocks_parallel: bool = False) -> Flags:
-    if options.get("force_simt_only"):
+def safe_options(options: Mapping[str, Setting]) -> dict[str, Setting]:
+    """For Triton's own code, which puts some of them on a command line as they are."""
+    return {
+        name: value
+        for name, value in options.items()
+        if name not in _BARRED and re.fullmatch(r"\w[\w-]*", str(value))
+    }
+
+
+def flags_for(
+    options: Mapping[str, Setting],
+    chip: Chip,
+    all_blocks_parallel: bool = False,
+    toolchain: Toolchain | None = None,
+) -> Flags:
+    """`options` are those that differ from the defaults. The default toolchain is the pinned one."""
+    toolchain = toolchain or Toolchain.pinned()
+    chosen = _completed(options, chip, toolchain.rules)
+    if chosen["force_simt_only"]:
         if chip.arch == "a5":
             raise HarnessFault("The compile check does not cover SIMT-only kernels.")
         raise BadOption(f"{chip.name} has no SIMT mode")
-    on_a5 = chip.arch == "a5" or bool(options.get("compile_on_910_95"))
-    return Flags(_adapter(options, on_a5), _compiler(options, chip, on_a5, all_blocks_parallel))
+    on_a5 = chip.arch == "a5" or bool(chosen["compile_on_910_95"])
+    if toolchain.adapter:
+        adapter = _adapter(chosen, on_a5)
+    else:
+        adapter = (chip.name, json.dumps(safe_options(options)), str(int(all_blocks_parallel)))
+    return Flags(adapter, _compiler(chosen, chip, on_a5, all_blocks_parallel, toolchain))
+
+
+def unused_options(options: Mapping[str, Setting], toolchain: Toolchain) -> list[str]:
+    """Those of a later release that an emulation accepts, and cannot pass on."""
+    later = options.keys() - release().options.defaults.keys() - _FOLLOWED if toolchain.is_emulated else ()
+    return sorted(
+        name
+        for name in later
+        if name not in LATER_FLAGS or not takes_flag(toolchain, f"--{LATER_FLAGS[name][0]}")
+    )
+
+
+def _completed(options: Mapping[str, Setting], chip: Chip, rules: Release) -> dict[str, Setting]:
+    """With the release's defaults, and with what one option means for another."""
+    chosen = rules.options.defaults_on(chip.arch)
+    given = options.keys() & chosen.keys() - set(rules.options.ignored)
+    chosen |= {name: options[name] for name in given if options[name] is not None or name == "multibuffer"}
+    if rules.num_stages.sets_multibuffer and chosen["num_stages"] == 1:
+        chosen["multibuffer"] = False
+    chosen["force_simt_only"] = chosen["force_simt_only"] or chosen["compile_mode"] == "simt_only"
+    if chip.arch == "a5" and chosen["compile_mode"] != "simd":
+        chosen["force_simt_template"] = True
+    return chosen
 
 
 def _adapter(options: Mapping[str, Setting], on_a5: bool) -> tuple[str, ...]:
@@ -75,16 +139,19 @@ def _adapter(options: Mapping[str, Setting], on_a5: bool) -> tuple[str, ...]:
 
 
 def _compiler(
-    options: Mapping[str, Setting], chip: Chip, on_a5: bool, all_blocks_parallel: bool
+    options: Mapping[str, Setting], chip: Chip, on_a5: bool, all_blocks_parallel: bool, toolchain: Toolchain
 ) -> tuple[str, ...]:
     flags = [f"--target={chip.name}"]
-    for name, (flag, allowed) in FLAGS.items():
-        value = options.get(name, _DEFAULTS.get(name))
+    for name, (flag, allowed) in (FLAGS | LATER_FLAGS).items():
+        value = options.get(name)
         if value is None or (on_a5 and name in _NOT_ON_A5):
             continue
         if isinstance(value, float) or value not in allowed:
             raise BadOption(f"the launch option {name} cannot be {value!r:.40}")
-        flags.append(f"--{flag}={value if isinstance(value, str) else int(value)}")
+        if name in FLAGS or takes_flag(toolchain, f"--{flag}"):
+            flags.append(f"--{flag}={value if isinstance(value, str) else int(value)}")
+    if options["sync_solver"] is not None and toolchain.release != PINNED and not on_a5:
+        flags.append(f"--enable-hivm-cross-core-gss={int(bool(options['sync_solver']))}")
     if all_blocks_parallel:
         flags.append("--enable-auto-blockify-loop")
     if not on_a5:

@@ -1,7 +1,8 @@
-"""A toolchain: the Ascend front end and compiler, installed into a folder of their own."""
+"""A toolchain: the Ascend front end and compiler that judge for one release. The pinned ones install here."""
 
 from __future__ import annotations
 
+import functools
 import os
 import shutil
 import sys
@@ -13,20 +14,28 @@ from ascendbench import paths
 from ascendbench.common.files import digest
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.processes.programs import Command, run_program
+from ascendbench.releases import PINNED, Release, release
 from ascendbench.store.downloads import FilePin, cache_lock, cached_file
 from ascendbench.toolchain import inventory
-from ascendbench.toolchain.pins import wheel_pins
+from ascendbench.toolchain.pins import HELPERS, wheel_pins
+from ascendbench.toolchain.probing import OwnInstallation
 
+ADAPTER = "triton/backends/ascend/triton-adapter-opt"
+COMPILER = "ascendnpuir/bin/bishengir-compile"
 _PIP_SECONDS = 3600
 
 
 @dataclass(frozen=True)
 class Toolchain:
-    # It goes first on the path of a process that is to use the front end.
+    # Of the pinned wheels.
     folder: Path
     pins: list[FilePin]
     # Wheels to use instead of downloads, by project or file name.
     local_files: Mapping[str, Path] = field(default_factory=dict)
+    # The one that it judges for.
+    release: str = PINNED
+    # The user's installation of that release. The pinned wheels then only fill in for a missing compiler.
+    own: OwnInstallation | None = None
 
     def __post_init__(self) -> None:
         known = {name for pin in self.pins for name in (pin.project, pin.filename)}
@@ -42,22 +51,54 @@ class Toolchain:
         return Toolchain(paths.cache_dir("toolchain", _id_of(pins)), pins, own)
 
     @property
+    def rules(self) -> Release:
+        return release(self.release)
+
+    @property
+    def is_emulated(self) -> bool:
+        return self.own is None and self.release != PINNED
+
+    @property
+    def packages(self) -> Path:
+        """It goes first on the path of a process that is to use the front end."""
+        return self.own.folder if self.own else self.folder
+
+    @property
+    def adapter(self) -> Path | None:
+        """The program. None for a later release's, which is a part of its Python package."""
+        return None if self.own and self.release != PINNED else self.packages / ADAPTER
+
+    @property
+    def own_compiler(self) -> Path | None:
+        return self.own.compiler if self.own else None
+
+    @property
+    def compiler(self) -> Path:
+        return self.own_compiler or self.folder / COMPILER
+
+    @functools.cached_property
     def id(self) -> str:
-        return _id_of(self.pins)
+        """Of its programs. An emulation uses the same as the pinned release."""
+        return digest(_id_of(self.pins), self.own.content_id())[:16] if self.own else _id_of(self.pins)
 
     @property
     def versions(self) -> dict[str, str]:
         """Of Huawei's own projects."""
-        return {pin.project: pin.version for pin in self.pins if "ascend" in pin.project}
+        pinned = {pin.project: pin.version for pin in self.pins if pin.project not in HELPERS}
+        return ({} if self.own_compiler else pinned) | (self.own.versions if self.own else {})
 
     def installation(self, thorough: bool = False) -> str | None:
         """An id that changes each time that it is installed, or None while it is absent or damaged."""
-        return inventory.check(self.folder, thorough)
+        stamps = [] if self.own_compiler else [inventory.check(self.folder, thorough)]
+        stamps += [self.own.stamp()] if self.own else []
+        return None if None in stamps else "".join(map(str, stamps))
 
     def install(self, thorough: bool = False) -> str:
         """Make sure that it is whole, and return `installation()`."""
         if found := self.installation(thorough):
             return found
+        if self.own and not self.own.stamp():
+            raise HarnessFault(f"The installation in {self.own.folder} is being changed.")
         with cache_lock(self.folder):
             if not self.installation(thorough):
                 local = self.local_files

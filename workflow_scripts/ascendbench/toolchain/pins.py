@@ -11,6 +11,9 @@ from ascendbench.common.models import Model, load_yaml
 from ascendbench.errors import HarnessFault
 from ascendbench.store.downloads import FilePin
 
+# They only let triton-ascend load, and decide no result.
+HELPERS = ("pybind11", "setuptools")
+
 
 class Release(Model):
     triton_ascend: str

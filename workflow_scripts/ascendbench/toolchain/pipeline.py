@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import base64
 import json
+import os
 import re
 import signal
+import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from ascendbench import paths
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
 from ascendbench.processes.programs import Ending
 from ascendbench.processes.scratch import temporary_folder
 from ascendbench.toolchain.accesses import DUMPING, Access, read_accesses
 from ascendbench.toolchain.flags import Flags
-from ascendbench.toolchain.installation import Toolchain
+from ascendbench.toolchain.installation import ADAPTER, COMPILER, Toolchain
 from ascendbench.toolchain.sites import Origin, origin_of, with_positions
-from ascendbench.toolchain.tools import run_tool
+from ascendbench.toolchain.tools import libraries_for, run_tool, takes_flag
 
-ADAPTER = "triton/backends/ascend/triton-adapter-opt"
-COMPILER = "ascendnpuir/bin/bishengir-compile"
 _SCOPES = {"ub": "UB", "cbuf": "L1", "cc": "L0C", "ca": "L0A", "cb": "L0B"}
 
 _OVERFLOW = re.compile(r"error: (\w+) overflow, requires (\d+) bits")
@@ -30,7 +31,14 @@ _ABORT = re.compile(
     r"LLVM ERROR: (.*)|(Assertion .* failed)|^(.*\n?UNREACHABLE executed)|what\(\): +(.*)", re.MULTILINE
 )
 _SUMMARY = re.compile(r"Failed to run .* pipeline|External hivmc")
+_LAST_STEP = re.compile(r"External hivmc run fails")
+_SECOND_TRY = "enable-auto-multi-buffer to false"
 _TRIES = 3
+_PYTHON = {
+    "PYTHONPATH": str(paths.PACKAGE.parent),
+    "OMP_NUM_THREADS": "1",
+    "TORCH_DEVICE_BACKEND_AUTOLOAD": "0",
+}
 _SCHEDULE = (
     *("--mlir-print-ir-before=convert-hivm-to-std", "--mlir-print-ir-tree-dir=schedule"),
     *("--mlir-print-op-generic", "--mlir-print-debuginfo"),
@@ -110,44 +118,55 @@ def _attempt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Com
         run = adapt(ttir, flags, toolchain, seconds, folder)
         if run.code:
             return _failure(Path(ADAPTER).name, run)
-        result = _compile(flags, toolchain.folder, seconds, folder)
-        result.accesses = read_accesses(folder)
+        result = _compile(flags, toolchain, seconds, folder)
+        # An adapter that is no program leaves no dumps.
+        result.accesses = read_accesses(folder) if toolchain.adapter else {}
         return result
 
 
 def adapt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int, folder: Path) -> Ending:
     """Run the first tool. If it succeeds, the second one's input is `kernel.mlir` in the folder."""
     (folder / "kernel.ttir").write_text(with_positions(ttir), "utf-8", "replace")
-    output = (*DUMPING, "--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
-    run = run_tool(toolchain.folder / ADAPTER, ["kernel.ttir", *flags.adapter, *output], folder, seconds)
-    if not run.code:
+    variables = libraries_for(toolchain)
+    if toolchain.adapter:
+        output = (*DUMPING, "--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
+        run = run_tool(
+            toolchain.adapter, ["kernel.ttir", *flags.adapter, *output], folder, seconds, variables
+        )
+    else:
+        variables |= {"PATH": f"{toolchain.compiler.parent}:{os.defpath}", "HOME": str(folder), **_PYTHON}
+        arguments = ["-m", "ascendbench.frontend.adapting", str(toolchain.packages), *flags.adapter]
+        run = run_tool(Path(sys.executable), arguments, folder, seconds, variables)
+    if not run.code and (toolchain.adapter or not toolchain.own_compiler):
         linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
         (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
     return run
 
 
-def _compile(flags: Flags, toolchain: Path, seconds: int, folder: Path) -> Compilation:
+def _compile(flags: Flags, toolchain: Toolchain, seconds: int, folder: Path) -> Compilation:
     # With threads, the memory display crashes now and then.
-    plan = (
-        "--enable-memory-display=true",
-        "--mlir-disable-threading",
-        "--save-temps=temps",
-        *_SCHEDULE,
-        "-o",
-        "kernel",
-    )
-    run = run_tool(toolchain / COMPILER, ["kernel.mlir", *flags.compiler, *plan], folder, seconds)
-    # It always exits with 1, since its last step needs CANN. This file is that step's input.
-    if run.code >= 0 and (folder / "temps/module.hivm.opt.mlir").exists():
+    plan = ["--enable-memory-display=true", "--mlir-disable-threading", "--save-temps=temps", *_SCHEDULE]
+    if toolchain.own_compiler:
+        plan = [flag for flag in plan if takes_flag(toolchain, flag)]
+    arguments = ["kernel.mlir", *flags.compiler, *plan, "-o", "kernel"]
+    run = run_tool(toolchain.compiler, arguments, folder, seconds, libraries_for(toolchain))
+    # Without CANN it exits with 1, since its last step is missing. This file is that step's input.
+    is_planned = (folder / "temps/module.hivm.opt.mlir").exists() or _LAST_STEP.search(run.output)
+    if run.code == 0 or (run.code > 0 and is_planned and not _ends_in_overflow(run.output, toolchain)):
         return Compilation(
             buffers=_planned_buffers(folder),
-            multibuffer_given_up="enable-auto-multi-buffer to false" in run.output,
+            multibuffer_given_up=_SECOND_TRY in run.output,
             schedule=_packed_schedule(folder),
         )
     if run.code >= 0 and (overflows := _OVERFLOW.findall(run.output)):
         needs = {_SCOPES.get(scope, scope): -(-int(bits) // 8) for scope, bits in overflows}
         return Compilation(buffers=_planned_buffers(folder), overflows=needs)
     return _failure(Path(COMPILER).name, run)
+
+
+def _ends_in_overflow(output: str, toolchain: Toolchain) -> bool:
+    """Some builds plan the memory in that last step. An overflow that a second try has mended is no end."""
+    return bool(toolchain.own_compiler and _OVERFLOW.search(output.rpartition(_SECOND_TRY)[2]))
 
 
 def _packed_schedule(folder: Path) -> str:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ascendbench.errors import HarnessFault
 from ascendbench.processes.programs import Ending, ResourceLimits, run_program
+from ascendbench.processes.scratch import temporary_folder
+from ascendbench.toolchain.installation import Toolchain
 
 _MEMORY_KIB = 8 << 20
 _FILE_BLOCKS = 1 << 19
@@ -17,17 +19,26 @@ _FILE_BLOCKS = 1 << 19
 _CLOCK_FACTOR = 10
 _OUR_FAULTS = ("No space left on device", "Disk quota exceeded", "for the --target option")
 _CANNOT_START = (126, 127)
+_HELP_SECONDS = 60
+# By toolchain.
+_flags: dict[str, set[str]] = {}
 
 
-def run_tool(tool: Path, arguments: Sequence[str], folder: Path, seconds: int) -> Ending:
-    """The tool sees none of our environment. A limit that it meets is ours, and no fault of the kernel's."""
+def run_tool(
+    tool: Path,
+    arguments: Sequence[str],
+    folder: Path,
+    seconds: int,
+    variables: Mapping[str, str] | None = None,
+) -> Ending:
+    """It sees none of our environment. A limit that it meets is ours, and no fault of the kernel's."""
     if not os.access(tool, os.X_OK):
         raise HarnessFault(f"The Ascend toolchain lacks {tool}. Run again to have it reinstalled.")
     ending = run_program(
         [tool, *arguments],
         seconds=_CLOCK_FACTOR * seconds,
         folder=folder,
-        environment={"PATH": str(tool.parent), "TMPDIR": str(folder)},
+        environment={"PATH": str(tool.parent), "TMPDIR": str(folder), **(variables or {})},
         limits=ResourceLimits(seconds, _MEMORY_KIB, _FILE_BLOCKS),
         kept=False,
     )
@@ -43,3 +54,28 @@ def run_tool(tool: Path, arguments: Sequence[str], folder: Path, seconds: int) -
         reason = fault or ending.output.strip()[-300:] or "it was stopped from outside"
         raise HarnessFault(f"{tool.name} could not do its work: {reason[:300]}")
     return ending
+
+
+def libraries_for(toolchain: Toolchain) -> dict[str, str]:
+    """The variables that a user's installation needs: CANN's programs find their libraries by one."""
+    found = os.environ.get("LD_LIBRARY_PATH") if toolchain.own else None
+    return {"LD_LIBRARY_PATH": found} if found else {}
+
+
+def takes_flag(toolchain: Toolchain, flag: str) -> bool:
+    """Whether its compiler knows a flag, which is given as `--name` or `--name=value`."""
+    if toolchain.id not in _flags:
+        toolchain.install()
+        with temporary_folder() as folder:
+            ending = run_program(
+                [toolchain.compiler, "--help-hidden"],
+                seconds=_HELP_SECONDS,
+                folder=folder,
+                environment=libraries_for(toolchain),
+                whole_output=True,
+                kept=False,
+            )
+        if ending.code:
+            raise HarnessFault(f"{toolchain.compiler} does not start: {ending.last_words()[:300]}")
+        _flags[toolchain.id] = set(re.findall(r"^ +(--[\w-]+)", ending.output, re.MULTILINE))
+    return flag.partition("=")[0] in _flags[toolchain.id]

@@ -12,6 +12,7 @@ from ascendbench import paths
 from ascendbench.integrity.process_isolation import Limits, Outcome
 from ascendbench.processes.server import Server
 from ascendbench.settings import Settings
+from ascendbench.toolchain.installation import Toolchain
 
 if TYPE_CHECKING:
     from ascendbench.fake_device.target import Dialect
@@ -37,14 +38,18 @@ def _library_folders(search_path: str) -> list[str]:
 
 
 class RecordingServer(Server):
-    """Without a toolchain's folder, it uses the `triton` that this Python has."""
+    """Without a toolchain's folder, it uses the `triton` that this Python has, as the release that it is."""
 
-    def __init__(self, dialect: Dialect, toolchain: Path | None = None) -> None:
+    def __init__(self, dialect: Dialect, toolchain: Path | None = None, release: str = "") -> None:
         self.dialect = dialect
         inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self._libraries = _library_folders(inherited.get("PYTHONPATH", ""))
-        command = [sys.executable, "-m", "ascendbench.trace.server", dialect, str(toolchain or "")]
+        command = [sys.executable, "-m", "ascendbench.trace.server", dialect, str(toolchain or ""), release]
         super().__init__("recording server", command, inherited | _ENVIRONMENT, "/")
+
+    @staticmethod
+    def of(toolchain: Toolchain) -> RecordingServer:
+        return RecordingServer("ascend", toolchain.packages, toolchain.release)
 
     def run(self, folder: Path, settings: Settings, hidden: Sequence[Path] = ()) -> Outcome:
         """Record the solution in `folder`, leaving its trace there."""

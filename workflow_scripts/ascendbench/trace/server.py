@@ -13,6 +13,7 @@ from pathlib import Path
 from ascendbench import paths
 from ascendbench.errors import HarnessFault
 from ascendbench.frontend.session import load_front_end
+from ascendbench.frontend.trial import require_working_front_end
 from ascendbench.integrity.process_isolation import Limits, run_isolated
 from ascendbench.processes.forking import ChildTimeout
 from ascendbench.processes.server import Message, serve
@@ -40,9 +41,11 @@ def _recorded(toolchain: Path | None, job: Message) -> Message:
         ) from None
 
 
-def main(dialect: str, folder: str) -> None:
+def main(dialect: str, folder: str, release: str) -> None:
     toolchain = Path(folder) if folder else None
-    load_front_end("ascend" if dialect == "ascend" else "gpu", toolchain)
+    load_front_end("ascend" if dialect == "ascend" else "gpu", toolchain, release or None)
+    if dialect == "ascend":
+        require_working_front_end()
     serve(functools.partial(_recorded, toolchain))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import torch
 
-from ascendbench.fake_device.target import Device, Tuning, Unusable, all_blocks_parallel
+from ascendbench.fake_device.target import Device, Tuning, Unusable
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.trace.model import CaseTrace, Choice, Launch, PlainStep, Trace, Tuned, View
 
@@ -36,7 +36,7 @@ class TraceWriter(Device):
         if kernel not in kernels:
             kernels.append(kernel)
         recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
-        lifted = all_blocks_parallel()
+        lifted = self.folds(kernel)
         self.add(
             Launch(kernel=kernels.index(kernel), grid=grid, arguments=recorded, all_blocks_parallel=lifted)
         )

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ascendbench.grading.assembly import abridged
+from ascendbench.releases import Release
 from ascendbench.schemas.findings import Finding
-from ascendbench.schemas.shortlist import IDLE_OPTIONS, Config, Space, spelled
+from ascendbench.schemas.shortlist import Config, Space, spelled
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import Launch, Trace, Tuned, View
 from ascendbench.tuning.selection import RankedCase
@@ -17,10 +18,10 @@ from ascendbench.tuning.selection import RankedCase
 _NOTABLE_REGRET = 1.05
 
 
-def findings(trace: Trace, cases: list[RankedCase]) -> list[Finding]:
+def findings(trace: Trace, cases: list[RankedCase], release: Release) -> list[Finding]:
     declared = [finding for case in trace.cases for step in case.tuned for finding in step.findings]
     # The list to paste is the cure for a spelling, so it must not stop the prefilter.
-    warnings = [*declared, *_idle_options(trace), *_keys_too_short(trace, cases)]
+    warnings = [*declared, *_idle_options(trace, release.idle_options), *_keys_too_short(trace, cases)]
     return [
         Finding(
             kind=abridged(item.kind),
@@ -33,7 +34,7 @@ def findings(trace: Trace, cases: list[RankedCase]) -> list[Finding]:
     ]
 
 
-def _idle_options(trace: Trace) -> Iterator[Finding]:
+def _idle_options(trace: Trace, idle: tuple[str, ...]) -> Iterator[Finding]:
     for case in trace.cases:
         for step in case.steps:
             if isinstance(step, Tuned):
@@ -42,9 +43,10 @@ def _idle_options(trace: Trace) -> Iterator[Finding]:
                 kernel, given = trace.kernels[step.kernel].name, set(trace.kernels[step.kernel].options)
             else:
                 continue
-            if given.intersection(IDLE_OPTIONS):
+            if given.intersection(idle):
+                verb, them = ("do", "them") if len(idle) > 1 else ("does", "it")
                 message = (
-                    f"{' and '.join(IDLE_OPTIONS)} do nothing on an Ascend chip. Leave them out of {kernel}, "
+                    f"{' and '.join(idle)} {verb} nothing on an Ascend chip. Leave {them} out of {kernel}, "
                     "and vary its tiles and multibuffer instead."
                 )
                 yield Finding(kind="idle_option", message=message, line=step.line)

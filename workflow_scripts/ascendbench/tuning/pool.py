@@ -28,6 +28,7 @@ def tune(
     vary: Values | None = None,
     explain: bool = False,
     fresh: bool = False,
+    release: str | None = None,
 ) -> Prefilter:
     """What `tab tune` finds for a port. The arguments that `ascendbench.grade` has too mean the same.
 
@@ -39,7 +40,7 @@ def tune(
             isinstance(v, int | float | str) for v in values
         ):
             raise TabError(f"vary[{name!r}] must be a list of numbers, truth values or words.")
-    request = request_for(catalogue.locate(task), solution, settings_from(config, soc))
+    request = request_for(catalogue.locate(task), solution, settings_from(config, soc, release))
     request |= {"vary": {name: list(values) for name, values in (vary or {}).items()}, "explain": explain}
     return Prefilter(**_pool.ask({**request, "fresh": fresh, "quick": False}))
 

@@ -43,7 +43,12 @@ def prefilter(grader: Grader, task: TaskName, source: str, *, is_checked: bool =
     Unless it `is_checked`, the values of the shortlist's configurations are left to the caller.
     """
     folder = catalogue.locate(task)
-    result = Prefilter(task_id=folder.name, soc=grader.settings.soc, solution_sha256=digest(source))
+    result = Prefilter(
+        task_id=folder.name,
+        soc=grader.settings.soc,
+        release=grader.settings.release,
+        solution_sha256=digest(source),
+    )
     result.findings = check_source(source)
     try:
         if not _errors(result):
@@ -69,6 +74,7 @@ def prefilter_file(grader: Grader, task: TaskName, path: Path) -> Prefilter:
         return Prefilter(
             task_id=catalogue.locate(task).name,
             soc=grader.settings.soc,
+            release=grader.settings.release,
             solution_sha256=file_digest(path),
             status="rejected",
             findings=[finding],
@@ -103,7 +109,7 @@ class _Run:
         for case in runnable:
             result.findings += _emptied(case)
         result.cases = [selection.shortlist(case, top) for case in ranking.cases]
-        result.paste = selection.paste(result.cases, top)
+        result.paste = selection.paste(result.cases, top, result.release)
 
     def _ranking(self) -> Ranking:
         key = digest(self._key, self._settings.tuning.models_id(), digests.config_digest("l0.yaml"))

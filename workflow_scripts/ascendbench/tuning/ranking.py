@@ -78,7 +78,7 @@ class _Ranker:
             result.cases.append(
                 self._ranked_case(case, trace, prices, any(trace is item for _, item in runnable))
             )
-        result.findings += advice.findings(self._trace, result.cases)
+        result.findings += advice.findings(self._trace, result.cases, self._analysis.release)
         return result
 
     def _memory_errors(self, case: Case, trace: CaseTrace) -> list[Finding]:
@@ -104,7 +104,10 @@ class _Ranker:
     def _drop_repeats(self, step: Tuned) -> None:
         first: dict[str, Config] = {}
         for choice in step.choices:
-            same = first.setdefault(json.dumps(effective(choice.config), sort_keys=True), choice.config)
+            same = first.setdefault(
+                json.dumps(effective(choice.config, self._analysis.release.name), sort_keys=True),
+                choice.config,
+            )
             if same is not choice.config:
                 message = f"on a device it is the same as {spelled(same)}."
                 self._analysis.drop(choice, Finding(kind="duplicate", message=message))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from ascendbench.common.models import Model
+from ascendbench.releases import PINNED
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import (
     CaseShortlist,
@@ -88,14 +89,13 @@ def _entry(untuned: Ranked, spaces: list[Space], picks: list[Ranked]) -> Entry:
     )
 
 
-def paste(cases: list[CaseShortlist], top: int) -> dict[str, str]:
+def paste(cases: list[CaseShortlist], top: int, release: str = PINNED) -> dict[str, str]:
     """One list for each kernel serves all cases. A control is for checking the model, so it is left out."""
     lines: dict[str, dict[str, None]] = {}
     for space in (space for case in cases if case.entries for space in case.spaces):
         for item in space.ranked[:top]:
-            lines.setdefault(space.kernel, {})[f"    triton.Config({_literal(effective(item.config))}),"] = (
-                None
-            )
+            line = f"    triton.Config({_literal(effective(item.config, release))}),"
+            lines.setdefault(space.kernel, {})[line] = None
     return {kernel: "\n".join(["configs=[", *entries, "]"]) for kernel, entries in lines.items()}
 
 

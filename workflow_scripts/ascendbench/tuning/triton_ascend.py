@@ -27,7 +27,7 @@ _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
 
 def model_folder(settings: TuningSettings, toolchain: Toolchain) -> Path | None:
     """The folder whose model is to be used, or None for the built-in one."""
-    folder = settings.triton_ascend or toolchain.folder
+    folder = settings.triton_ascend or toolchain.packages
     if settings.cost_model != "triton-ascend":
         return None
     if settings.triton_ascend and not (folder / "triton").is_dir():

@@ -7,7 +7,7 @@ from ascendbench.executor.lowering import Lowering, lowers
 from ascendbench.ttir.ir import Op
 
 
-@lowers("gpu.barrier", "ttg.barrier", "llvm.intr.assume", "tt.annotation")
+@lowers("gpu.barrier", "ttg.barrier", "llvm.intr.assume", "tt.annotation", "annotation.mark")
 def hint(low: Lowering, op: Op) -> None:
     """A program runs as one thread here, so a barrier has nothing to wait for."""
 
