@@ -65,6 +65,11 @@ rule survival:
         wanted(tried),
 
 
+rule releases:
+    input:
+        wanted(tried, tried_on_other_releases),
+
+
 rule lowered:
     input:
         wanted(compared_with_lowered),

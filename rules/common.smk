@@ -48,6 +48,7 @@ wildcard_constraints:
     port=r"L\d_\w+(/[^/]+)?",
     submission=r"(?!upstream/)[^/]+",
     archive=r"[^/]+",
+    release=r"[\d.]+",
 
 
 def targets():

@@ -21,6 +21,7 @@ localrules:
     index_corpus,
     total_audit,
     total_survival,
+    total_releases,
 
 
 def profiled():

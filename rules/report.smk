@@ -12,12 +12,20 @@ def of_every_port(name):
     return [path for submission in SUBMISSIONS for path in port_files(submission, name)]
 
 
+def shows_survival():
+    return bool({"survival", "releases"} & targets())
+
+
 def shown_survival(wildcards):
-    return ["results/survival.json"] if "survival" in targets() else []
+    return ["results/survival.json"] if shows_survival() else []
+
+
+def shown_releases(wildcards):
+    return ["results/releases.json"] if "releases" in targets() else []
 
 
 def shown_contracts(wildcards):
-    tasks = TASKS if "survival" in targets() else ported_tasks()
+    tasks = TASKS if shows_survival() else ported_tasks()
     return [f"results/tasks/{task}/contract.md" for task in tasks]
 
 
@@ -34,6 +42,7 @@ rule write_report:
         shortlists=lambda wildcards: of_every_port("prefilter.json"),
         contracts=shown_contracts,
         survival=shown_survival,
+        releases=shown_releases,
         config=configs("tolerances.yaml", "obstacles.yaml"),
     output:
         **{page: f"results/report/{page}" for page in PAGES},

@@ -17,6 +17,7 @@ groups:
   grade_port: grades
   prefilter_port: shortlists
   try_upstream: upstream
+  try_release: upstream
 group-components:
   oracles: 4
   grades: 4

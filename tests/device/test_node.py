@@ -7,7 +7,8 @@ import psutil
 import pytest
 
 from ascendbench.common.files import digest
-from ascendbench.device.dispatch import free_card, run_on_card
+from ascendbench.device.card_locks import free_card
+from ascendbench.device.dispatch import run_on_card
 from ascendbench.device.node import measure, unmeasured
 from ascendbench.errors import HarnessFault
 from ascendbench.schemas.outcome import with_measurement

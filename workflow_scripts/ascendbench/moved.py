@@ -53,7 +53,7 @@ MOVED = {
     "profiling.runner": "device.runner",
     "profiling.summary": "msprof.summary",
     "profiling.worker": "device.worker",
-    "profiling.workers": "device.dispatch",
+    "profiling.workers": "device.dispatch device.card_locks",
     "provenance.sources": "store.digests",
     "scoring.score": "schemas.score",
     "scoring.tables": "display.score scoring.spreadsheet",

@@ -173,6 +173,10 @@ class Settings(Model):
         }
         return self.model_copy(update=absolute)
 
+    def for_release(self, name: str) -> Settings:
+        """With the pinned toolchain, since the user's own is for one release only."""
+        return self.model_copy(update={"release": name, "toolchain": ToolchainSettings()})
+
     @property
     def is_emulated(self) -> bool:
         return self.release != PINNED and self.toolchain.path is None

@@ -10,6 +10,7 @@ import yaml
 from ascendbench import paths
 from ascendbench.common.models import load_yaml
 from ascendbench.corpus.listing import entries, entry
+from ascendbench.releases import PINNED
 from ascendbench.schemas.survival import KnownObstacles, Survival, TaskObstacles
 
 _HEADING = "# Written by `snakemake survival`, as results/obstacles.yaml. Contracts and scores quote it.\n"
@@ -26,12 +27,12 @@ def known_obstacles(task_id: str) -> list[str] | None:
     return found.obstacles if found and found.task_version == entry(task_id).version else None
 
 
-def predicted_efficiencies(soc: str) -> dict[str, float]:
+def predicted_efficiencies(soc: str, release: str = PINNED) -> dict[str, float]:
     """Of the unmodified kernels that pass, by task.
 
-    Empty for another chip than the one that they were tried for.
+    Empty for another chip or release than the one that they were tried for.
     """
-    known = _known().tasks.items() if _known().soc == soc else ()
+    known = _known().tasks.items() if (_known().soc, _known().release) == (soc, release) else ()
     versions = {item.task_id: item.version for item in entries()}
     current = ((task, found) for task, found in known if versions.get(task) == found.task_version)
     return {task: found.predicted_efficiency for task, found in current if found.predicted_efficiency}
@@ -47,5 +48,6 @@ def to_yaml(survival: Survival, efficiencies: Mapping[str, float | None]) -> str
         for task in survival.tasks
         if task.outcome != "inconclusive"
     }
-    document = KnownObstacles(soc=survival.soc, tasks=tasks).model_dump(exclude_none=True)
+    known = KnownObstacles(soc=survival.soc, release=survival.release, tasks=tasks)
+    document = known.model_dump(exclude_none=True)
     return _HEADING + yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=110)

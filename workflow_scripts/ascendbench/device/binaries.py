@@ -7,14 +7,16 @@ import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from ascendbench.device.plan import MARKER
 from ascendbench.errors import HarnessFault
 from ascendbench.executor.addresses import locate
-from ascendbench.schemas.kernel import Kernel, Setting
+from ascendbench.frontend.adapters.base import Adapter
+from ascendbench.frontend.adapters.choice import ascend_adapter
+from ascendbench.schemas.kernel import Kernel
+from ascendbench.toolchain.flags import safe_options
 from ascendbench.toolchain.sites import number_sites
 from ascendbench.ttir.effects import uses_addresses
 from ascendbench.ttir.parser import parse
@@ -33,18 +35,14 @@ MARKER_KERNEL = Kernel(
 """,
 )
 _TYPE_NAMES = {"f16": "fp16", "f32": "fp32", "f64": "fp64", "f8E4M3FN": "fp8e4nv", "f8E5M2": "fp8e5"}
-# These would move work to another stream, change the target or write files.
-_BARRED_OPTIONS = {"stream", "arch", "debug", "extern_libs", "ir_override", "ptx_options"}
 _LARGEST_BUFFER = 1 << 40
-# triton-ascend 3.2 finds the prototype with a pattern that ends at the file's last `) {`. Each argument of a
-# block after that, as a reduction has, at least doubles the time of the search.
-_END_OF_PROTOTYPE = "// ) {"
 
 
 class Binary:
-    def __init__(self, kernel: Kernel, all_blocks_parallel: bool = False) -> None:
-        import triton
-
+    def __init__(
+        self, kernel: Kernel, all_blocks_parallel: bool = False, adapter: Adapter | None = None
+    ) -> None:
+        """The default adapter is that of this Python's triton-ascend."""
         module = parse(kernel.ttir)
         self.uses_addresses = uses_addresses(module)
         if self.uses_addresses and _holds_an_address(kernel.ttir):
@@ -54,25 +52,14 @@ class Binary:
         os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = lifted = str(int(all_blocks_parallel))
         with tempfile.TemporaryDirectory(prefix="tab-") as folder:
             path = Path(folder, "kernel.ttir")
-            ending = f"// all blocks parallel: {lifted}\n{_END_OF_PROTOTYPE}"
-            path.write_text(f"{number_sites(kernel.ttir)[0]}\n{ending}\n", "utf-8")
-            self.compiled: Any = triton.compile(str(path), options=safe_options(kernel.options))
-        # triton-ascend reads `!tt.ptr<f32>` from a file as `*f32>`, for which it cannot build a launcher.
-        self.compiled.src.signature = dict(enumerate(map(_type_name, self._types)))
+            path.write_text(f"{number_sites(kernel.ttir)[0]}\n// all blocks parallel: {lifted}\n", "utf-8")
+            types = [_type_name(kind) for kind in self._types]
+            self.compiled = (adapter or ascend_adapter()).binary(path, safe_options(kernel.options), types)
         # This loads the binary, which fails if it needs more than the card has.
         self.compiled[1, 1, 1]
 
     def launch(self, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]) -> None:
         self.compiled[grid](*(_fitted(*pair) for pair in zip(self._types, arguments, strict=True)))
-
-
-def safe_options(options: dict[str, Setting]) -> dict[str, Setting]:
-    """They come from a stranger, and some end up on a compiler's command line."""
-    return {
-        name: value
-        for name, value in options.items()
-        if name not in _BARRED_OPTIONS and re.fullmatch(r"\w[\w-]*", str(value))
-    }
 
 
 def _holds_an_address(ttir: str) -> bool:

@@ -19,9 +19,10 @@ import torch
 from ascendbench.chips import chip
 from ascendbench.device.plan import Node, Row
 from ascendbench.errors import HarnessFault
+from ascendbench.frontend.adapters.base import Adapter
+from ascendbench.frontend.adapters.choice import ascend_adapter, stock_adapter
+from ascendbench.releases import releases
 from ascendbench.schemas.measurement import DeviceBackend
-
-_KNOWN_RELEASE = "3.2.0"
 
 
 class Card(ABC):
@@ -29,12 +30,16 @@ class Card(ABC):
     _files: str
     _visible: str
 
-    def __init__(self, api: Any, index: int) -> None:
-        self._api = api
-        # Not through ASCEND_RT_VISIBLE_DEVICES, which is unsupported while profiling.
-        api.set_device(index)
-        self.name: str = api.get_device_name(index)
+    def __init__(self, api: Any, adapter: Adapter) -> None:
+        """It imports the card's software, and leaves the card alone."""
+        self._api, self.adapter = api, adapter
+        self.name = ""
         self._sweep: torch.Tensor | None = None
+
+    def open(self, index: int) -> None:
+        # Not through ASCEND_RT_VISIBLE_DEVICES, which is unsupported while profiling.
+        self._api.set_device(index)
+        self.name = self._api.get_device_name(index)
 
     def synchronize(self) -> None:
         self._api.synchronize()
@@ -74,7 +79,7 @@ class Card(ABC):
 class Npu(Card):
     device, _files, _visible = "npu", "davinci", "ASCEND_RT_VISIBLE_DEVICES"
 
-    def __init__(self, index: int) -> None:
+    def __init__(self) -> None:
         try:
             self._package = importlib.import_module("torch_npu")
         except ImportError as error:
@@ -82,11 +87,16 @@ class Npu(Card):
             raise HarnessFault(f"No Ascend card can be used here: {error}. {advice}") from error
         if not self._package.npu.is_available():
             raise HarnessFault("No Ascend card can be used here: torch_npu finds none.")
-        require_triton_ascend()
-        super().__init__(self._package.npu, index)
+        super().__init__(self._package.npu, require_triton_ascend())
+
+    def open(self, index: int) -> None:
+        super().open(index)
         # As a setting, the name stands for the whole second generation.
         if self.name == "Ascend910B":
             raise HarnessFault("This card is a first-generation Ascend 910, on which Triton does not run.")
+
+    def describe(self) -> Node:
+        return super().describe().model_copy(update={"release": self.adapter.release.name})
 
     def profiled(self, rows: list[Row]) -> AbstractContextManager[None]:
         return nullcontext()
@@ -106,10 +116,10 @@ class Npu(Card):
 class Gpu(Card):
     device, _files, _visible = "cuda", "nvidia", "CUDA_VISIBLE_DEVICES"
 
-    def __init__(self, index: int) -> None:
+    def __init__(self) -> None:
         if not torch.cuda.is_available():
             raise HarnessFault(f"No GPU can be used here: torch {torch.__version__} finds none.")
-        super().__init__(torch.cuda, index)
+        super().__init__(torch.cuda, stock_adapter())
 
     def describe(self) -> Node:
         major, minor = torch.cuda.get_device_capability()
@@ -133,26 +143,20 @@ class Gpu(Card):
         return {"triton": _triton_version("triton"), "cuda": str(torch.version.cuda)}
 
 
-def open_card(backend: DeviceBackend, index: int) -> Card:
-    return Npu(index) if backend == "npu" else Gpu(index)
+def card_for(backend: DeviceBackend) -> Card:
+    return Npu() if backend == "npu" else Gpu()
 
 
-def require_triton_ascend() -> None:
-    """The runner records a port with the node's front end, and knows the insides of one release only."""
-    where = f"{sys.executable} has"
-    cure = (
-        f"Make an environment with `pip install triton-ascend=={_KNOWN_RELEASE} pybind11 setuptools` and "
-        "torch_npu, and set device.python to its Python. docs/cluster.md lists the rest."
-    )
+def require_triton_ascend() -> Adapter:
+    """The adapter for this Python's triton-ascend. A release that has none is refused."""
     try:
-        has_backend = "ascend" in importlib.import_module("triton.backends").backends
-    except ImportError as error:
-        raise HarnessFault(f"{where} no Triton that loads ({error}). {cure}") from error
-    if not has_backend:
-        raise HarnessFault(f"{where} stock Triton, and triton-ascend cannot be installed beside that. {cure}")
-    version = _triton_version("triton-ascend")
-    if not re.match(rf"{re.escape(_KNOWN_RELEASE)}(?!\d)", version):
-        raise HarnessFault(f"{where} triton-ascend {version}, and the runner needs {_KNOWN_RELEASE}. {cure}")
+        return ascend_adapter()
+    except HarnessFault as fault:
+        raise HarnessFault(
+            f"{sys.executable} cannot run ports on a card. {fault} Make an environment with torch_npu and "
+            f"one of triton-ascend {', '.join(releases())}, and set device.python to its Python. "
+            "docs/cluster.md lists the rest."
+        ) from fault
 
 
 def _triton_version(distribution: str) -> str:

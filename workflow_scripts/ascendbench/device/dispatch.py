@@ -1,14 +1,10 @@
-"""The runner's end of a worker: starts one on a free card, and reads its report."""
+"""The runner's end of a worker: starts one, and reads its report."""
 
 from __future__ import annotations
 
-import fcntl
-import itertools
 import json
 import sys
-import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ascendbench.common.files import write_atomic
@@ -17,10 +13,6 @@ from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Node, Plan, Work
 from ascendbench.errors import HarnessFault
 from ascendbench.processes.programs import run_program
 from ascendbench.processes.scratch import temporary_folder
-
-# Not TMPDIR, which Slurm may give each job its own of.
-_LOCKS = Path("/tmp")
-_POLL_SECONDS = 0.2
 
 
 class Rejected(Exception):
@@ -37,7 +29,7 @@ def run_on_card(command: Sequence[str], seconds: float, environment: Mapping[str
 
 def probe(plan: Plan, seconds: float) -> Node:
     with temporary_folder() as folder:
-        report, _ = _run(plan, folder, 0, (), seconds)
+        report, _ = _run(plan, folder, (), seconds)
     assert report.node
     return report.node
 
@@ -46,16 +38,14 @@ def run_worker(
     plan: Plan, folder: Path, node: Node, seconds: float, profiler: Sequence[str] = ()
 ) -> tuple[WorkerReport, str]:
     """Its report, and how the process ended."""
-    with free_card([f"{plan.backend}{name}" for name in node.cards]) as index:
-        return _run(plan, folder, index, profiler, seconds)
+    cards = [f"{plan.backend}{name}" for name in node.cards]
+    return _run(plan.model_copy(update={"cards": cards}), folder, profiler, seconds)
 
 
-def _run(
-    plan: Plan, folder: Path, index: int, profiler: Sequence[str], seconds: float
-) -> tuple[WorkerReport, str]:
+def _run(plan: Plan, folder: Path, profiler: Sequence[str], seconds: float) -> tuple[WorkerReport, str]:
     # Python's JSON keeps a case's infinite parameters, from which the worker draws its data.
     write_atomic(folder / PLAN, json.dumps(plan.model_dump(), default=str))
-    worker = [sys.executable, "-m", "ascendbench.device.worker", str(folder), str(index)]
+    worker = [sys.executable, "-m", "ascendbench.device.worker", str(folder)]
     ending = run_on_card([*profiler, *worker], seconds)
     if (folder / BLAME).exists():
         blame = load_json(Blame, folder / BLAME)
@@ -66,22 +56,3 @@ def _run(
     if report.fault:
         raise HarnessFault(report.fault)
     return report, ending
-
-
-@contextmanager
-def free_card(names: Sequence[str], locks: Path = _LOCKS) -> Iterator[int]:
-    """Hold one of these cards. A card allows one profiler at a time, and a count-only gres names no card."""
-    for index, name in itertools.cycle(enumerate(names)):
-        path = locks / f"ascendbench-{name}.lock"
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            path.chmod(0o644)
-        # Only to read, since the file may be another user's.
-        with path.open("rb") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                time.sleep(_POLL_SECONDS / len(names))
-                continue
-            yield index
-            return

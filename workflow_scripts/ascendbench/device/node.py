@@ -18,7 +18,7 @@ from ascendbench.processes.scratch import temporary_folder
 from ascendbench.schemas.measurement import Measurement, Status
 from ascendbench.schemas.shortlist import Prefilter
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.settings import Settings
+from ascendbench.settings import DeviceSettings, Settings
 
 # $1 is the environment script, and $2 the folder to import this library from. The script sees no arguments.
 _ON_NODE = """
@@ -88,25 +88,24 @@ def measure(
 
 
 def run_on_node(order: Order) -> Measurement:
-    device = order.settings.device
     with temporary_folder() as folder:
-        # A link, since the library's own folder may be a site-packages that would hide the node's torch.
-        (folder / "library").mkdir()
-        (folder / "library" / paths.PACKAGE.name).symlink_to(paths.PACKAGE)
         given, result = folder / "order.json", folder / "profile.json"
         write_json(given, order.model_dump(mode="json"))
-        runner = [
-            device.python or sys.executable,
-            "-m",
-            "ascendbench.device.runner",
-            str(given),
-            str(result),
-        ]
-        ending = run_on_card(
-            ["bash", "-c", _ON_NODE, "bash", str(device.environment or ""), str(folder / "library"), *runner],
-            60 * device.job_minutes,
-            {**os.environ, "OMP_NUM_THREADS": str(order.threads), "MKL_NUM_THREADS": str(order.threads)},
-        )
+        runner = ["-m", "ascendbench.device.runner", str(given), str(result)]
+        ending = run_in_nodes_python(runner, order.settings.device, order.threads)
         if not result.exists():
             raise HarnessFault(f"The runner left no result. {ending}")
         return load_json(Measurement, result)
+
+
+def run_in_nodes_python(arguments: list[str], device: DeviceSettings, threads: int = 1) -> str:
+    """After the environment script, and with this library on its path. Returns how it ended, in words."""
+    with temporary_folder() as library:
+        # A link, since the library's own folder may be a site-packages that would hide the node's torch.
+        (library / paths.PACKAGE.name).symlink_to(paths.PACKAGE)
+        python = device.python or sys.executable
+        return run_on_card(
+            ["bash", "-c", _ON_NODE, "bash", str(device.environment or ""), str(library), python, *arguments],
+            60 * device.job_minutes,
+            {**os.environ, "OMP_NUM_THREADS": str(threads), "MKL_NUM_THREADS": str(threads)},
+        )

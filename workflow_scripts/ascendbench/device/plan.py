@@ -20,19 +20,26 @@ MARKER = "tab_call_marker"
 
 class Plan(Model):
     backend: DeviceBackend
-    action: Literal["probe", "check", "time"]
+    # `probe` and `compile` launch nothing, so they need not wait for a free card.
+    action: Literal["probe", "compile", "check", "time"]
+    # The names of the node's cards, by their index.
+    cards: list[str] = []
     task: Path = Path()
     trace: Path = Path()
     seed: str = ""
     # `time` takes one.
     cases: list[Case] = []
-    # For `check`, the configurations to prefer. For `time`, one for each autotuned launch.
+    # For `compile` and `check`, the configurations to prefer. For `time`, one for each autotuned launch.
     configs: list[Config] = []
     calls: int = 1
+    # The first so many calls are not timed, and share one draw of inputs.
+    warmups: int = 0
     # The calls whose results are written down.
     kept: list[int] = [0]
     call_seconds: float = 0
     threads: int = 1
+    # The most memory for inputs that are drawn before the card is taken.
+    ahead_bytes: int = 0
 
 
 class Node(Model):
@@ -40,6 +47,8 @@ class Node(Model):
     # A name for each card that this process may use, which is the same in other jobs on the node.
     cards: list[str]
     capability: int | None = None
+    # Of triton-ascend. None on a GPU.
+    release: str | None = None
     software: dict[str, str]
 
 
@@ -68,6 +77,8 @@ class WorkerReport(Model):
     functions: list[str] = []
     # By start time. Only on a GPU, where the profiler runs inside the worker.
     rows: list[Row] = []
+    # When it took the card, by `time.monotonic`, which all processes of a machine share.
+    held_since: float | None = None
     fault: str = ""
 
 

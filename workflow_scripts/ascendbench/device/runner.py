@@ -10,7 +10,11 @@ from __future__ import annotations
 
 import random
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from ascendbench.chips import chip
 from ascendbench.common.files import digest, write_json
@@ -71,8 +75,12 @@ class Runner:
             call_seconds=self._device.call_seconds,
             threads=order.threads,
         )
+        self._listed = [
+            config for entries in self._shortlists.values() for entry in entries for config in entry.configs
+        ]
 
     def run(self) -> None:
+        self._compile()
         self._check()
         for case in self._task.spec.performance:
             self._measure(case)
@@ -92,21 +100,41 @@ class Runner:
         recorded = record(
             server, self._task, order.source, cases, settings, proxy_capability=self._node.capability
         )
-        if recorded.recording is None:
-            raise Rejected(f"its host code did not finish on the node: {recorded.outcome.detail}")
-        admit(self._task, cases, recorded.recording)
+        try:
+            if recorded.recording is None:
+                raise Rejected(f"its host code did not finish on the node: {recorded.outcome.detail}")
+            admit(self._task, cases, recorded.recording)
+        except Rejected as error:
+            if self._node.release in (None, settings.release):
+                raise
+            raise HarnessFault(
+                f"The port was graded for triton-ascend {settings.release}, and does not run on the node's "
+                f"{self._node.release}. Grade it with --release {self._node.release}. On the node, {error}"
+            ) from error
         return recorded.recording
 
     def _work(self, folder: Path, profiler: list[str], **plan: object) -> tuple[WorkerReport, str]:
-        return run_worker(self._plan.model_copy(update=plan), folder, self._node, self._seconds, profiler)
+        # Other jobs may be drawing on this node too.
+        plan["ahead_bytes"] = min(self._device.memory_mib << 19, psutil.virtual_memory().available // 4)
+        whole = self._plan.model_copy(update=plan)
+        report, ending = run_worker(whole, folder, self._node, self._seconds, profiler)
+        if report.held_since is not None:
+            held = time.monotonic() - report.held_since
+            self._result.card_seconds = round((self._result.card_seconds or 0) + held, 2)
+        return report, ending
 
     def _referee(self, case: Case) -> Referee:
         return Referee(self._task, case, self._traces[case.id], self._plan.seed)
 
+    def _compile(self) -> None:
+        """A kernel that fails here fails again where it is needed, and costs only what needs it."""
+        cases = self._cases + self._task.spec.performance
+        with temporary_folder(self._folder) as folder, suppress(Rejected):
+            self._work(folder, [], action="compile", cases=cases, configs=self._listed)
+
     def _check(self) -> None:
-        listed = [config for entries in self._shortlists.values() for e in entries for config in e.configs]
         with temporary_folder(self._folder) as folder:
-            report, _ = self._work(folder, [], cases=self._cases, configs=listed)
+            report, _ = self._work(folder, [], cases=self._cases, configs=self._listed)
             for case in self._cases:
                 referee = self._referee(case)
                 problems = (
@@ -159,6 +187,7 @@ class Runner:
                     cases=[case],
                     configs=entry.configs,
                     calls=count,
+                    warmups=warmups,
                     kept=kept,
                 )
             except Rejected as error:

@@ -1,15 +1,15 @@
 """The only process that touches a card. It replays a trace, and sees no port's Python and no oracle's result.
 
-python -m ascendbench.device.worker FOLDER CARD
+python -m ascendbench.device.worker FOLDER
 """
 
 from __future__ import annotations
 
+import functools
 import signal
 import sys
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,9 +21,11 @@ from ascendbench.common.models import load_json
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import load_task
 from ascendbench.device.binaries import MARKER_KERNEL, Binary
+from ascendbench.device.card_locks import take_card
 from ascendbench.device.card_memory import CardMemory
-from ascendbench.device.cards import Card, open_card
-from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Plan, SavedCall, WorkerReport, seed_of
+from ascendbench.device.cards import Card, card_for
+from ascendbench.device.draws import Draws
+from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Plan, SavedCall, WorkerReport
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
@@ -35,44 +37,56 @@ class PortFailed(Exception):
 
 
 class Worker:
-    def __init__(self, folder: Path, plan: Plan, card: Card) -> None:
+    def __init__(self, folder: Path, plan: Plan, card: Card, recording: Recording) -> None:
         self._folder, self._plan, self._card = folder, plan, card
-        self._task, self._recording = load_task(plan.task), Recording.read(plan.trace)
+        self._recording = recording
         self._traces = {trace.id: trace for trace in self._recording.trace.cases}
         self._binaries: dict[tuple[int, bool], Binary] = {}
         # It is built as a port's kernels are, so a node that cannot compile fails here and blames no port.
-        self._marker = Binary(MARKER_KERNEL)
-        self._flag = torch.zeros(8, dtype=torch.int32, device=card.device)
+        self._marker = Binary(MARKER_KERNEL, adapter=card.adapter)
         self.report = WorkerReport()
 
-    def check(self) -> None:
+    def compile(self) -> None:
+        """Fill Triton's cache, so that the other workers do not compile while they hold a card."""
         for case in self._plan.cases:
             trace = self._traces[case.id]
             for step in trace.tuned:
                 step.choices = self._worth_checking(case, step)
             for variant in range(trace.variants):
-                self._run(case, trace, variant)
+                self._compiles(case, list(trace.plain_steps(variant)))
 
-    def time(self) -> None:
+    def check(self, draws: Draws) -> None:
+        for case in self._plan.cases:
+            trace, inputs = self._traces[case.id], list(draws.for_next_case())
+            for step in trace.tuned:
+                step.choices = self._worth_checking(case, step)
+            for variant in range(trace.variants):
+                self._run(case, trace, variant, inputs)
+
+    def time(self, draws: Draws) -> None:
         (case,) = self._plan.cases
         trace = self._traces[case.id]
         for step, config in zip(trace.tuned, self._plan.configs, strict=True):
             step.choices = [choice for choice in step.usable if choice.config == config]
         with self._card.profiled(self.report.rows):
-            self._run(case, trace, 0)
+            self._run(case, trace, 0, draws.for_next_case())
+
+    @functools.cached_property
+    def _flag(self) -> torch.Tensor:
+        return torch.empty(8, dtype=torch.int32, device=self._card.device)
 
     def _worth_checking(self, case: Case, step: Tuned) -> list[Choice]:
         """The shortlisted configurations that compile here, or else the first that does."""
         listed = [choice for choice in step.usable if choice.config in self._plan.configs]
         others = (choice for choice in step.usable if choice not in listed)
-        if compiling := [choice for choice in listed if self._compiles(case, choice)]:
+        if compiling := [choice for choice in listed if self._compiles(case, choice.steps)]:
             return compiling
         # With none, running the first one reports why.
-        return [next((choice for choice in others if self._compiles(case, choice)), step.choice(0))]
+        return [next((choice for choice in others if self._compiles(case, choice.steps)), step.choice(0))]
 
-    def _compiles(self, case: Case, choice: Choice) -> bool:
+    def _compiles(self, case: Case, steps: list[PlainStep]) -> bool:
         try:
-            self._compile(case, choice.steps)
+            self._compile(case, steps)
         except PortFailed:
             (self._folder / BLAME).unlink()
             return False
@@ -84,10 +98,10 @@ class Worker:
         for number, lifted in (key for key in keys if key not in self._binaries):
             kernel = self._recording.trace.kernels[number]
             with self._blaming(case, f"compiling {kernel.name}"):
-                self._binaries[number, lifted] = Binary(kernel, lifted)
+                self._binaries[number, lifted] = Binary(kernel, lifted, self._card.adapter)
         return [self._binaries[key] for key in keys]
 
-    def _run(self, case: Case, trace: CaseTrace, variant: int) -> None:
+    def _run(self, case: Case, trace: CaseTrace, variant: int, inputs: Iterable[Placed]) -> None:
         steps = [s for s in trace.plain_steps(variant) if not isinstance(s, Launch) or min(s.grid) > 0]
         binaries = self._compile(case, steps)
         self.report.launched = [self._card.profiled_name(binary.compiled) for binary in binaries]
@@ -96,7 +110,7 @@ class Worker:
         constants = {s.key: self._recording.constants[s.key] for s in steps if isinstance(s, Constant)}
         holds_addresses = any(binary.uses_addresses for binary in binaries)
         memory = CardMemory(trace.buffers, self._plan.calls, self._card.device, holds_addresses)
-        for call, placed in enumerate(self._draws(case)):
+        for call, placed in enumerate(inputs):
             memory.load(call, placed, constants)
             if self._plan.action == "time":
                 self._card.clear_l2()
@@ -120,22 +134,6 @@ class Worker:
     def _mark(self) -> None:
         self._marker.launch((1, 1, 1), [self._flag])
         self._card.synchronize()
-
-    def _draws(self, case: Case) -> Iterator[Placed]:
-        """New inputs for each call. Drawing takes far longer than a call, so threads work ahead."""
-
-        def draw(call: int) -> Placed:
-            inputs = self._task.build(case, seed_of(self._plan.seed, call))
-            return Placed.of(inputs, self._task.spec.host_readable)
-
-        with ThreadPoolExecutor(self._plan.threads) as pool:
-            pending: deque[Future[Placed]] = deque()
-            for call in range(self._plan.calls):
-                pending.append(pool.submit(draw, call))
-                if len(pending) == self._plan.threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
 
     def _keep(self, trace: CaseTrace, variant: int, call: int, memory: CardMemory) -> None:
         file = self._folder / f"remains_{len(self.report.remains)}.safetensors"
@@ -166,26 +164,38 @@ class Worker:
         (self._folder / BLAME).unlink()
 
 
-def work(folder: Path, index: int) -> WorkerReport:
+def work(folder: Path) -> WorkerReport:
     plan = load_json(Plan, folder / PLAN)
-    card = open_card(plan.backend, index)
+    card = card_for(plan.backend)
     if plan.action == "probe":
+        card.open(0)
         return WorkerReport(node=card.describe())
-    worker = Worker(folder, plan, card)
-    worker.check() if plan.action == "check" else worker.time()
-    return worker.report
+    recording = Recording.read(plan.trace)
+    if plan.action == "compile":
+        card.open(0)
+        Worker(folder, plan, card, recording).compile()
+        return WorkerReport()
+    draws = Draws(load_task(plan.task), plan)
+    # It stays held until this process ends, as its memory and msprof's session do. msprof starts on a card
+    # when the program opens it, and exports after the program has ended.
+    index, _ = take_card(plan.cards)
+    held_since = time.monotonic()
+    card.open(index)
+    worker = Worker(folder, plan, card, recording)
+    worker.check(draws) if plan.action == "check" else worker.time(draws)
+    return worker.report.model_copy(update={"held_since": held_since})
 
 
-def main(folder: Path, index: int) -> None:
+def main(folder: Path) -> None:
     # The threads that draw inputs are the parallelism here.
     torch.set_num_threads(1)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     try:
-        report = work(folder, index)
+        report = work(folder)
     except TabError as error:
         report = WorkerReport(fault=str(error))
     write_json(folder / REPORT, report.model_dump(mode="json"))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    main(Path(sys.argv[1]))

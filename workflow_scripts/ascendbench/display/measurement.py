@@ -22,6 +22,8 @@ def lines_of(measurement: Measurement) -> list[str]:
     for case in measurement.cases:
         lines += [f"  {case.case}: {printable(_described(result))}" for result in case.configurations]
     lines += [f"  {agreement}" for agreement in agreements(measurement)]
+    if measurement.card_seconds:
+        lines.append(f"The card was held for {measurement.card_seconds:.0f} s.")
     if measurement.status != "measured":
         lines.append(f"{_UNMEASURED[measurement.status]} on {place}: {printable(measurement.failure)}")
     return lines

@@ -111,12 +111,12 @@ def source_file_of(kernel: Kernel) -> Path | None:
 
 def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:
     """A kernel that this process has compiled, with a constexpr changed. None if that is refused."""
-    from triton.compiler import ASTSource, make_backend
+    from triton.compiler import make_backend
 
     if kernel.ttir not in _origins:
         return None
     source, options, target = _origins[kernel.ttir]
-    changed = ASTSource(source.fn, source.signature, {**source.constants, name: value}, source.attrs)
+    changed = _adapter().with_constant(source, name, value)
     try:
         with redirect_stdout(io.StringIO()):
             ttir = _make_ttir(changed, make_backend(target), options)

@@ -14,7 +14,7 @@ from ascendbench.provenance.records import RESULTS
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score, TaskScore
 from ascendbench.schemas.shortlist import Prefilter
-from ascendbench.schemas.survival import Survival
+from ascendbench.schemas.survival import Survival, SurvivalByRelease
 from ascendbench.schemas.verdict import KernelResult, Verdict
 from ascendbench.scoring.samples import Sample
 from ascendbench.scoring.submitted import Submitted
@@ -99,6 +99,7 @@ class Results:
     survival: Survival | None = None
     # As Markdown, by task, where one has been built.
     contracts: dict[str, str] = field(default_factory=dict)
+    by_release: SurvivalByRelease | None = None
 
     def upstream_prediction(self, task_id: str) -> float | None:
         """From this report's own grade of the unmodified kernel, or else as the scores quote it."""
@@ -128,6 +129,8 @@ def load_results(files: Mapping[str, list[Path]]) -> Results:
         results.survival = load_json(Survival, path)
         tasks = (task.task_id for task in results.survival.tasks)
         results.runs.append(_upstream([_SUBMISSIONS / UPSTREAM / task / "verdict.json" for task in tasks]))
+    for path in files.get("releases", []):
+        results.by_release = load_json(SurvivalByRelease, path)
     return results
 
 

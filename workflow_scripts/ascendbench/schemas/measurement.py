@@ -100,6 +100,8 @@ class Measurement(Model):
     checks: list[CaseCheck] = []
     # The task's performance cases.
     cases: list[CaseMeasurement] = []
+    # For how long no other job could use the card. None where no worker said.
+    card_seconds: float | None = None
 
     @property
     def is_final(self) -> bool:

@@ -21,7 +21,7 @@ FLOOR, CAP = 0.01, 5.0
 def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
     # The unmodified kernels' figures come from the built-in constants, and compare with no others.
     is_comparable = submission != UPSTREAM and settings.tuning.constants is None
-    upstream = predicted_efficiencies(settings.soc) if is_comparable else {}
+    upstream = predicted_efficiencies(settings.soc, settings.release) if is_comparable else {}
     return total(submission, samples, versions.basis_of(settings), entries(), upstream)
 
 

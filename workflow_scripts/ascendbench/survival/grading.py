@@ -26,6 +26,7 @@ from ascendbench.frontend.adapters.choice import packages_folder
 from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.jit import with_constexpr
 from ascendbench.frontend.session import load_front_end
+from ascendbench.frontend.trial import require_working_front_end
 from ascendbench.grading import assembly
 from ascendbench.grading.scales import CaseOutcome, Scale
 from ascendbench.schemas.findings import NOT_EMULATED, Finding
@@ -89,12 +90,15 @@ def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
         obstacles=obstacles,
         cases=cases,
         cases_survived=0 if verdict.inconclusive else cases - len({case.id for _, case, _ in errors}),
+        release=verdict.release,
+        emulated=verdict.emulated,
     )
 
 
 class _Transplant:
     def __init__(self, task: Task, kernel_path: Path, settings: Settings, toolchain: Toolchain) -> None:
         load_front_end("ascend", toolchain.packages, toolchain.release)
+        require_working_front_end()
         self._task, self._settings, self._toolchain = task, settings, toolchain
         self._target = Target.of_chip(settings.soc)
         with transplanted(Immediate(), self._target):

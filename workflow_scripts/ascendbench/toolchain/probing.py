@@ -51,6 +51,13 @@ def release_in(folder: Path) -> Release:
     return stated
 
 
+def compiler_in(folder: Path, search_path: str) -> Path | None:
+    """Huawei's compiler, from among the packages or else from `search_path`."""
+    places = [*(str(folder / name) for name in _COMPILER_FOLDERS), *filter(None, [search_path])]
+    found = shutil.which(_COMPILER, path=os.pathsep.join(places))
+    return Path(found).absolute() if found else None
+
+
 @dataclass(frozen=True)
 class OwnInstallation:
     """The user's, which `toolchain.path` names."""
@@ -77,12 +84,8 @@ class OwnInstallation:
                 f"toolchain.path names an installation for {folder.parent.name}, which {python} cannot load. "
                 f"Install the same release for {python}, or leave the setting out and use --release."
             )
-        search = os.pathsep.join(
-            [*(str(folder / name) for name in _COMPILER_FOLDERS), os.environ.get("PATH", "")]
-        )
-        compiler = shutil.which(_COMPILER, path=search)
         return OwnInstallation(
-            folder, release_in(folder).name, Path(compiler).absolute() if compiler else None
+            folder, release_in(folder).name, compiler_in(folder, os.environ.get("PATH", ""))
         )
 
     @property

@@ -78,6 +78,10 @@ class Adapter(ABC):
         """By the parameter's position, and then by the path into a tuple."""
 
     @abstractmethod
+    def with_constant(self, source: Any, name: str, value: int) -> Any:
+        """A copy of the source, with another value for one constexpr."""
+
+    @abstractmethod
     def _add_stages(self, backend: Any, stages: Stages, options: Any) -> None: ...
 
 

@@ -38,6 +38,9 @@ class _Triton32(Adapter):
     def constants(self, source: Any) -> dict[tuple[int, ...], Any]:
         return {(source.fn.arg_names.index(name),): value for name, value in source.constants.items()}
 
+    def with_constant(self, source: Any, name: str, value: int) -> Any:
+        return type(source)(source.fn, source.signature, {**source.constants, name: value}, source.attrs)
+
     def binary(self, path: Path, options: dict[str, Any], types: Sequence[str]) -> Any:
         path.write_text(f"{path.read_text('utf-8')}\n{_END_OF_PROTOTYPE}\n", "utf-8")
         return super().binary(path, options, types)

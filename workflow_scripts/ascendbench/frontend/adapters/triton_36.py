@@ -25,6 +25,10 @@ class Stock(Adapter):
     def constants(self, source: Any) -> dict[tuple[int, ...], Any]:
         return dict(source.constants)
 
+    def with_constant(self, source: Any, name: str, value: int) -> Any:
+        constants = {**source.constants, (source.fn.arg_names.index(name),): value}
+        return type(source)(source.fn, source.signature, constants, source.attrs)
+
     def _add_stages(self, backend: Any, stages: Stages, options: Any) -> None:
         from triton.backends.compiler import Language
 
