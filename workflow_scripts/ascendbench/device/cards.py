@@ -36,6 +36,10 @@ class Card(ABC):
         self.name = ""
         self._sweep: torch.Tensor | None = None
 
+    def prepare(self, is_timing: bool) -> None:
+        """Does beforehand what would otherwise be done on first use, while the card is held."""
+        self.adapter.hash_itself()
+
     def open(self, index: int) -> None:
         # Not through ASCEND_RT_VISIBLE_DEVICES, which is unsupported while profiling.
         self._api.set_device(index)
@@ -120,6 +124,12 @@ class Gpu(Card):
         if not torch.cuda.is_available():
             raise HarnessFault(f"No GPU can be used here: torch {torch.__version__} finds none.")
         super().__init__(torch.cuda, stock_adapter())
+
+    def prepare(self, is_timing: bool) -> None:
+        super().prepare(is_timing)
+        if is_timing:
+            # The profiler would import it as it starts, which takes seconds.
+            importlib.import_module("torch._inductor.config")
 
     def describe(self) -> Node:
         major, minor = torch.cuda.get_device_capability()

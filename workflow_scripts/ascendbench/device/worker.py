@@ -6,6 +6,7 @@ python -m ascendbench.device.worker FOLDER
 from __future__ import annotations
 
 import functools
+import os
 import signal
 import sys
 import time
@@ -175,6 +176,7 @@ def work(folder: Path) -> WorkerReport:
         card.open(0)
         Worker(folder, plan, card, recording).compile()
         return WorkerReport()
+    card.prepare(is_timing=plan.action == "time")
     draws = Draws(load_task(plan.task), plan)
     # It stays held until this process ends, as its memory and msprof's session do. msprof starts on a card
     # when the program opens it, and exports after the program has ended.
@@ -195,6 +197,9 @@ def main(folder: Path) -> None:
     except TabError as error:
         report = WorkerReport(fault=str(error))
     write_json(folder / REPORT, report.model_dump(mode="json"))
+    if torch.cuda.is_initialized():
+        # Python's own ending would hold the card for another second. msprof needs it, to write its files.
+        os._exit(0)
 
 
 if __name__ == "__main__":

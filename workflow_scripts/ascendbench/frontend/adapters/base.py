@@ -70,6 +70,10 @@ class Adapter(ABC):
         return compiled
 
     @abstractmethod
+    def hash_itself(self) -> None:
+        """Triton does so before its first compile, even of a kernel in its cache, and takes a second."""
+
+    @abstractmethod
     def module(self, source: Any, backend: Any, options: Any) -> Any:
         """The front end's IR, before any pass."""
 

@@ -31,6 +31,11 @@ class _Triton32(Adapter):
     def watching_loads(self, watcher: LoadWatcher) -> AbstractContextManager[None]:
         return watching_calls(importlib.import_module(self._semantic), watcher, is_method=False)
 
+    def hash_itself(self) -> None:
+        import triton
+
+        importlib.import_module(triton.compile.__module__).triton_key()
+
     def module(self, source: Any, backend: Any, options: Any) -> Any:
         functions = backend.get_codegen_implementation()
         return source.make_ir(options, functions, backend.get_module_map(), self.context(backend))

@@ -18,6 +18,11 @@ from ascendbench.frontend.compile_errors import verifiers_error
 
 
 class Stock(Adapter):
+    def hash_itself(self) -> None:
+        from triton.runtime.cache import triton_key
+
+        triton_key()
+
     def module(self, source: Any, backend: Any, options: Any) -> Any:
         functions, context = backend.get_codegen_implementation(options), self.context(backend)
         return source.make_ir(backend.target, options, functions, backend.get_module_map(), context)
