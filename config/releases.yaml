@@ -80,6 +80,7 @@ releases:
           affine_symbol_expr, affine_binary_op_expr, affine_map, AffineExpr, AffineConstantExpr, AffineDimExpr,
           AffineSymbolExpr, AffineBinaryOpExpr, AffineMap]
         libdevice: [div_rz, float_as_int, fmod]
+        kernels: [gather_2d_simd]
     language:
       source: python/triton/language/core.py, and standard.py
       takes_fp8: true
@@ -169,6 +170,7 @@ releases:
       removed: {
         load(care_padding=): "Leave it out, and give the load `other=`",
         _experimental_descriptor_load: Use a block pointer, _experimental_descriptor_store: Use a block pointer}
+      removed_modules: {triton.tools.get_ascend_devices: Ask torch.npu.get_device_name() for the chip}
       unemulated:
         extension: [conv1d, dot]
         libdevice: [

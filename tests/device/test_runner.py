@@ -11,7 +11,6 @@ from ascendbench.common.models import load_json
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.task import load_task
 from ascendbench.device import runner
-from ascendbench.device.binaries import safe_options
 from ascendbench.device.card_memory import CardMemory
 from ascendbench.device.cards import require_triton_ascend
 from ascendbench.device.dispatch import Rejected, run_worker
@@ -22,6 +21,7 @@ from ascendbench.errors import HarnessFault
 from ascendbench.grading.recording import record
 from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
 from ascendbench.settings import load_settings
+from ascendbench.toolchain.flags import safe_options
 from ascendbench.trace.client import RecordingServer
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import Constant

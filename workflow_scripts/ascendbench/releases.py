@@ -24,7 +24,8 @@ class _Entry(Model):
 class Names(_Entry):
     # By this release or an earlier one, each with what to write instead.
     removed: dict[str, str] = {}
-    unemulated: dict[Literal["extension", "libdevice", "runtime"], list[str]] = {}
+    removed_modules: dict[str, str] = {}
+    unemulated: dict[Literal["extension", "libdevice", "kernels", "runtime"], list[str]] = {}
     whole_libdevice: bool = False
 
 

@@ -91,6 +91,9 @@ def _removed(
         if any(f"{path}.".startswith(f"{_TL}.{name}.") for path in used):
             forms = {"extension": portable_forms.EXTENSION, "libdevice": portable_forms.LIBDEVICE}
             yield f"{_TL}.{name}", forms.get(cure, cure).format(name.partition("(")[0])
+    for name, cure in release.names.removed_modules.items():
+        if any(f"{path}.".startswith(f"{name}.") for path in used):
+            yield name, cure
     word = node.arg if isinstance(node, ast.keyword) else getattr(node, "value", None)
     if word in release.options.removed:
         yield f"the launch option {word}", "Leave it out"

@@ -75,6 +75,8 @@ class WorkerReport(Model):
     launched: list[str] = []
     # The same under their whole names, which `msprof op` goes by.
     functions: list[str] = []
+    # From `compile`. By case, and for each autotuned launch: its configurations that are worth checking.
+    choices: dict[str, list[list[Config]]] = {}
     # By start time. Only on a GPU, where the profiler runs inside the worker.
     rows: list[Row] = []
     # When it took the card, by `time.monotonic`, which all processes of a machine share.

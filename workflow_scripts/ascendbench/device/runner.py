@@ -8,6 +8,7 @@ the trace on the card, and this one holds the oracle.
 
 from __future__ import annotations
 
+import operator
 import random
 import sys
 import time
@@ -75,6 +76,7 @@ class Runner:
             call_seconds=self._device.call_seconds,
             threads=order.threads,
         )
+        self._choices: dict[str, list[list[Config]]] = {}
         self._listed = [
             config for entries in self._shortlists.values() for entry in entries for config in entry.configs
         ]
@@ -130,7 +132,8 @@ class Runner:
         """A kernel that fails here fails again where it is needed, and costs only what needs it."""
         cases = self._cases + self._task.spec.performance
         with temporary_folder(self._folder) as folder, suppress(Rejected):
-            self._work(folder, [], action="compile", cases=cases, configs=self._listed)
+            report, _ = self._work(folder, [], action="compile", cases=cases, configs=self._listed)
+            self._choices = report.choices
 
     def _check(self) -> None:
         with temporary_folder(self._folder) as folder:
@@ -154,7 +157,7 @@ class Runner:
         if not entries:
             raise HarnessFault(f"case {case.id}: the node's Triton offers no configuration of the shortlist.")
         referee, launches = self._referee(case), []
-        for entry in entries:
+        for entry in entries + self._substitute(case, entries):
             timed, launched = self._time(case, entry, referee)
             measured.configurations.append(timed)
             launches.append(launched)
@@ -170,6 +173,13 @@ class Runner:
             config in (choice.config for choice in step.usable)
             for step, config in zip(tuned, configs, strict=True)
         )
+
+    def _substitute(self, case: Case, entries: list[Entry]) -> list[Entry]:
+        """Where the node compiles none of the shortlist, its autotuner would go on to what does compile."""
+        choices = self._choices.get(case.id)
+        if choices is None or any(all(map(operator.contains, choices, entry.configs)) for entry in entries):
+            return []
+        return [Entry(configs=[configs[0] for configs in choices], predicted_us=None)]
 
     def _time(self, case: Case, entry: Entry, referee: Referee) -> tuple[ConfigurationResult, list[str]]:
         """In a process of its own, which has seen none of these inputs and whose crash costs nothing else."""

@@ -53,6 +53,7 @@ class Worker:
             trace = self._traces[case.id]
             for step in trace.tuned:
                 step.choices = self._worth_checking(case, step)
+            self.report.choices[case.id] = [[choice.config for choice in s.choices] for s in trace.tuned]
             for variant in range(trace.variants):
                 self._compiles(case, list(trace.plain_steps(variant)))
 
@@ -174,8 +175,9 @@ def work(folder: Path) -> WorkerReport:
     recording = Recording.read(plan.trace)
     if plan.action == "compile":
         card.open(0)
-        Worker(folder, plan, card, recording).compile()
-        return WorkerReport()
+        worker = Worker(folder, plan, card, recording)
+        worker.compile()
+        return worker.report
     card.prepare(is_timing=plan.action == "time")
     draws = Draws(load_task(plan.task), plan)
     # It stays held until this process ends, as its memory and msprof's session do. msprof starts on a card

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from ascendbench.chips import chip
+from ascendbench.chips import chip, chip_names
 from ascendbench.common.patching import patched
 from ascendbench.releases import Release
 
@@ -109,10 +109,11 @@ def default_as_on_the_chip(release: Release) -> None:
 
     backend_class = backends["ascend"].compiler
     parse = backend_class.parse_options
+    # Read now, since a sandbox hides the table.
+    a5_chips = {name for name in chip_names() if chip(name).arch == "a5"}
 
     @functools.wraps(parse)
     def parse_options(backend: Any, given: dict[str, Any]) -> Any:
-        is_a5 = bool(backend.target.arch) and chip(backend.target.arch).arch == "a5"
-        return parse(backend, release.options.on_a5 | given if is_a5 else given)
+        return parse(backend, release.options.on_a5 | given if backend.target.arch in a5_chips else given)
 
     backend_class.parse_options = parse_options

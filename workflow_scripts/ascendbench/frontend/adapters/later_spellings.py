@@ -20,7 +20,8 @@ def pinned_extension() -> dict[str, Any]:
 
     # A kernel may use a class by its bare name only if the class seems to be the language's own.
     tl.parallel.__module__ = f"{packages.CANN}.extension"
-    return _pick(tl, _ON_LANGUAGE) | _pick(tl.extra.ascend.libdevice, _ON_LIBDEVICE)
+    members = _pick(tl, _ON_LANGUAGE) | _pick(tl.extra.ascend.libdevice, _ON_LIBDEVICE)
+    return members | {"is_compile_on_910_95": False}
 
 
 def pinned_libdevice() -> dict[str, Any]:
@@ -60,10 +61,10 @@ def install(pinned: Release) -> None:
 
     packages.child(packages.CANN)
     later = release("3.2.1").names.unemulated["extension"]
-    package(f"{packages.CANN}.extension", pinned_extension() | {"is_compile_on_910_95": False}, later)
+    package(f"{packages.CANN}.extension", pinned_extension(), later)
     package(f"{packages.CANN}.libdevice", pinned_libdevice(), list(packages.functions_of(generic)))
     packages.set_autotune(autotune := spellings.in_any_spelling(plain_autotune(), pinned))
-    packages.add_helpers()
+    packages.add_helpers(pinned)
     packages.child(spellings.RUNTIME, autotune=autotune)
 
 

@@ -199,22 +199,9 @@ def index_select_simd(
 
 
 MEMBERS = {
-    **{
-        item.__name__: item
-        for item in (
-            *(
-                parallel,
-                extract_slice,
-                insert_slice,
-                get_element,
-                flip,
-                sort,
-                compile_hint,
-                multibuffer,
-                cast,
-            ),
-            *(sync_block_all, index_select_simd),
-        )
-    },
-    **{op: _between_units(op) for op in ("sync_block_set", "sync_block_wait")},
-}
+    item.__name__: item
+    for item in (
+        *(parallel, extract_slice, insert_slice, get_element, flip, sort, compile_hint, multibuffer, cast),
+        *(sync_block_all, index_select_simd),
+    )
+} | {op: _between_units(op) for op in ("sync_block_set", "sync_block_wait")}

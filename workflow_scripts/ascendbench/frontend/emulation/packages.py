@@ -58,11 +58,12 @@ def set_autotune(autotune: spellings.Autotune) -> None:
     triton.autotune = triton.runtime.autotune = triton.runtime.autotuner.autotune = autotune
 
 
-def add_helpers() -> None:
+def add_helpers(release: Release) -> None:
     import triton
 
     child("triton.backends.ascend.testing", __getattr__=functools.partial(getattr, triton.testing))
-    child("triton.tools.get_ascend_devices", is_compile_on_910_95=False)
+    if (devices := "triton.tools.get_ascend_devices") not in release.names.removed_modules:
+        child(devices, is_compile_on_910_95=False)
 
 
 def add_cann(release: Release, extension: dict[str, Any], libdevice: dict[str, Any]) -> None:
@@ -82,6 +83,7 @@ def add_cann(release: Release, extension: dict[str, Any], libdevice: dict[str, A
         unemulated("libdevice", whole) | libdevice | aliases | unemulated("libdevice", listed["libdevice"])
     )
     child(f"{CANN}.libdevice", **members)
+    child("triton.language.extra.kernels", **unemulated("kernels", listed["kernels"]))
     # Its buffers belong to the scopes and copies of the extension.
     child("triton.extension")
     child("triton.extension.buffer")

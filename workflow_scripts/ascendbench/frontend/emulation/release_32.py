@@ -35,8 +35,10 @@ def install(release: Release) -> None:
     _accept_fp8(tl)
     extension |= {name: _without_pipes(extension[name]) for name in ("sync_block_set", "sync_block_wait")}
     del extension["index_select"]
+    for name in ("gather_out_to_ub", "index_put", "index_select_simd", "set_element"):
+        del libdevice[name]
     packages.add_cann(release, extension, libdevice)
-    packages.add_helpers()
+    packages.add_helpers(release)
     packages.add_runtime(release, later_spellings.plain_autotune())
     backends["ascend"].compiler.parse_options.__globals__["NPUOptions"] = options_class(release)
     CodeGenerator.visit_With = _visit_with

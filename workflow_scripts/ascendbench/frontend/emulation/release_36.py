@@ -81,8 +81,11 @@ def install(release: Release) -> None:
     libdevice = libdevice_36.members()
     tl.math.tanh = libdevice["tanh"]
     packages.child("triton.backends.ascend")
-    packages.add_cann(release, extension_36.MEMBERS, libdevice)
-    packages.add_helpers()
+    asking = {"is_compile_on_910_95": lambda: False}
+    others = packages.Unemulated("triton.backends.ascend.utils", release).__getattr__
+    packages.child("triton.backends.ascend.utils", **asking, __getattr__=others)
+    packages.add_cann(release, extension_36.MEMBERS | asking, libdevice)
+    packages.add_helpers(release)
     packages.add_runtime(release, triton.autotune)
     _take_parallel_loops()
     _specialise_annotated_ones()
