@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import tempfile
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from caches import PINNED, new_cache
+from later_installations import install
 from project_copy import Project
 
 from ascendbench.grading.session import Grader
@@ -23,6 +25,12 @@ def grader():
     """One warm grader with the default settings: starting one costs two imports of torch."""
     with Grader(load_settings()) as warm:
         yield warm
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory):
+    """Gives the folder of a stand-in for a later release."""
+    return functools.cache(lambda release: install(tmp_path_factory.mktemp("installation"), release))
 
 
 @pytest.fixture

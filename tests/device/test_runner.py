@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from later_installations import describe
 from ports import example, task_folder
 
 from ascendbench.common.models import load_json
@@ -40,18 +41,22 @@ def on_node(node_variables, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def test_a_port_is_checked_and_each_configuration_is_timed(on_node, tmp_path):
-    task = task_folder(tmp_path, TASK, cases=[SMALL.model_dump()], performance=[LARGE.model_dump()])
-    entries = [Entry(configs=[{"SLOPPY": sloppy}], predicted_us=1.0) for sloppy in (True, False)]
+def measured(folder, sloppiness, **device):
+    task = task_folder(folder, TASK, cases=[SMALL.model_dump()], performance=[LARGE.model_dump()])
+    entries = [Entry(configs=[{"SLOPPY": sloppy}], predicted_us=1.0) for sloppy in sloppiness]
     shortlist = Prefilter(
         task_id=TASK,
         soc="Ascend910B2",
         solution_sha256="0",
         cases=[CaseShortlist(case="large", entries=entries)],
     )
-    settings = load_settings(overrides={"hidden_cases": 0, "device": {"warmup_calls": 2, "timed_calls": 4}})
+    device |= {"warmup_calls": 2, "timed_calls": 4}
+    settings = load_settings(overrides={"hidden_cases": 0, "device": device})
+    return runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2, task=task))
 
-    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2, task=task))
+
+def test_a_port_is_checked_and_each_configuration_is_timed(on_node, tmp_path):
+    result = measured(tmp_path, [True, False])
 
     assert (result.status, result.failure) == ("measured", "")
     assert (result.chip, result.tool, result.proxy) == ("Ascend910B4", "msprof", False)
@@ -161,13 +166,31 @@ def test_an_infinite_parameter_reaches_the_worker(grader, on_node, tmp_path):
     assert load_json(Plan, tmp_path / PLAN).cases == [case]
 
 
-def test_another_release_is_refused_and_no_port_is_blamed(on_node, tmp_path, monkeypatch):
-    (tmp_path / "triton_ascend-3.2.2.dist-info").mkdir()
-    (tmp_path / "triton_ascend-3.2.2.dist-info/METADATA").write_text("Name: triton-ascend\nVersion: 3.2.2\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+def run_on(folder, monkeypatch, source):
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=":")
     shortlist = Prefilter(task_id=TASK, soc="Ascend910B2", solution_sha256="0")
-    result = runner.run(Order(source=SOURCE, prefilter=shortlist, settings=load_settings(), threads=1))
-    assert result.status == "failed" and "triton-ascend 3.2.2, and the runner needs 3.2.0" in result.failure
+    return runner.run(Order(source=source, prefilter=shortlist, settings=load_settings(), threads=1))
+
+
+def test_an_unknown_release_is_refused_and_no_port_is_blamed(on_node, installation, tmp_path, monkeypatch):
+    (tmp_path / "triton").symlink_to(installation("3.6") / "triton")
+    describe(tmp_path, "3.9.0")
+    result = run_on(tmp_path, monkeypatch, SOURCE)
+    assert result.status == "failed" and "triton-ascend 3.9.0, and only" in result.failure
+
+
+def test_a_port_for_another_release_than_the_nodes_is_not_blamed(on_node, installation, monkeypatch):
+    result = run_on(installation("3.2.2"), monkeypatch, f"{SOURCE}\ntl.extract_slice\n")
+    assert result.status == "failed" and "Grade it with --release 3.2.2" in result.failure
+
+
+def test_where_no_shortlisted_configuration_compiles_another_is_timed(on_node, tmp_path, monkeypatch):
+    monkeypatch.setenv("STAND_IN_REFUSES", "constant 300 ")
+    result = measured(tmp_path, [True], kernel_details=False)
+    assert result.status == "measured"
+    refused, other = result.cases[0].configurations
+    assert "compiling roundabout_kernel fails" in refused.reason
+    assert result.cases[0].best is other and other.configs == [{"SLOPPY": False}]
 
 
 def test_stock_triton_on_a_node_names_the_setting():

@@ -8,6 +8,7 @@ import os
 from types import SimpleNamespace
 
 import torch
+import triton
 from torch.overrides import TorchFunctionMode
 from triton.backends import backends
 from triton.runtime import driver
@@ -63,8 +64,11 @@ class OnCpu(TorchFunctionMode):
 class Launcher:
     def __init__(self, source, metadata):
         # Writing the real launcher's C++ fails for a signature that triton-ascend cannot take.
-        launchers["generate_npu_wrapper_src"]({}, source.signature, metadata)
+        write = launchers.get("make_launcher") or launchers["generate_npu_wrapper_src"]
+        write({}, source.signature, metadata)
         self.ttir = source.src.partition("\n//")[0]
+        if (refused := os.environ.get("STAND_IN_REFUSES")) and refused in self.ttir:
+            raise RuntimeError("This card has no room for the kernel.")
 
     def __call__(self, x, y, z, stream, function, metadata, launch_metadata, enter, leave, *arguments):
         passed = [Pointer("argument", item) if torch.is_tensor(item) else item for item in arguments]
@@ -76,8 +80,9 @@ class Launcher:
 class CardDriver(Driver):
     launcher_cls = Launcher
 
-    def load_binary(self, name, binary, shared, device):
-        return name, name, 0, 0
+    def load_binary(self, name, *rest):
+        most_threads = () if triton.__version__.startswith("3.2") else (1024,)
+        return name, name, 0, 0, *most_threads
 
 
 def without_cann(linalg, metadata, options):
@@ -85,7 +90,7 @@ def without_cann(linalg, metadata, options):
     return b"no binary"
 
 
-compiler = backends["ascend"].compiler.add_stages.__globals__
+compiler = backends["ascend"].compiler.load_dialects.__globals__
 compiler["linalg_to_bin_enable_npu_compile_A2_A3"] = without_cann
 launchers = backends["ascend"].driver.__init__.__globals__
 launchers["NPUUtils"] = lambda: driver.active

@@ -1,0 +1,1 @@
+"""A back end for stock Triton 3.6, with the signatures of Ascend's."""

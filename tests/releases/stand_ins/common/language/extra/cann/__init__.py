@@ -1,0 +1,1 @@
+"""A later release is known by this package, among others."""
