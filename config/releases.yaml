@@ -107,6 +107,10 @@ releases:
       needs_import: true
       axes_named_by: key
       hints: [split_params, tiling_params, low_dim_axes, reduction_axes, auto_gen_config]
+      # From python/triton/runtime/autotuner.py. 3.2.0's `triton.Config` takes launch options too.
+      config_keywords: [
+        kwargs, num_warps, num_stages, num_ctas, num_buffers_warp_spec, num_consumer_groups, reg_dec_producer,
+        reg_inc_consumer, maxnreg, pre_hook]
     faults:
       source: the history of that commit, which holds the fix 27ec47083
       fixed: [range_start]
@@ -189,6 +193,9 @@ releases:
         buf_slot_num_of_crosscore: null, buf_slot_num_of_gm: null, grid_num_tiles: null}
       # The fork accepts these, and does nothing with them.
       ignored: [enable_linearize, enable_select_analysis, enable_nd2nz_on_vector]
+    autotune:
+      source: python/triton/runtime/autotuner.py, and third_party/ascend/backend/runtime/autotuner.py
+      config_keywords: [ir_override]
     grid:
       source: the fork's third_party/ascend/backend/compiler.py, which no longer reads the variable
       folded: always

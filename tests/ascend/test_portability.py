@@ -20,6 +20,7 @@ HEAD = "import triton\nimport triton.language as tl\n"
         ("tl.extra.ascend.libdevice.pow(x, y)", "triton.language.extra.ascend is gone"),
         ("tl.math.log1p(x)", "Use `libdevice`"),
         ("from triton.tools.get_ascend_devices import is_compile_on_910_95", "3.6 on. Ask torch.npu"),
+        ("triton.Config({'BLOCK': 8}, num_stages=2, multibuffer=True)", "3.2.1 on. Put a launch option in"),
         ("tl.tanh(x)", "tl.math.tanh"),
         ("tl.cast(x, tl.int8, overflow_mode='saturate')", "`ext.cast`"),
         ("triton.autotune([], ['n'], hints={'enable_ascend_autotune': True})", "3.2.2 on. A list"),

@@ -10,7 +10,7 @@ CASE = Case(id="small", rows=5, hidden=64, dtype="float32")
 
 def contents(**plan):
     draws = Draws(load_task("L1_12"), Plan(backend="npu", action="time", cases=[CASE], seed="s", **plan))
-    return [placed.memory[0].tobytes() for placed in draws.for_next_case()]
+    return [placed.memory[0].numpy().tobytes() for placed in draws.for_next_case()]
 
 
 def test_warm_ups_share_a_draw_and_each_timed_call_has_its_own():

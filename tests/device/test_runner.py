@@ -1,5 +1,6 @@
 """The runner and its workers on the stand-in card, whose made-up times are 100 us a kernel and 7 an op."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -174,6 +175,9 @@ def run_on(folder, monkeypatch, source):
 
 def test_an_unknown_release_is_refused_and_no_port_is_blamed(on_node, installation, tmp_path, monkeypatch):
     (tmp_path / "triton").symlink_to(installation("3.6") / "triton")
+    shutil.copytree(
+        installation("3.6"), tmp_path, ignore=shutil.ignore_patterns("triton"), dirs_exist_ok=True
+    )
     describe(tmp_path, "3.9.0")
     result = run_on(tmp_path, monkeypatch, SOURCE)
     assert result.status == "failed" and "triton-ascend 3.9.0, and only" in result.failure

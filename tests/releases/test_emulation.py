@@ -14,12 +14,13 @@ pytestmark = pytest.mark.slow
 
 SCRIPTS = Path(__file__).parent / "scripts"
 NEWER_LANGUAGE = {"chained_booleans", "sum_with_dtype", "tuple_argument"}
+GONE = {"slice_on_tl", "option_as_a_keyword"}
 # The pinned release takes the later autotune spellings too, with a warning.
 FAILING = {
     "3.2.0": {*NEWER_LANGUAGE, "later_option", "sub_vector"},
-    "3.2.1": {*NEWER_LANGUAGE, "slice_on_tl", "sub_vector", "axes_by_hint"},
-    "3.2.2": {*NEWER_LANGUAGE, "slice_on_tl", "sub_vector", "old_hint", "axes_by_key"},
-    "3.6": {"slice_on_tl", "sub_vector", "old_hint", "axes_by_key"},
+    "3.2.1": {*NEWER_LANGUAGE, *GONE, "sub_vector", "axes_by_hint"},
+    "3.2.2": {*NEWER_LANGUAGE, *GONE, "sub_vector", "old_hint", "axes_by_key"},
+    "3.6": {*GONE, "sub_vector", "old_hint", "axes_by_key"},
 }
 
 

@@ -77,6 +77,8 @@ class Autotune(_Entry):
     varied: list[str] = []
     removed: list[str] = []
     tiles_dots: bool
+    # All that `triton.Config` takes. Empty where it takes any.
+    config_keywords: list[str] = []
 
 
 class Faults(_Entry):

@@ -120,10 +120,10 @@ def sub_vector(source, target):
     write(target, read(source) + ext.sub_vec_id())
 
 
-def tuned(key, hints):
+def tuned(key, hints, configs=()):
     import triton.backends.ascend.runtime
 
-    @triton.autotune([], key, hints=hints)
+    @triton.autotune(list(configs), key, hints=hints)
     @triton.jit
     def copy(source, target, count, BLOCK: tl.constexpr):
         lanes = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
@@ -134,8 +134,15 @@ def tuned(key, hints):
     assert torch.equal(result, VALUES)
 
 
+def listed(*options, **keywords):
+    configs = [triton.Config({"BLOCK": block, **dict(options)}, **keywords) for block in (32, 96)]
+    tuned(["count"], None, configs)
+
+
 AXES = {"split_params": {"x": "BLOCK"}, "tiling_params": {}, "low_dim_axes": ["x"], "reduction_axes": []}
 features |= {
+    "option_in_the_dict": lambda: listed(("multibuffer", False)),
+    "option_as_a_keyword": lambda: listed(multibuffer=False),
     "old_hint": lambda: tuned(["count"], {"enable_ascend_autotune": True}),
     "axes_by_key": lambda: tuned({"x": "count"}, AXES),
     "axes_by_hint": lambda: tuned(["count"], AXES | {"axes": {"x": "count"}}),

@@ -99,6 +99,12 @@ def _removed(
         yield f"the launch option {word}", "Leave it out"
     if word in release.autotune.removed:
         yield f"the autotune hint {word}", portable_forms.AUTOTUNE
+    if isinstance(node, ast.Call) and names.dotted(node.func) == "triton.Config":
+        taken = release.autotune.config_keywords
+        for keyword in node.keywords:
+            # A keyword that only a later release takes has not been removed.
+            if taken and keyword.arg in release.options.defaults and keyword.arg not in taken:
+                yield f"triton.Config({keyword.arg}=)", portable_forms.CONFIG
     if isinstance(node, ast.Call) and names.dotted(node.func) == "triton.autotune":
         given = dict(zip(("configs", "key"), node.args, strict=False)) | {
             k.arg: k.value for k in node.keywords

@@ -9,3 +9,4 @@ LIBDEVICE = (
     "`except ImportError: from triton.language.extra.ascend import libdevice`"
 )
 AUTOTUNE = "A list of configurations works on every release, and `tab tune` prints one"
+CONFIG = "Put a launch option in the dict, beside the kernel's own parameters"

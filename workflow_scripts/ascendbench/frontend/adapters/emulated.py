@@ -25,3 +25,7 @@ class EmulatedOn36(Ascend36):
 
         release_36.install(self.release)
         default_as_on_the_chip(self.release)
+
+    def _passes_mend(self, error: Exception) -> bool:
+        """The pinned builder gives a slice dynamic sizes, which the first pass folds. Each pass verifies."""
+        return "or a rank-reduced version" in str(error)

@@ -57,9 +57,13 @@ class Ascend36(Stock):
 
         def verified(module: Any) -> bool:
             """Triton would print the whole module, and leave the reason out of its error."""
-            if error := verifiers_error(lambda: verify(module)):
+            error = verifiers_error(lambda: verify(module))
+            if error and not self._passes_mend(error):
                 raise error
             return True
 
         with patched(ir.module, verify=verified):
             return super().module(source, backend, options)
+
+    def _passes_mend(self, error: Exception) -> bool:
+        return False

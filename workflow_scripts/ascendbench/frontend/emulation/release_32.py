@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from ascendbench.common.patching import patched
+from ascendbench.frontend import portable_forms
 from ascendbench.frontend.adapters import later_spellings
 from ascendbench.frontend.emulation import packages
 from ascendbench.frontend.emulation.common import options_class, taking_tf32
@@ -42,6 +43,7 @@ def install(release: Release) -> None:
     packages.add_runtime(release, later_spellings.plain_autotune())
     backends["ascend"].compiler.parse_options.__globals__["NPUOptions"] = options_class(release)
     CodeGenerator.visit_With = _visit_with
+    _narrow_config(triton.Config, release)
 
 
 def _copied(name: str) -> Any:
@@ -67,6 +69,21 @@ def _accept_fp8(language: Any) -> None:
             return to_ir(dtype, builder)
 
     language.dtype.to_ir = as_on_a_950
+
+
+def _narrow_config(config_class: Any, release: Release) -> None:
+    """3.2.0's `triton.Config` takes launch options as keywords, and adds two of them to every launch."""
+    create = config_class.__init__
+
+    @functools.wraps(create)
+    def narrowed(config: Any, *args: Any, **keywords: Any) -> None:
+        if unknown := sorted(keywords.keys() - release.autotune.config_keywords):
+            raise TypeError(
+                f"On triton-ascend {release.name}, triton.Config takes no {unknown[0]}=. {portable_forms.CONFIG}."
+            )
+        create(config, *args, **keywords, force_simt_template=None, enable_linearize=None)
+
+    config_class.__init__ = narrowed
 
 
 def _without_pipes(synchronise: Any) -> Any:
