@@ -14,7 +14,7 @@ from ascendbench.schemas.kernel import BufferUse
 from ascendbench.schemas.prediction import Accuracy, CasePrediction, LineShare
 from ascendbench.schemas.shapes import CaseWork
 from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
-from ascendbench.schemas.survival import Survival, TaskSurvival
+from ascendbench.schemas.survival import Survival, SurvivalByRelease, TaskSurvival
 from ascendbench.schemas.verdict import KernelResult
 from ascendbench.scoring.submitted import Submitted
 
@@ -106,7 +106,12 @@ def results(markup):
         for task, outcome, cause in [(NORM, "passed", None), (SILU, "rejected", "overflow")]
     ]
     contract = f"# Title\n\n## Semantics\n\n{markup} ![picture](picture.png)\n"
-    return Results(runs, Survival.of("Ascend910B2", fates), {SILU: contract})
+    later = [
+        fates[0].model_copy(update={"task_id": task, "release": "3.6", "emulated": True})
+        for task in (NORM, SILU)
+    ]
+    by_release = SurvivalByRelease.of("Ascend910B2", fates + later)
+    return Results(runs, Survival.of("Ascend910B2", fates), {SILU: contract}, by_release)
 
 
 @pytest.fixture(scope="package")

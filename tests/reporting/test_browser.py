@@ -54,6 +54,12 @@ def test_survival_is_shown(visit):
     assert page.locator("#survival ~ .scroll tr").nth(3).inner_text().split() == ["All", *"1/2", *"00100"]
 
 
+def test_survival_is_shown_for_each_release(visit):
+    rows = visit("index.html").locator("#releases + .scroll tr")
+    assert rows.nth(1).inner_text().split() == ["3.2.0", *"1/2", *"001000"]
+    assert rows.nth(4).inner_text().split() == ["3.6", "(emulated)", *"2/2", *"000000"]
+
+
 def test_a_finding_stands_under_its_line(visit, markup):
     page = visit(f"tasks/{NORM}.html")
     assert page.locator(".faulty:visible").inner_text() == f"x = 1  # {markup}"

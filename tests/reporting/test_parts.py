@@ -27,6 +27,8 @@ def test_equal_scores_share_a_rank():
             for part in ("corpus", "tolerances", "toolchain", "soc", "secret")
         ),
         run("b", passed("A", 9), hidden_cases=0),
+        run("b", passed("A", 9), release="3.2.2"),
+        run("b", passed("A", 9), emulated=True),
         run("b", passed("A", 9, chip="Ascend910B4")),
         run("b", passed("A", 9, software={"cann": "9.0"})),
         run("b", passed("A")),

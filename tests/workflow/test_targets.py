@@ -74,6 +74,16 @@ def test_survival_names_the_first_obstacle_in_the_verdict_and_the_contract(proje
     )
 
 
+def test_survival_is_counted_for_every_release(project):
+    printed = project.tab("survival", "--all-releases", "--tasks", "L1_05").stdout
+    assert "3.6 (emulated)" in printed and "They agree on 1 of them" in printed
+    found = read(project, "releases.json")["releases"]
+    assert [(each["release"], each["emulated"], each["totals"]["survived"]) for each in found] == [
+        ("3.2.0", False, 1),
+        *((release, True, 1) for release in ("3.2.1", "3.2.2", "3.6")),
+    ]
+
+
 def test_an_archive_is_graded_as_a_submission(project):
     project.tab("package", f"examples/solutions/{GATHER}", "--out", "entry.tar.gz")
     project.tab("run-suite", "--solutions-root", "entry.tar.gz", "--out", "score.json")

@@ -78,9 +78,8 @@ def _narrow_config(config_class: Any, release: Release) -> None:
     @functools.wraps(create)
     def narrowed(config: Any, *args: Any, **keywords: Any) -> None:
         if unknown := sorted(keywords.keys() - release.autotune.config_keywords):
-            raise TypeError(
-                f"On triton-ascend {release.name}, triton.Config takes no {unknown[0]}=. {portable_forms.CONFIG}."
-            )
+            problem = f"On triton-ascend {release.name}, triton.Config takes no {unknown[0]}="
+            raise TypeError(f"{problem}. {portable_forms.CONFIG}.")
         create(config, *args, **keywords, force_simt_template=None, enable_linearize=None)
 
     config_class.__init__ = narrowed
