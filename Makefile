@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 # Grade the example ports, building whatever that needs.
 run: .venv/.installed
-	$(BIN)/snakemake --cores all
+	@$(BIN)/tab run-suite
 
 # The quick tier of the tests, for use while editing.
 check: .venv/.installed

@@ -1,7 +1,7 @@
 # The defaults. Override them with `--config key=value` or `--configfile FILE`, or `tab ... --config FILE`.
 # `ascendbench/settings.py` is the schema, and it refuses keys that it does not know.
 
-# A folder or an archive of ports, or a list of them. null means the example ports.
+# A folder or an archive of ports, JSON Lines of completions, or a list of them. null means the example ports.
 solutions: null
 # Task ids or prefixes, as a list or separated by commas. null means all.
 tasks: null
@@ -38,6 +38,13 @@ limits:
 # The most that verdicts and compiled kernels may take in the cache. The least recently used go first.
 # The toolchain, the downloads and measurements from cards are not counted, and never evicted.
 cache_mib: 2048
+
+# The workflow grades ports in shards, each one job with a warm grader for each of its cores.
+shards:
+  # The most in one. Fewer spread a small submission over more of a cluster.
+  ports: 500
+  # What one asks of Slurm, with 8 GB for each. On one machine it has all the run's cores.
+  cores: 4
 
 # Files to use instead of downloads, by project: vllm, sglang, triton-ascend, ascendnpu-ir, ...
 local_files: {}

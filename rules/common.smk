@@ -49,11 +49,19 @@ wildcard_constraints:
     submission=r"(?!upstream/)[^/]+",
     archive=r"[^/]+",
     release=r"[\d.]+",
+    shard=r"\d+",
 
 
 def targets():
     """Those on the command line. Snakemake sets them after reading the rules, so ask in an input function."""
     return set(workflow.dag_settings.targets)
+
+
+def forced_by_user():
+    asked = workflow.dag_settings
+    if asked.forceall:
+        return [rule.name for rule in workflow.rules]
+    return [*asked.forcerun, *(asked.targets if asked.forcetargets else ())]
 
 
 def records(rule, names):
@@ -116,16 +124,3 @@ def ported_tasks():
     return sorted(
         {port.task_id for name in SUBMISSIONS for port in ports_of(name).values()}
     )
-
-
-def drop_default_rate_limit():
-    """With a limit, each finished job leaves a timer that wakes the scheduler every second, for good.
-
-    After a few hundred jobs that takes half a core. Ours never start as fast as the default allows.
-    """
-    limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduling_settings.max_jobs_per_timespan = None
-
-
-drop_default_rate_limit()

@@ -1,20 +1,25 @@
 # Snakemake runs these under its lock, and never in a dry run. Nothing else in the rules writes a file.
 from ascendbench.common.models import load_json
 from ascendbench.device.backends import usable_backend
+from ascendbench.provenance import progress
 from ascendbench.provenance.measured import LOST, MeasuredPort
 from ascendbench.provenance.workspace import forget_removed_ports
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score
 
 
-def forced_by_user():
-    asked = workflow.dag_settings
-    if asked.forceall:
-        return [rule.name for rule in workflow.rules]
-    return [*asked.forcerun, *(asked.targets if asked.forcetargets else ())]
+def drop_default_rate_limit():
+    """With a limit, each finished job leaves a timer that wakes the scheduler every second, for good.
+
+    After a few dozen jobs that takes a third of a core. Ours never start as fast as the default allows.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def start_run():
+    drop_default_rate_limit()
     jobs = list(workflow.dag.jobs)
     device_jobs = [
         job for job in workflow.dag.needrun_jobs() if job.rule.name == "profile_port"
@@ -27,9 +32,22 @@ def start_run():
         ).secure()
     runs.force(forced_by_user())
     made = [str(path) for job in jobs if (path := job.output.get("record"))]
+    shards = [job.wildcards for job in jobs if job.rule.name == "grade_shard"]
+    made += [
+        GRADES[shard.submission].record_path(port)
+        for shard in shards
+        for port in ports_in(shard)
+    ]
     runs.remember(sorted(map(str, targets())), dict(config), made)
     scoring = (job for job in jobs if job.rule.name == "score_submission")
-    forget_removed_ports(SUBMISSIONS[job.wildcards.submission] for job in scoring)
+    for name in (job.wildcards.submission for job in scoring):
+        forget_removed_ports(SUBMISSIONS[name], len(shards_of(name)))
+    names = dict.fromkeys(shard.submission for shard in shards)
+    for problem in (
+        problem for name in names for problem in SUBMISSIONS[name].problems
+    ):
+        print(f"warning: {problem}", file=sys.stderr)
+    progress.report_until_exit(sum(len(stale_ports(name)) for name in names))
 
 
 def end_run():

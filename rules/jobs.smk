@@ -42,12 +42,17 @@ def task_hash(wildcards):
     return task_contents(task_of(wildcards))[1]
 
 
+def origin_of(wildcards):
+    """Named to the script even where its path cannot be an input."""
+    return str(SUBMISSIONS[wildcards["submission"]].origin.absolute())
+
+
 def port_file(wildcards):
-    """Its `solution.py`, or the archive that holds it."""
+    """Its `solution.py`, or the file that holds it."""
     submission = SUBMISSIONS[wildcards["submission"]]
     return (
         submission.origin
-        if submission.packed
+        if submission.is_one_file
         else submission.ports[wildcards["port"]].path
     )
 
@@ -99,9 +104,10 @@ def job_of(name, **more_inputs):
     return job
 
 
-def port_job_of(name):
+def port_job_of(name, **more_inputs):
     """The port is named to the script even where its path cannot be an input."""
-    return job_of(name, solution=lambda wildcards: str(port_file(wildcards).absolute()))
+    solution = lambda wildcards: str(port_file(wildcards).absolute())
+    return job_of(name, solution=solution, **more_inputs)
 
 
 DUMPED_SETTINGS = SETTINGS.model_dump(mode="json")

@@ -34,16 +34,24 @@ def subject_of(wildcards):
     ).subject()
 
 
+def verdict_of(wildcards):
+    return GRADES[wildcards.submission].verdict_path(wildcards.port)
+
+
+def grade_of(wildcards):
+    return digest(repr(GRADES[wildcards.submission].planned(wildcards.port).recipe))
+
+
 def needs_card(wildcards, input):
     """Not for a port that failed on the CPU, or that the store has measured. Snakemake asks again later."""
     with suppress(OSError, ValueError, KeyError, TabError):
-        if not json.loads(Path(input.verdict).read_bytes())["passed"]:
+        if not json.loads(Path(verdict_of(wildcards)).read_bytes())["passed"]:
             return False
         key = reuse.key_of(
             subject_of(wildcards), SETUP, load_json(Prefilter, Path(input.prefilter))
         )
         outputs = [
-            Path(input.verdict).with_name("profile.json"),
+            Path(verdict_of(wildcards)).with_name("profile.json"),
             record("profile_port", f"{wildcards.submission}/{wildcards.port}"),
         ]
         return runs.is_forced("profile_port", outputs) or not measurements.latest(key)
@@ -60,9 +68,10 @@ def with_card(wanted, otherwise=None):
 
 
 rule profile_port:
-    """Check and time a port on a card, with the node's own Python. No hash of our code is among its params."""
+    """Check and time a port on a card, with the node's own Python. After an edit to our code, the store gives its times back."""
     input:
-        verdict="results/submissions/{submission}/{port}/verdict.json",
+        # Another port's edit redoes the shard. The param `grade` says when this port's verdict may be new.
+        shard=lambda wildcards: ancient(f"results/shards/{shard_of(wildcards)}.json"),
         prefilter="results/submissions/{submission}/{port}/prefilter.json",
         solution=solution,
     output:
@@ -82,9 +91,10 @@ rule profile_port:
         tries_left=lambda wildcards, attempt: max(TRIES + 1 - attempt, 0),
     params:
         solution=solution_hash,
+        grade=grade_of,
         subject=subject_of,
         device=lambda wildcards: SETUP["device"],
         environment=SETUP["environment"],
-        job=port_job_of("profile_port"),
+        job=port_job_of("profile_port", verdict=verdict_of, shard=lambda wildcards: []),
     shell:
         "TRIES_LEFT={resources.tries_left} " + RUN_SCRIPT

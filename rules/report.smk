@@ -38,7 +38,7 @@ rule write_report:
     input:
         scores=[f"results/submissions/{name}/score.json" for name in SUBMISSIONS],
         submitted=[f"results/submissions/{name}/submitted.json" for name in SUBMISSIONS],
-        verdicts=lambda wildcards: of_every_port("verdict.json"),
+        shards=[path for name in SUBMISSIONS for path in shard_files(name)],
         shortlists=lambda wildcards: of_every_port("prefilter.json"),
         contracts=shown_contracts,
         survival=shown_survival,
@@ -57,6 +57,10 @@ rule write_report:
         measurements=lambda wildcards: [
             standing_measurements(name) for name in SUBMISSIONS
         ],
-        job=job_of("write_report", measurements=shown_measurements),
+        job=job_of(
+            "write_report",
+            measurements=shown_measurements,
+            verdicts=lambda wildcards: of_every_port("verdict.json"),
+        ),
     shell:
         RUN_SCRIPT

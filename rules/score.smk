@@ -51,13 +51,14 @@ def enclosures_of(wildcards):
 rule score_submission:
     """Score a submission over the whole catalogue."""
     input:
-        verdicts=lambda wildcards: port_files(wildcards.submission, "verdict.json"),
+        shards=lambda wildcards: shard_files(wildcards.submission),
         measurements=lambda wildcards: awaited_measurements(wildcards.submission),
         enclosures=enclosures_of,
         config=configs("chips.yaml", "obstacles.yaml"),
     output:
         score="results/submissions/{submission}/score.json",
         table="results/submissions/{submission}/scores.csv",
+        samples="results/submissions/{submission}/samples.jsonl",
         submitted="results/submissions/{submission}/submitted.json",
         record=record("score_submission", "{submission}"),
     log:
@@ -75,9 +76,7 @@ rule score_submission:
         measurements=lambda wildcards: standing_measurements(wildcards.submission),
         job=job_of(
             "score_submission",
-            submission=lambda wildcards: str(
-                SUBMISSIONS[wildcards.submission].origin.absolute()
-            ),
+            submission=origin_of,
             measurements=lambda wildcards: measurements_of(wildcards.submission),
         ),
     shell:

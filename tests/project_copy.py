@@ -64,6 +64,11 @@ class Project:
     def read(self, name):
         return json.loads((self.root / name).read_text())
 
+    def regraded(self, submission=PORTS):
+        """The ports that each shard graded, when it last ran."""
+        logs = (self.root / "results/logs/grade_shard" / submission).glob("*.log")
+        return {line.partition(": ")[0] for log in logs for line in log.read_text().splitlines()}
+
     def card_runs(self):
         return len((self.root / "node.log").read_text().split())
 

@@ -35,6 +35,8 @@ def build(job: Job) -> None:
     job.conclusive = measurement.status != "failed"
     if not job.conclusive and tries_left > 1:
         raise HarnessFault(measurement.failure)
+    # The next run grades it again, and may then have a port to time.
+    job.conclusive &= not verdict.inconclusive
     write_json(job.outputs["profile"], measurement.model_dump())
     print(*lines_of(measurement), sep="\n", file=sys.stderr)
 

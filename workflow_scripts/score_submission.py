@@ -3,9 +3,11 @@
 from ascendbench.common.files import write_atomic, write_json
 from ascendbench.common.models import load_json
 from ascendbench.provenance.job import Job, run
+from ascendbench.provenance.records import Shard
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.verdict import Verdict
-from ascendbench.scoring.samples import Sample
+from ascendbench.scoring.rows import write_rows
+from ascendbench.scoring.samples import Sample, for_scoring
 from ascendbench.scoring.spreadsheet import to_csv
 from ascendbench.scoring.submitted import submitted
 from ascendbench.scoring.totals import score
@@ -13,16 +15,19 @@ from ascendbench.submissions.configured import Submission
 
 
 def build(job: Job) -> None:
-    submission = Submission.open(job.inputs["submission"])
+    submission, measured = Submission.open(job.inputs["submission"]), set(job.input_lists["measurements"])
+    # A file that is still being written may have more lines by now.
+    graded = {port for path in job.input_lists["shards"] for port in load_json(Shard, path).verdicts}
     samples = {}
-    for path in job.input_lists["verdicts"]:
-        port, profile = path.parent.relative_to(job.outputs["score"].parent), path.with_name("profile.json")
-        measurement = load_json(Measurement, profile) if profile in job.input_lists["measurements"] else None
-        name = port.name if len(port.parts) > 1 else None
-        samples[port.as_posix()] = Sample(load_json(Verdict, path), measurement, name)
+    for port in filter(graded.__contains__, submission.ports):
+        folder = job.outputs["score"].parent / port
+        profile, verdict = folder / "profile.json", for_scoring(load_json(Verdict, folder / "verdict.json"))
+        measurement = load_json(Measurement, profile) if profile in measured else None
+        samples[port] = Sample(verdict, measurement, port.partition("/")[2] or None)
     result = score(submission.name, list(samples.values()), job.settings)
     write_json(job.outputs["score"], result.model_dump())
     write_atomic(job.outputs["table"], to_csv(result))
+    write_rows(job.outputs["samples"], submission, samples)
     write_json(job.outputs["submitted"], submitted(submission, samples, job.settings).model_dump())
 
 

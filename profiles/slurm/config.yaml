@@ -14,12 +14,10 @@ default-resources:
 # These take seconds, so four share a job.
 groups:
   check_oracle: oracles
-  grade_port: grades
   prefilter_port: shortlists
   try_upstream: upstream
   try_release: upstream
 group-components:
   oracles: 4
-  grades: 4
   shortlists: 4
   upstream: 4

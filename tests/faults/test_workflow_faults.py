@@ -64,7 +64,7 @@ def test_killing_tab_ends_its_snakemake(project):
     (project.root / PORTS / NORM / "solution.py").write_text(
         (project.root / "examples/solutions" / NORM / "solution.py").read_text() + "while True: pass\n"
     )
-    (log := project.root / f"results/logs/grade_port/{PORTS}/{NORM}.log").unlink()
+    (log := project.root / f"results/logs/grade_shard/{PORTS}/0.log").unlink()
     suite = ["run-suite", "--solutions-root", PORTS, "--config", "site.yaml"]
     with subprocess.Popen(
         [sys.executable, "-m", "ascendbench.cli", *suite], cwd=project.root, env=project.environment

@@ -1,6 +1,7 @@
 """Drives the real Snakefile. Each test has its own copy of a project that has been built."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -17,7 +18,7 @@ from ascendbench.provenance.job import RECALLED
 pytestmark = pytest.mark.slow
 
 SCORE = f"score_submission/{PORTS}"
-GRADES = {f"grade_port/{PORTS}/{task}" for task in (NORM, GATHER)}
+SHARD = f"grade_shard/{PORTS}/0"
 
 
 def planned(project, *options):
@@ -51,11 +52,11 @@ def test_a_crashing_port_is_a_verdict_and_the_rest_is_scored(built):
     assert {path.name for path in (built.root / "results/tasks").iterdir()} == {NORM, GATHER}
 
 
-def test_a_rule_shows_its_port_and_its_task(built):
+def test_a_rule_shows_its_submission_and_its_tasks(built):
     shown = next(
-        line for line in built.first_output.split("rule grade_port:")[1].splitlines() if "input:" in line
+        line for line in built.first_output.split("rule grade_shard:")[1].splitlines() if "input:" in line
     )
-    assert any(f"{PORTS}/{task}/solution.py, tasks/{task}/task.yaml" in shown for task in (NORM, GATHER))
+    assert all(name in shown for name in (PORTS, NORM, GATHER))
 
 
 def test_a_second_run_does_nothing_even_after_moving_and_touching_everything(project):
@@ -63,7 +64,7 @@ def test_a_second_run_does_nothing_even_after_moving_and_touching_everything(pro
     names += [
         f"results/tasks/{NORM}/kernel.py",
         f"{RESULTS}/{NORM}/verdict.json",
-        "workflow_scripts/grade_port.py",
+        "workflow_scripts/grade_shard.py",
     ]
     for name in names:
         (project.root / name).touch()
@@ -72,7 +73,7 @@ def test_a_second_run_does_nothing_even_after_moving_and_touching_everything(pro
 
 def test_editing_a_port_regrades_only_it_even_under_its_old_date(project):
     under_its_old_date(project.root / PORTS / NORM / "solution.py", "x = 1\n")
-    assert jobs(project.build()) == {f"grade_port/{PORTS}/{NORM}", SCORE}
+    assert (jobs(project.build()), project.regraded()) == ({SHARD, SCORE}, {NORM})
     assert project.read(f"{RESULTS}/{NORM}/verdict.json")["static_checks_passed"] is False
 
 
@@ -81,7 +82,7 @@ def test_editing_a_task_rebuilds_only_that_task(project):
     assert planned(project) == {
         f"check_oracle/{GATHER}",
         f"write_contract/{GATHER}",
-        f"grade_port/{PORTS}/{GATHER}",
+        SHARD,
         SCORE,
     }
 
@@ -89,15 +90,15 @@ def test_editing_a_task_rebuilds_only_that_task(project):
 def test_staleness_follows_imports_and_settings(project):
     project.append(project.library("spreadsheet.py"), "# an edit\n")
     assert planned(project) == {SCORE}
-    assert planned(project, "--config", "soc=910B4") == GRADES | {SCORE}
+    assert planned(project, "--config", "soc=910B4") == {SHARD, SCORE}
     project.append(project.library("memory.c"), "/* an edit */\n")
     rebuilt = planned(project)
-    assert {f"check_oracle/{NORM}", *GRADES} <= rebuilt and not any("vendor" in job for job in rebuilt)
+    assert {f"check_oracle/{NORM}", SHARD} <= rebuilt and not any("vendor" in job for job in rebuilt)
 
 
 def test_without_snakemakes_notes_no_result_is_trusted(project):
     shutil.rmtree(project.root / ".snakemake")
-    assert planned(project) >= GRADES | {SCORE}
+    assert planned(project) >= {SHARD, SCORE}
 
 
 def test_verify_names_each_fault_and_its_command_mends_them_without_redoing_the_work_below(project):
@@ -113,9 +114,7 @@ def test_verify_names_each_fault_and_its_command_mends_them_without_redoing_the_
     assert f"results/tasks/{NORM}/kernel.py" in command[command.index("--forcerun") :]
     project.python("-m", *command)
     assert project.hashes() == good
-    assert was_recalled(project, f"check_oracle/{NORM}") and was_recalled(
-        project, f"grade_port/{PORTS}/{NORM}"
-    )
+    assert was_recalled(project, f"check_oracle/{NORM}") and project.regraded() == set()
 
 
 def test_verify_says_what_has_changed(project):
@@ -130,7 +129,7 @@ def test_verify_says_what_has_changed(project):
 def test_a_changed_verdict_is_never_scored(project):
     path = project.root / RESULTS / NORM / "verdict.json"
     path.write_text(path.read_text().replace('"passed": false', '"passed": true'))
-    assert jobs(project.build()) == {f"grade_port/{PORTS}/{NORM}", SCORE}
+    assert (jobs(project.build()), project.regraded()) == ({SHARD, SCORE}, {NORM})
     assert project.read(f"{RESULTS}/score.json")["passed"] == 1
 
 
@@ -140,13 +139,13 @@ def test_an_inconclusive_verdict_is_scored_apart_and_graded_again(project):
     project.build()
     assert project.read(f"{RESULTS}/score.json")["inconclusive"] == 1
     del project.environment["CC"]
-    assert jobs(project.build()) == {f"grade_port/{PORTS}/{GATHER}", SCORE}
+    assert (jobs(project.build()), project.regraded()) == ({SHARD, SCORE}, {GATHER})
     assert project.read(f"{RESULTS}/score.json")["passed"] == 1
 
 
 def test_a_removed_ports_verdict_goes_and_its_measurement_stays(project):
     shutil.rmtree(project.root / PORTS / GATHER)
-    assert jobs(project.build()) == {SCORE}
+    assert (jobs(project.build()), project.regraded()) == ({SHARD, SCORE}, set())
     assert [path.name for path in (project.root / RESULTS / GATHER).iterdir()] == ["profile.json"]
 
 
@@ -178,7 +177,9 @@ def test_a_killed_run_is_finished_by_the_next_and_two_clean_builds_are_identical
     finished = other.tab(*suite, check=False)
     assert finished.returncode == 1 and "tasks passed" in finished.stdout
     # The first project's score has a measurement in it.
-    unmeasured = {name: hashed for name, hashed in other.hashes().items() if "score" not in name}
+    unmeasured = {
+        name: hashed for name, hashed in other.hashes().items() if not re.search("score|samples", name)
+    }
     assert f"submissions/{PORTS}/{GATHER}/verdict.json" in unmeasured
     assert unmeasured.items() <= built.hashes().items()
     assert "whole and up to date" in other.tab("verify").stdout

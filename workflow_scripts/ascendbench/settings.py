@@ -99,6 +99,11 @@ def _file_id(path: Path | None) -> str:
     return file_digest(path) if path and path.is_file() else str(path and path.name)
 
 
+class ShardSettings(Model):
+    ports: PositiveInt = 500
+    cores: PositiveInt = 4
+
+
 class ToolchainSettings(Model):
     path: UserPath | None = None
 
@@ -114,6 +119,7 @@ class Settings(Model):
     require_full_isolation: bool
     limits: GradeLimits
     cache_mib: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 2048
+    shards: ShardSettings = ShardSettings()
     local_files: dict[str, UserPath]
     audit: AuditSettings
     tuning: TuningSettings
@@ -196,7 +202,12 @@ class Settings(Model):
         return own
 
     def toolchain_in_use(self) -> Toolchain:
-        return replace(Toolchain.pinned(self.local_files), release=self.release, own=self.own_installation())
+        return replace(
+            Toolchain.pinned(self.local_files),
+            release=self.release,
+            own=self.own_installation(),
+            is_confined=self.require_full_isolation,
+        )
 
     def selected_tasks(self) -> list[str]:
         return self.tasks or catalogue.task_ids()

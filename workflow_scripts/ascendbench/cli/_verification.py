@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from ascendbench import paths
 from ascendbench.cli._workflow import places, planned
 from ascendbench.common.models import load_json
 from ascendbench.errors import TabError
+from ascendbench.provenance.grades import Grades
 from ascendbench.provenance.records import RESULTS, Problem, Record, damage_of, record_paths
 from ascendbench.provenance.runs import PastRun, past_runs
+from ascendbench.settings import load_settings
+from ascendbench.submissions.configured import open_all
 
 
 @dataclass
@@ -33,7 +37,7 @@ def verify(workdir: Path) -> Verification:
     for run in past_runs(workdir):
         if own := sorted(left.intersection(run.records)):
             try:
-                plan = planned(run, workdir)
+                plan = planned(run, workdir) | _stale_grades(run, workdir, own)
             except TabError as error:
                 result.notes.append(f"A past run cannot be repeated: {error}")
                 continue
@@ -47,6 +51,19 @@ def verify(workdir: Path) -> Verification:
     if left:
         result.notes.append(f"Of {len(left)} jobs, only the hashes were checked: no known run includes them.")
     return result
+
+
+def _stale_grades(run: PastRun, workdir: Path, names: list[str]) -> dict[str, str]:
+    """Snakemake knows only the shards. By record, what has changed for each port in them."""
+    settings, reasons = load_settings(run.config).anchored(workdir), {}
+    for submission in open_all(settings.solutions).values():
+        grades, wanted = Grades(submission, settings, workdir), set(names)
+        for port in submission.ports:
+            if (name := grades.record_path(port)) in wanted:
+                with suppress(TabError):
+                    if changes := grades.changes(port, load_json(Record, workdir / name)):
+                        reasons[name] = f"{', '.join(changes)} changed"
+    return reasons
 
 
 def _problems(workdir: Path, name: str, reason: str | None) -> list[Problem]:

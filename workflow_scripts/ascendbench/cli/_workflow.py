@@ -13,12 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import BarColumn, Progress, TaskProgressColumn
 
 from ascendbench import paths
 from ascendbench.common.files import write_json
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.processes.programs import Program, run_program
+from ascendbench.provenance.progress import LINE as GRADED
 from ascendbench.provenance.records import RECORDS, STATE
 from ascendbench.provenance.runs import PastRun
 from ascendbench.settings import Settings
@@ -30,6 +31,7 @@ _GRACE_SECONDS = 30
 # A run that was killed a moment ago holds the lock until its last job has gone.
 _LOCK_SECONDS = 3
 _DRY_RUN_SECONDS = 3600
+_COLUMNS = (BarColumn(), TaskProgressColumn(), "{task.description}")
 
 
 def places(workdir: Path) -> list[str]:
@@ -78,16 +80,19 @@ def follow(command: list[str], locks: Sequence[int] = ()) -> None:
     assert program.stdout
     with (
         program.stdout,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
+        Progress(*_COLUMNS, console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
-        bar = progress.add_task("Building and grading", total=None)
+        steps, grades = progress.add_task("Steps", total=None), progress.add_task("", visible=False)
         try:
             for line in program.stdout:
                 lines.append(line.rstrip())
                 if step := _PROGRESS.match(line):
-                    progress.update(bar, completed=int(step[1]), total=int(step[2]))
-                    if not console.is_terminal:
-                        print(line, end="", file=sys.stderr)
+                    progress.update(steps, completed=int(step[1]), total=int(step[2]))
+                elif step := GRADED.match(line):
+                    done, total = (int(count.replace(",", "")) for count in step.groups())
+                    progress.update(grades, completed=done, total=total, description=lines[-1], visible=True)
+                if step and not console.is_terminal:
+                    print(line, end="", file=sys.stderr)
         except KeyboardInterrupt:
             # Snakemake needs its pipe until it has stopped its jobs.
             program.ask_to_end()

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import json
+
 import click
 
 
 @click.command()
 @click.option("--level", type=click.IntRange(1, 3), help="Only this level.")
 @click.option("--category", help="Only this category.")
-def command(level: int | None, category: str | None) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+def command(level: int | None, category: str | None, as_json: bool) -> None:
     """List the tasks."""
     from ascendbench.corpus.listing import entries
     from ascendbench.errors import TabError
@@ -17,6 +20,8 @@ def command(level: int | None, category: str | None) -> None:
     categories = sorted({task.category for task in tasks})
     if category and category not in categories:
         raise TabError(f"There is no category {category!r}. The categories are {', '.join(categories)}.")
+    tasks = [task for task in tasks if level in (None, task.level) and category in (None, task.category)]
+    if as_json:
+        return click.echo(json.dumps([task._asdict() for task in tasks], indent=2))
     for task in tasks:
-        if level in (None, task.level) and category in (None, task.category):
-            click.echo(f"{task.task_id:<44}  {task.category:<13}  {task.package:<6}  {task.title}")
+        click.echo(f"{task.task_id:<44}  {task.category:<13}  {task.package:<6}  {task.title}")

@@ -16,13 +16,13 @@ import click
 @click.option("--cann-version", help="The release that the ports were written for.")
 @click.option("--mode", help="Who wrote the ports: human, assisted or model.")
 def command(folder: Path, out: Path, task: str | None, **fields: str | None) -> None:
-    """Pack one port or a suite into a reproducible archive.
+    """Pack one port, a suite or JSON Lines of completions into a reproducible archive.
 
     Options override each port's manifest.yaml, which may be absent.
     """
     from ascendbench.submissions.archive import package
 
     submission = package(folder, out, task, **{key: text for key, text in fields.items() if text is not None})
-    for finding in submission.static_findings():
-        click.echo(f"warning: {finding}", err=True)
+    for problem in (*submission.problems, *submission.static_findings()):
+        click.echo(f"warning: {problem}", err=True)
     click.echo(f"Wrote {click.format_filename(out)}: {submission}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -11,7 +12,11 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 
 
 @click.command()
-@click.option("--solutions-root", type=_options.PATH, required=True, help="A folder of ports, or an archive.")
+@click.option(
+    "--solutions-root",
+    type=_options.PATH,
+    help="A folder, an archive, or JSON Lines of completions.  [default: the config's, or the examples]",
+)
 @click.option(
     "--tasks", metavar="ID,ID", help="Grade only these. The score still counts the whole catalogue."
 )
@@ -23,7 +28,7 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 @_options.workdir
 @_options.config
 def command(
-    solutions_root: Path,
+    solutions_root: Path | None,
     tasks: str | None,
     backend: str,
     soc: str | None,
@@ -36,37 +41,55 @@ def command(
     """Grade and score a submission through the workflow, which redoes only what has changed."""
     from ascendbench.cli._workflow import run_workflow
     from ascendbench.common.files import write_atomic
-    from ascendbench.common.models import load_json
     from ascendbench.device.backends import on_backend, usable_backend
-    from ascendbench.display.score import show
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
-    from ascendbench.schemas.score import Score
-    from ascendbench.submissions.configured import Submission
+    from ascendbench.submissions.configured import open_all
 
     settings = _options.settings_of(
         config_file, solutions=solutions_root, tasks=tasks, soc=soc, release=release
     )
-    submission, workdir = Submission.open(solutions_root), workdir or default_workdir()
-    if not submission.selected(settings.tasks):
-        raise click.UsageError(f"{solutions_root} holds no port of {', '.join(settings.selected_tasks())}.")
-    if out and out.resolve() == solutions_root.resolve():
-        raise click.UsageError("--out names the submission itself, which would be lost.")
+    submissions, workdir = list(open_all(settings.solutions).values()), workdir or default_workdir()
+    for submission in submissions:
+        for problem in submission.problems:
+            click.echo(f"warning: {problem}", err=True)
+        if not submission.selected(settings.tasks):
+            raise click.UsageError(
+                f"{submission.origin} holds no port of {', '.join(settings.selected_tasks())}."
+            )
+        if out and out.resolve() == submission.origin.resolve():
+            raise click.UsageError("--out names the submission itself, which would be lost.")
+    if out and len(submissions) > 1:
+        raise click.UsageError("--out takes one score, but the config lists several submissions.")
     backend = usable_backend(backend, settings.device)
     if backend == "cpu":
         run_workflow("all", settings, workdir, cores)
     else:
         run_workflow("profile", on_backend(settings, backend), workdir, cores)
-    path = workdir / RESULTS / "submissions" / submission.name / "score.json"
-    score = load_json(Score, path)
+    codes = set()
+    for submission in submissions:
+        folder = workdir / RESULTS / "submissions" / submission.name
+        codes.add(_show(folder, submission.selected(settings.tasks) if backend != "cpu" else ()))
+        if submission.problems:
+            click.echo(f"Lines left out, as the warnings above say: {len(submission.problems):,}.")
+            codes.add(INCONCLUSIVE)
+        if out:
+            write_atomic(out, (folder / "score.json").read_bytes())
+    sys.exit(REJECTED if REJECTED in codes else max(codes))
+
+
+def _show(folder: Path, measured_ports: Iterable[str]) -> int:
+    """Returns the exit code that the score earns."""
+    from ascendbench.common.models import load_json
+    from ascendbench.display.score import show
+    from ascendbench.schemas.score import Score
+
+    score = load_json(Score, folder / "score.json")
     show(score)
-    click.echo(f"The verdicts and the score are in {path.parent}.")
-    if out:
-        write_atomic(out, path.read_bytes())
-    ports = submission.selected(settings.tasks) if backend != "cpu" else ()
-    outcomes = [_show_measured(path.parent / port) for port in ports]
+    click.echo(f"The verdicts, samples.jsonl and the score are in {folder}.")
+    outcomes = [_show_measured(folder / port) for port in measured_ports]
     inconclusive = score.inconclusive or "inconclusive" in outcomes
-    sys.exit(REJECTED if score.rejected else INCONCLUSIVE if inconclusive else PASSED)
+    return REJECTED if score.rejected else INCONCLUSIVE if inconclusive else PASSED
 
 
 def _show_measured(folder: Path) -> str:

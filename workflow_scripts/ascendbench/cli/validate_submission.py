@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("archive", metavar="FILE", type=click.Path(path_type=Path))
 def command(archive: Path) -> None:
-    """Check an archive's layout, manifests, hashes and static rules, without running it."""
+    """Check an archive's layout, manifests, hashes and static rules, without running it.
+
+    FILE may also be JSON Lines of completions.
+    """
     submission = validated(archive)
     for port in submission.ports:
         manifest = port.manifest
@@ -35,8 +38,8 @@ def validated(archive: Path) -> PackedSubmission:
         submission = read_submission(archive)
     except InvalidSubmission as error:
         reject(error)
-    if findings := submission.static_findings():
-        reject(*findings)
+    if problems := [*submission.problems, *submission.static_findings()]:
+        reject(*problems)
     return submission
 
 

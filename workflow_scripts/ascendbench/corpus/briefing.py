@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Literal
 
 from ascendbench import paths
+from ascendbench.chips import DEFAULT_CHIP
 from ascendbench.common.models import Model
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.corpus.contract import contract, starter
 from ascendbench.corpus.describe import shapes_of
-from ascendbench.corpus.obstacles import known_obstacles
+from ascendbench.corpus.obstacles import known_obstacles, were_tried_for
 from ascendbench.corpus.spec import Output, UpstreamPin
 from ascendbench.corpus.task import load_task
 from ascendbench.corpus.vendoring import vendor
 from ascendbench.corpus.vendoring.archives import cached_archive
+from ascendbench.releases import PINNED
 from ascendbench.schemas.shapes import Shapes
 
 
@@ -39,9 +41,12 @@ def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
     return vendor(pin, cached_archive(pin.package, local_files)).source
 
 
-def briefing(name: TaskName, obstacles: list[str] | None = None) -> Briefing:
+def briefing(
+    name: TaskName, obstacles: list[str] | None = None, *, soc: str = DEFAULT_CHIP, release: str = PINNED
+) -> Briefing:
+    """Its contract names the known obstacles only if they were found for this chip and release."""
     task = load_task(name)
-    if obstacles is None and task.folder.parent == paths.TASKS:
+    if obstacles is None and task.folder.parent == paths.TASKS and were_tried_for(soc, release):
         obstacles = known_obstacles(task.id)
     spec, shapes = task.spec, shapes_of(task)
     return Briefing(

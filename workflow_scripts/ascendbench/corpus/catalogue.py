@@ -35,7 +35,7 @@ def locate(task: TaskName) -> Path:
 
 def resolve(name: str) -> str:
     """The task that `name` is the id of, or a unique prefix of, in either letter case."""
-    if name.isidentifier() and (paths.TASKS / name / "task.yaml").is_file():
+    if name.isidentifier() and os.path.isfile(paths.TASKS / name / "task.yaml"):
         return name
     known = task_ids()
     if name in known:

@@ -21,6 +21,10 @@ def _known() -> KnownObstacles:
     return load_yaml(KnownObstacles, paths.CONFIG / "obstacles.yaml")
 
 
+def were_tried_for(soc: str, release: str) -> bool:
+    return (_known().soc, _known().release) == (soc, release)
+
+
 def known_obstacles(task_id: str) -> list[str] | None:
     """None where this version of the task has not been tried."""
     found = _known().tasks.get(task_id)
@@ -32,7 +36,7 @@ def predicted_efficiencies(soc: str, release: str = PINNED) -> dict[str, float]:
 
     Empty for another chip or release than the one that they were tried for.
     """
-    known = _known().tasks.items() if (_known().soc, _known().release) == (soc, release) else ()
+    known = _known().tasks.items() if were_tried_for(soc, release) else ()
     versions = {item.task_id: item.version for item in entries()}
     current = ((task, found) for task, found in known if versions.get(task) == found.task_version)
     return {task: found.predicted_efficiency for task, found in current if found.predicted_efficiency}

@@ -13,6 +13,7 @@ from ascendbench.scoring.comparison import Kind, ScoreComparison
 
 _CHANGE_STYLES: dict[Kind, str] = {"regression": "red", "unknown": "yellow", "improvement": "green"}
 _REASON_CHARACTERS = 240
+_SHOWN_KS = ("1", "2", "5", "10", "100")
 
 
 def show(score: Score, console: Console | None = None) -> None:
@@ -44,13 +45,31 @@ def show(score: Score, console: Console | None = None) -> None:
     lines = [
         f"{score.passed} of {score.total_tasks} tasks passed ({score.correctness_coverage:.1%}); {others}."
     ]
-    if len(score.pass_at_k) > 1:
-        lines.append(", ".join(f"pass@{k} {share:.1%}" for k, share in score.pass_at_k.items()))
+    if any(task.samples > 1 for task in score.tasks):
+        lines += _sample_lines(score)
     if score.capped_geomean_native is not None:
         shares = ", ".join(f"fast@{threshold} {share:.1%}" for threshold, share in score.fastp().items())
         lines.append(f"Capped geomean {score.capped_geomean_native:.4f}; {shares}.")
     for line in filter(None, [*lines, score.performance_note]):
         console.print(Text(printable(line)))
+
+
+def _sample_lines(score: Score) -> list[str]:
+    total, passed, inconclusive = (
+        sum(getattr(task, name) for task in score.tasks)
+        for name in ("samples", "samples_passed", "samples_inconclusive")
+    )
+    rejected = total - passed - inconclusive
+    lines = [f"{passed:,} of {total:,} samples passed; {rejected:,} rejected, {inconclusive:,} inconclusive."]
+    for stage, kinds in score.failures.items():
+        lines.append(f"Stopped at {stage}: {', '.join(f'{kind} {n:,}' for kind, n in kinds.items())}.")
+    for over, shares in (
+        (f"submitted tasks ({score.submitted_tasks})", score.pass_at_k_submitted),
+        (f"catalogue ({score.total_tasks})", score.pass_at_k),
+    ):
+        shown = (k for k in shares if k in _SHOWN_KS or k == str(max(map(int, shares))))
+        lines += [f"Over the {over}: {', '.join(f'pass@{k} {shares[k]:.1%}' for k in shown)}."] * bool(shares)
+    return lines
 
 
 def show_comparison(comparison: ScoreComparison, before: Score, after: Score) -> None:

@@ -3,54 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 
 from ascendbench.analysis.traces import TraceAnalysis
 from ascendbench.chips import Chip, chip
-from ascendbench.common.files import digest, finite
+from ascendbench.common.files import finite
 from ascendbench.common.messages import printable
 from ascendbench.corpus.spec import Case
-from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault, Unemulable
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.grading.scales import CaseOutcome
 from ascendbench.releases import PINNED
-from ascendbench.schemas.findings import Finding, FindingError, unique
+from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.verdict import ShapeResult, Verdict
-from ascendbench.settings import Settings
-from ascendbench.store import digests
-from ascendbench.toolchain.installation import Toolchain
 from ascendbench.trace.model import Trace
 
-_FALLBACKS = {"no_kernel", "host_compute", "host_read", "not_from_kernel"}
 _COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
-# What a device would stop at, whether the analysis, the front end or a replay finds it.
-_DEVICE_ERRORS = {
-    *("buffer_overflow", "compile_error", "grid_limit", "out_of_bounds", "index_overflow"),
-    *("dropped_mask", "unaligned_buffer", "scalar_type", "barrier"),
-}
 _MAX_MESSAGE = 1500
-
-
-def blank_verdict(task: Task, source: str, settings: Settings, toolchain: Toolchain, grader: str) -> Verdict:
-    """`grader` is the file whose code, with all that it imports, decides the verdict."""
-    return Verdict(
-        task_id=task.id,
-        soc=settings.soc,
-        release=toolchain.release,
-        emulated=toolchain.is_emulated,
-        secret=settings.secret_id(),
-        not_checked=["races among the lanes of one program"],
-        tools={**digests.library_versions(), **toolchain.versions},
-        hashes={
-            "solution": digest(source),
-            "task": task.digest,
-            "tolerances": digests.config_digest("tolerances.yaml"),
-            "toolchain": digests.config_digest("toolchain.yaml", "releases.yaml", "chips.yaml"),
-            "code": digests.code_digest(Path(grader).resolve()),
-        },
-    )
 
 
 def check_on_device(
@@ -151,26 +120,6 @@ def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
     verdict.inconclusive, verdict.correctness_status = True, "error"
     kind = "unsupported" if isinstance(fault, UnsupportedOp | Unemulable) else "harness_fault"
     verdict.findings.append(Finding(kind=kind, severity="warning", message=abridged(str(fault))))
-
-
-def concluded(verdict: Verdict) -> Verdict:
-    verdict.findings = sorted(unique(verdict.findings), key=lambda finding: finding.severity != "error")
-    # An error found before the harness gave up rejects the port, whatever the rest would have shown.
-    verdict.inconclusive &= not verdict.errors
-    if any(finding.kind in _DEVICE_ERRORS for finding in verdict.errors):
-        verdict.ascend_status = "fail"
-    if verdict.only_case:
-        verdict.not_checked.insert(0, f"every case but {verdict.only_case}")
-    elif verdict.quick or (verdict.shape_results and not verdict.performance_results and verdict.errors):
-        verdict.not_checked.insert(0, "the values and memory accesses of the performance cases")
-    verdict.not_checked += [
-        f"all of case {result.shape_id}: only {result.sampled}"
-        for result in verdict.performance_results
-        if result.sampled
-    ]
-    verdict.fallback_detected = any(finding.kind in _FALLBACKS for finding in verdict.errors)
-    verdict.passed = verdict.correctness_status == "ok" and not verdict.errors
-    return verdict
 
 
 def in_case(finding: Finding, case: Case) -> Finding:

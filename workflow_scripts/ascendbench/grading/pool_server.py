@@ -24,6 +24,8 @@ def main() -> None:
         prepare(grader, request)
         if "path" in request:
             return grader.grade_file(request["task"], Path(request["path"])).model_dump()
+        if "completion" in request:
+            return grader.grade_completion(request["task"], request["completion"]).model_dump()
         return grader.grade_source(request["task"], request["source"]).model_dump()
 
     serve(answer)

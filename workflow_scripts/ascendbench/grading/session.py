@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ascendbench.common.files import digest
 from ascendbench.common.textfiles import read_text
+from ascendbench.completions.extraction import port_in
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import HarnessFault, TabError
+from ascendbench.grading.verdicts import blank_verdict, concluded
+from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.verdict import Verdict
 from ascendbench.settings import GRADING_CONFIGS, GRADING_SETTINGS, Settings
@@ -133,6 +136,8 @@ class Grader:
         if focus:
             return self._graded(catalogue.locate(task), source, focus)
         folder, shelf = catalogue.locate(task), Shelf("verdicts", self.fresh)
+        if verdict := self._refused(folder, source):
+            return verdict
         key = self.key_of(folder, source)
         with shelf.claimed(key):
             if verdict := shelf.recall(Verdict, key):
@@ -144,6 +149,23 @@ class Grader:
                     shelf.remember(key, verdict)
         eviction.trim(self.settings.cache_mib)
         return verdict
+
+    def grade_completion(self, task: TaskName, completion: str) -> Verdict:
+        """Grade the port in a model's reply. A reply that holds none is rejected."""
+        try:
+            source = port_in(completion)
+        except FindingError as error:
+            return ungraded(catalogue.locate(task), self.settings, error.finding)
+        return self.grade_source(task, source)
+
+    def _refused(self, folder: Path, source: str) -> Verdict | None:
+        """The static check costs less than the cache does, and needs neither torch nor the toolchain."""
+        findings = check_source(source)
+        if not any(finding.severity == "error" for finding in findings):
+            return None
+        verdict = blank_verdict(folder, source, self.settings, self.toolchain, _STAGES)
+        verdict.quick, verdict.findings = self.quick, findings
+        return concluded(verdict)
 
     def _graded(self, folder: Path, source: str, focus: Focus | None = None) -> Verdict:
         def grade() -> Verdict:

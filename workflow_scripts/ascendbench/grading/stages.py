@@ -21,9 +21,7 @@ from ascendbench.corpus.task import Task
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.assembly import (
     abridged,
-    blank_verdict,
     check_on_device,
-    concluded,
     in_case,
     note_case,
     note_fault,
@@ -34,6 +32,7 @@ from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.debugging import Focus
 from ascendbench.grading.recording import Respecialiser, record
 from ascendbench.grading.scales import CaseOutcome, Scale
+from ascendbench.grading.verdicts import blank_verdict, concluded
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.prediction import CasePrediction
@@ -57,7 +56,7 @@ def grade_source(
 ) -> Verdict:
     """Whatever the port does, the result is a verdict. It forks, so call it from a process's only thread."""
     torch.set_num_threads(1)
-    verdict = blank_verdict(task, source, settings, toolchain, __file__)
+    verdict = blank_verdict(task.folder, source, settings, toolchain, __file__)
     verdict.quick, verdict.findings = quick, check_source(source)
     verdict.static_checks_passed = not verdict.errors
     focus, secret = focus or Focus(), settings.secret()

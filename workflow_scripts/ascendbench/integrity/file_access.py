@@ -23,7 +23,7 @@ _NULL = Path(os.devnull)
 
 # These system calls have the same numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(1, 6))
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(6))
 _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
 _CHANGE_FOLDER = _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
 
@@ -38,6 +38,8 @@ class Grants:
     readable: list[Path] = field(default_factory=list)
     # Folders that hold something hidden. Python lists a folder to import from it.
     listable: list[Path] = field(default_factory=list)
+    # What is readable.
+    may_execute: bool = False
 
 
 def plan_grants(scratch: Path, readable: Sequence[Path], hidden: Sequence[Path]) -> Grants:
@@ -81,7 +83,7 @@ def restrict_with_landlock(grants: Grants) -> None:
         os.close(handle)
 
     for path in grants.readable:
-        allow(path, _READ_FILE | _READ_DIR if path.is_dir() else _READ_FILE)
+        allow(path, _READ_FILE | _READ_DIR * path.is_dir() | _EXECUTE * grants.may_execute)
     for path in grants.listable:
         allow(path, _READ_DIR)
     allow(_NULL, _READ_FILE | _WRITE_FILE | _TRUNCATE)

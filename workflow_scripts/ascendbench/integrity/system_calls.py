@@ -11,6 +11,7 @@ import os
 import platform
 import struct
 import sys
+from collections.abc import Mapping
 
 from ascendbench.processes import linux
 
@@ -47,6 +48,15 @@ _ALLOWED = dict(
 _IGNORED = dict(
     chmod=(90, None), fchmod=(91, 52), fchmodat=(268, 53),
 )
+# For a tool, which starts as Python and becomes another program.
+_EXECUTING = dict(
+    execve=(59, 221), arch_prctl=(158, None),
+)
+# For one that starts helpers. They inherit the filter, and cannot leave its process group.
+_FORKING = dict(
+    clone=(56, 220), fork=(57, None), vfork=(58, None), wait4=(61, 260), waitid=(247, 95),
+    getpgrp=(111, None), getpgid=(121, 155),
+)
 _CHECKED = dict(
     open=(2, None), openat=(257, 56), clone=(56, 220), kill=(62, 129), tgkill=(234, 131),
     prlimit64=(302, 261), prctl=(157, 167), fcntl=(72, 25), ioctl=(16, 29),
@@ -80,11 +90,12 @@ def _argument_rules() -> dict[str, tuple[int, int, list[int]]]:
     }
 
 
-def restrict_system_calls() -> None:
+def restrict_system_calls(*, may_execute: bool = False, may_fork: bool = False) -> None:
     """Needs `linux.drop_privileges` first, and a process with one thread."""
     if platform.machine() not in _MACHINES or sys.maxsize < 1 << 32:
         raise OSError(errno.ENOSYS, f"no table of system calls for {platform.machine()}")
-    program = _program(*_MACHINES[platform.machine()])
+    allowed = _ALLOWED | (_EXECUTING if may_execute else {}) | (_FORKING if may_fork else {})
+    program = _program(allowed, *_MACHINES[platform.machine()])
     code = ctypes.create_string_buffer(b"".join(program))
     header = struct.pack("HP", len(program), ctypes.addressof(code))
     linux.call("prctl", _PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)
@@ -98,13 +109,13 @@ def _when(value: int, steps: list[bytes]) -> list[bytes]:
     return [_step(_JUMP_IF_EQUAL, value, skip_if_false=len(steps)), *steps]
 
 
-def _program(column: int, machine: int) -> list[bytes]:
+def _program(allowed: Mapping[str, tuple[int | None, ...]], column: int, machine: int) -> list[bytes]:
     allow, ignore = _step(_RETURN, _ALLOW), _step(_RETURN, _FAIL_WITH)
     refuse = _step(_RETURN, _FAIL_WITH | errno.EPERM)
     # The C library then falls back from newer calls: from clone3, whose flags no filter can read, to clone.
     absent = _step(_RETURN, _FAIL_WITH | errno.ENOSYS)
 
-    actions = [(numbers[column], [allow]) for numbers in _ALLOWED.values()]
+    actions = [(numbers[column], [allow]) for numbers in allowed.values()]
     actions += [(numbers[column], [ignore]) for numbers in _IGNORED.values()]
     for name, (position, mask, values) in _argument_rules().items():
         load = [_step(_LOAD, _ARGUMENTS_OFFSET + 8 * position), _step(_AND, mask)]

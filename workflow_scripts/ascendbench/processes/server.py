@@ -18,6 +18,10 @@ from ascendbench.processes.programs import Command, Program
 Message = dict[str, Any]
 
 
+class ServerStopped(HarnessFault):
+    """It ended before it answered."""
+
+
 class Server:
     """It starts when first needed, and again after it has stopped. One caller may use it at a time."""
 
@@ -57,7 +61,7 @@ class Server:
             self._log.seek(0)
             last_words = "".join(self._log.read().decode(errors="replace").strip().splitlines()[-1:])
             self.close()
-            raise HarnessFault(f"The {self._name} stopped: {last_words or 'it gave no reason'}") from None
+            raise ServerStopped(f"The {self._name} stopped: {last_words or 'it gave no reason'}") from None
         except BaseException:
             # It may be half-way through, and its answer must not reach the next caller.
             self.close()

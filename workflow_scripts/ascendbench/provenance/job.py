@@ -22,7 +22,8 @@ from ascendbench.provenance.runs import is_forced
 from ascendbench.settings import Settings
 from ascendbench.store import eviction
 from ascendbench.store.entries import Shelf
-from ascendbench.submissions import containers
+from ascendbench.submissions.configured import Submission
+from ascendbench.submissions.json_lines import ChangedSubmission
 from ascendbench.submissions.layout import SOLUTION
 
 RECALLED = "Nothing that this job depends on has changed, so its last result stands."
@@ -49,17 +50,19 @@ class Job:
 
     @contextmanager
     def solution(self) -> Iterator[Path]:
-        """The port as a file, whether the rule's input is that or an archive."""
+        """The port as a file, whether the rule's input is that, an archive or JSON Lines."""
         if (path := self.inputs["solution"]).name == SOLUTION:
             yield path
             return
-        files = containers.read_files(path.read_bytes()).values()
-        if (
-            source := next((item for item in files if digest(item) == self.params["solution"]), None)
-        ) is None:
-            raise TabError(f"{path} has changed since this run started. Run again.")
+        submission = Submission.open(path)
+        port = submission.ports.get(self.wildcards["port"])
+        if port is None or submission.digest(port.path) != self.params["solution"]:
+            raise ChangedSubmission(path)
         with temporary_folder() as folder:
-            (folder / SOLUTION).write_bytes(source)
+            content = (
+                submission.packed[port.path] if submission.packed else submission.text(port.path).encode()
+            )
+            (folder / SOLUTION).write_bytes(content)
             yield folder / SOLUTION
 
 

@@ -30,6 +30,14 @@ class Record(Model):
     conclusive: bool = True
 
 
+class Shard(Model):
+    """The output of a job that grades many ports."""
+
+    schema_version: Literal[1] = 1
+    # The hash of each, by port.
+    verdicts: dict[str, str]
+
+
 @dataclass(frozen=True)
 class Problem:
     state: Literal["tampered", "missing", "stale"]

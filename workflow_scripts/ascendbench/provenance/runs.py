@@ -19,8 +19,12 @@ _FORCED = "TAB_FORCED"
 _RUNS = STATE / "runs"
 
 
+def relative(rules_and_files: Iterable[object]) -> list[str]:
+    return [os.path.relpath(str(item)) for item in rules_and_files]
+
+
 def force(rules_and_files: Iterable[object]) -> None:
-    os.environ[_FORCED] = json.dumps([os.path.relpath(str(item)) for item in rules_and_files])
+    os.environ[_FORCED] = json.dumps(relative(rules_and_files))
 
 
 def is_forced(rule: str, outputs: Iterable[Path | str]) -> bool:

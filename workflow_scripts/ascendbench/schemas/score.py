@@ -134,6 +134,11 @@ class Score(Model):
     coverage_by_category: dict[str, Share]
     # The chance that one of k samples passes, by k, up to the fewest conclusive samples that a task has.
     pass_at_k: dict[str, Share]
+    # The same over only the tasks that have a conclusive sample, and how many those are.
+    pass_at_k_submitted: dict[str, Share] = {}
+    submitted_tasks: NonNegativeInt = 0
+    # How many samples stopped, by stage and then by kind.
+    failures: dict[str, dict[str, NonNegativeInt]] = {}
     # The tasks that were timed on a card.
     measured: NonNegativeInt = 0
     # A port that may be correct has no efficiency and counts 0, so the figures below are lower bounds.

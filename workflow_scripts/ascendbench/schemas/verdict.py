@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from ascendbench.common.models import Model
+from ascendbench.schemas.feedback import feedback_of
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Setting
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.prediction import CasePrediction, mean_efficiency
 from ascendbench.schemas.printed import Printed
+from ascendbench.schemas.stages import Stage, first_failure, reward_of, stage_reached
 
 Backend = Literal["cpu", "gpu", "npu"]
 Outcome = Literal["passed", "rejected", "inconclusive"]
@@ -127,3 +129,24 @@ class Verdict(Model):
     @property
     def outcome(self) -> Outcome:
         return "inconclusive" if self.inconclusive else "passed" if self.passed else "rejected"
+
+    @property
+    def stage(self) -> Stage | None:
+        """Where it stopped, or `passed`. None when inconclusive."""
+        return stage_reached(self)
+
+    @property
+    def failure(self) -> Finding | None:
+        """The error that stopped it there."""
+        return first_failure(self)
+
+    def reward(self) -> float | None:
+        """From 0 to 1, by the stage reached and then by predicted efficiency. None when inconclusive.
+
+        A rejected port earns under 0.5, and one that does its work on the host earns 0.
+        """
+        return reward_of(self)
+
+    def feedback(self) -> str:
+        """A short text for a repair turn. It holds no size or value of a hidden case."""
+        return feedback_of(self)

@@ -11,14 +11,25 @@ from ascendbench import chips
 from ascendbench.cost.roofline import NoRoofline, roofline
 from ascendbench.errors import TabError
 from ascendbench.schemas.measurement import CaseMeasurement, Measurement
-from ascendbench.schemas.outcome import counts, outcome_of
+from ascendbench.schemas.outcome import counts, outcome_of, with_measurement
 from ascendbench.schemas.score import CaseScore, Outcome, Roofline
 from ascendbench.schemas.verdict import Verdict
+
+_DETAILS = ("performance_results", "kernels", "dropped_configurations", "printed", "not_checked")
 
 
 def geometric_mean(values: Sequence[float]) -> float:
     # Rounded, or the way through logarithms could take an exact 1.5 below that threshold.
     return round(statistics.geometric_mean(values), 12) if all(values) else 0.0
+
+
+def for_scoring(verdict: Verdict) -> Verdict:
+    """Without the details that no score reads, since ten thousand verdicts are held at once."""
+    predictions = [item.model_copy(update={"lines": []}) for item in verdict.predictions]
+    details: dict[str, object] = {name: [] for name in _DETAILS}
+    # Its stage depends on whether any case was run.
+    kept = {"findings": verdict.errors or verdict.findings, "shape_results": verdict.shape_results[:1]}
+    return verdict.model_copy(update=details | kept | {"predictions": predictions, "output": "", "tools": {}})
 
 
 @dataclass
@@ -41,6 +52,13 @@ class Sample:
     @property
     def outcome(self) -> Outcome:
         return outcome_of(self.verdict, self.measurement)
+
+    @property
+    def final_verdict(self) -> Verdict:
+        """With a card's rejection in it."""
+        if self.on_card and self.outcome != self.verdict.outcome:
+            return with_measurement(self.verdict, self.on_card)
+        return self.verdict
 
     @cached_property
     def cases(self) -> list[CaseScore]:

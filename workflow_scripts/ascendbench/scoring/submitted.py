@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,8 @@ from ascendbench.submissions.claims import PROFILE, claimed_score
 from ascendbench.submissions.configured import Submission
 from ascendbench.submissions.layout import SOLUTION
 
+_MOST_SHOWN = 20
+
 
 class Submitted(Model):
     schema_version: Literal[1] = 1
@@ -36,13 +39,13 @@ class Submitted(Model):
 
 
 def submitted(submission: Submission, samples: Mapping[str, Sample], settings: Settings) -> Submitted:
-    result, claims = Submitted(), {}
+    result, claims = Submitted(problems=submission.problems[:_MOST_SHOWN]), {}
 
     def note(error: TabError, path: Path, shown: str) -> None:
         # A report is published, and the grader's folders are nobody's business.
         result.problems.append(str(error).replace(str(path), shown))
 
-    for port, sample in samples.items():
+    for port, sample in _shown(submission, samples):
         solution = submission.ports[port].path
         for path in filter(submission.holds, map(solution.with_name, (solution.name, MANIFEST, PROFILE))):
             try:
@@ -69,6 +72,15 @@ def submitted(submission: Submission, samples: Mapping[str, Sample], settings: S
     except (ValueError, ArithmeticError):
         result.problems.append("The self-reported figures hold a number or a text that cannot be.")
     return result
+
+
+def _shown(submission: Submission, samples: Mapping[str, Sample]) -> Iterator[tuple[str, Sample]]:
+    """Of completions, which come in thousands: those that were timed, and a task's first of each outcome."""
+    seen = Counter[tuple[str, str]]()
+    for port, sample in samples.items():
+        seen[group := (sample.verdict.task_id, sample.outcome)] += 1
+        if not submission.completions or sample.measurement or seen[group] <= _MOST_SHOWN:
+            yield port, sample
 
 
 def _claimed_measurement(path: Path, solution: Path, sample: Sample) -> Measurement:

@@ -11,6 +11,7 @@ from ascendbench import versions
 from ascendbench.corpus.listing import TaskEntry, entries
 from ascendbench.corpus.obstacles import predicted_efficiencies
 from ascendbench.schemas.score import FASTP, Basis, Score, TaskScore
+from ascendbench.schemas.stages import STAGES
 from ascendbench.scoring.samples import Sample, geometric_mean
 from ascendbench.settings import Settings
 from ascendbench.submissions.configured import UPSTREAM
@@ -38,6 +39,8 @@ def total(
     predicted = [task.predicted_efficiency for task in tasks if task.predicted_efficiency]
     outcomes = Counter(task.outcome for task in tasks)
     fewest = min(filter(None, map(_conclusive, tasks)), default=1)
+    solved_at = {str(k): sum(_pass_at(k, task) for task in tasks) for k in _ks(fewest)}
+    submitted = sum(_conclusive(task) > 0 for task in tasks)
     result = Score(
         submission=submission,
         basis=basis.model_copy(update={"timed_on": sorted({s.timed_on for s in samples if s.timed_on})}),
@@ -49,9 +52,10 @@ def total(
         correctness_coverage=outcomes["passed"] / len(tasks),
         coverage_by_level=_coverage_by("level", tasks),
         coverage_by_category=_coverage_by("category", tasks),
-        pass_at_k={
-            str(k): sum(_pass_at(k, task) for task in tasks) / len(tasks) for k in range(1, fewest + 1)
-        },
+        pass_at_k={k: solved / len(tasks) for k, solved in solved_at.items()},
+        pass_at_k_submitted={k: solved / submitted for k, solved in solved_at.items() if submitted},
+        submitted_tasks=submitted,
+        failures=_failures(samples),
         measured=sum(bool(task.cases) for task in tasks),
         median_predicted_efficiency=statistics.median(predicted) if predicted else None,
         tasks=tasks,
@@ -72,6 +76,13 @@ def _task(entry: TaskEntry, samples: list[Sample]) -> TaskScore:
         task.s_t, task.flags, task.cases = best.s_t, best.flags, best.cases
         task.predicted_efficiency = max(filter(None, (s.predicted_efficiency for s in samples)), default=None)
     return task
+
+
+def _failures(samples: Sequence[Sample]) -> dict[str, dict[str, int]]:
+    verdicts = (sample.final_verdict for sample in samples if sample.outcome == "rejected")
+    counts = Counter((verdict.stage, verdict.failure.kind) for verdict in verdicts if verdict.failure)
+    by_stage = {stage: {kind: n for (at, kind), n in counts.most_common() if at == stage} for stage in STAGES}
+    return {stage: kinds for stage, kinds in by_stage.items() if kinds}
 
 
 def _merit(sample: Sample) -> tuple[int, float, float]:
@@ -105,6 +116,11 @@ def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
     totals = Counter(str(getattr(task, field)) for task in tasks)
     passed = Counter(str(getattr(task, field)) for task in tasks if task.outcome == "passed")
     return {group: passed[group] / count for group, count in sorted(totals.items())}
+
+
+def _ks(most: int) -> list[int]:
+    """Past a thousand, the round ones."""
+    return [k for k in range(1, most + 1) if k <= 1024 or k % 1000 == 0 or k == most]
 
 
 def _pass_at(k: int, task: TaskScore) -> float:

@@ -23,6 +23,7 @@ COMPANIONS = {
     "corpus/vendoring/slicer.py": "corpus/vendoring/*.py",
     "reporting/site.py": "reporting/templates/*",
     "ascend/compiler.py": "frontend/adapting.py",
+    "grading/pool.py": "grading/pool_server.py",
     "trace/client.py": "trace/server.py",
 }
 # A process keeps the library that it has imported, so it keeps these hashes too.

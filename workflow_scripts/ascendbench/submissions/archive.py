@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import os
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascendbench.common.files import digest, write_atomic
 from ascendbench.common.messages import printable
 from ascendbench.common.models import validate
 from ascendbench.common.textfiles import decode_text, read_text
+from ascendbench.completions.extraction import port_or_nothing
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.integrity.static_check import check_source
 from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
 from ascendbench.schemas.findings import Finding
 from ascendbench.submissions import containers
+from ascendbench.submissions.json_lines import CompletionFile, is_json_lines
 from ascendbench.submissions.layout import (
     SOLUTION,
     SolutionFile,
     check_sample_name,
     find_solutions,
+    folder_name,
     resolve_task,
 )
 
@@ -61,6 +65,8 @@ class PackedSubmission:
 
     raw: bytes
     ports: list[PackedPort]
+    # Where it was made from JSON Lines, those that were left out.
+    problems: Sequence[str] = ()
 
     def static_findings(self) -> list[Finding]:
         return [finding for port in self.ports for finding in port.static_findings()]
@@ -71,19 +77,41 @@ class PackedSubmission:
 
 
 def package(root: Path, out: Path, task: str | None = None, **fields: str) -> PackedSubmission:
-    """Pack a port or a suite. `fields` override the manifests'. Nothing in `root` is changed."""
+    """Pack a port, a suite or JSON Lines. `fields` override the manifests'. Nothing in `root` is changed."""
     if not out.name.lower().endswith((".tar.gz", ".tgz", ".zip")) and out.suffix:
         raise TabError(f"{out} should end in .tar.gz or .zip.")
     if out.is_dir():
         raise TabError(f"{out} is a folder, but the name of a file to write is needed.")
-    files = _files_of([_load_port(solution, fields) for solution in find_solutions(root, task)])
+    if out.resolve() == root.resolve():
+        raise TabError(f"{out} is the submission itself, which would be lost.")
+    if task and is_json_lines(root):
+        raise TabError(f"A task was given, as for one port, but each line of {root} names its own.")
     write = containers.write_zip if out.suffix.lower() == ".zip" else containers.write_tar_gz
-    submission = parse_submission(write(files), str(root))
+    if is_json_lines(root):
+        submission = _from_completions(root, write, fields)
+    else:
+        ports = [_load_port(solution, fields) for solution in find_solutions(root, task)]
+        submission = parse_submission(write(_files_of(ports)), str(root))
     write_atomic(out, submission.raw)
     return submission
 
 
+def _from_completions(
+    path: Path, write: Callable[[dict[str, bytes]], bytes], fields: dict[str, str]
+) -> PackedSubmission:
+    file, ports = CompletionFile.read(path), []
+    for line in file.lines:
+        source = port_or_nothing(file.completion(line)).encode()
+        stated = {"mode": "model", **fields, "task_id": line.task_id, "files": {SOLUTION: digest(source)}}
+        manifest = validate(SolutionManifest, stated, "The options")
+        ports.append(PackedPort(manifest, folder_name(str(line.sample)), source))
+    return replace(parse_submission(write(_files_of(ports)), str(path)), problems=file.problems)
+
+
 def read_submission(archive: Path) -> PackedSubmission:
+    """JSON Lines are read as the archive that `package` would make of them."""
+    if is_json_lines(archive):
+        return _from_completions(archive, containers.write_tar_gz, {})
     try:
         with archive.open("rb") as stream:
             raw = stream.read(containers.MAX_ARCHIVE_BYTES + 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ascendbench.common.files import digest
+from ascendbench.common.files import digest, file_digest
 from ascendbench.submissions.configured import Submission
 
 PROFILE = "profile.json"
@@ -21,10 +21,13 @@ def enclosures(submission: Submission) -> dict[str, Path]:
     files = {"score": claimed_score(submission)} | {
         f"{port}/{name}": solution.path.with_name(name)
         for port, solution in submission.ports.items()
+        if not submission.completions
         for name in (solution.path.name, "manifest.yaml", PROFILE)
     }
     return {name: path for name, path in files.items() if submission.holds(path)}
 
 
 def enclosures_digest(submission: Submission) -> str:
-    return digest(*(name + submission.digest(path) for name, path in enclosures(submission).items()))
+    # The other keys of JSON Lines reach the results too.
+    whole = [file_digest(submission.origin)] if submission.completions else []
+    return digest(*whole, *(name + submission.digest(path) for name, path in enclosures(submission).items()))

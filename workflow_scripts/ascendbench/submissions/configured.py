@@ -10,12 +10,15 @@ from pathlib import Path
 from ascendbench import paths
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text, read_text
+from ascendbench.completions.extraction import port_or_nothing
 from ascendbench.errors import TabError
-from ascendbench.submissions.layout import SOLUTION, SolutionFile, find_solutions
+from ascendbench.submissions.json_lines import CompletionFile, Line, is_json_lines
+from ascendbench.submissions.layout import SOLUTION, SolutionFile, find_solutions, folder_name, plain_name
 
 EXAMPLES = paths.ROOT / "examples" / "solutions"
 # The name under which `snakemake survival` files the unmodified kernels.
 UPSTREAM = "upstream"
+_SUFFIX = re.compile(r"\.(tar\.gz|tgz|zip|(?i:jsonl|ndjson|json))$")
 
 
 @dataclass(frozen=True)
@@ -26,34 +29,55 @@ class Submission:
     ports: dict[str, SolutionFile]
     # An archive is never unpacked. These are its files, by their paths as if it were a folder.
     packed: dict[Path, bytes] = field(default_factory=dict)
+    # For JSON Lines: the file, and each port's line, by the same kind of path.
+    completions: CompletionFile | None = None
+    lines: dict[Path, Line] = field(default_factory=dict)
 
     @staticmethod
     def open(origin: Path) -> Submission:
-        """A folder of ports, one port's folder, or an archive made by `tab package`."""
+        """A folder of ports, one port's folder, an archive made by `tab package`, or JSON Lines."""
         origin = Path(os.path.expanduser(origin))
         if origin.suffix == ".py" and origin.is_file():
             raise TabError(
-                f"{origin} is one file, but a folder of ports or an archive is needed. "
+                f"{origin} is one file, but a folder of ports, an archive or JSON Lines are needed. "
                 "`tab run` takes a file."
             )
-        is_archive = origin.is_file()
-        stem = re.sub(r"\.(tar\.gz|tgz|zip)$", "", origin.name) if is_archive else origin.resolve().name
-        name = _plain(stem)
+        is_file = origin.is_file()
+        name = plain_name(_SUFFIX.sub("", origin.name) if is_file else origin.resolve().name)
         if name == UPSTREAM:
             raise TabError(f"The name {UPSTREAM!r} is kept for the unmodified kernels. Rename {origin}.")
-        solutions, packed = _packed(origin) if is_archive else (find_solutions(origin), {})
-        ports = {"/".join([s.task_id, *([_plain(s.sample)] if s.sample else [])]): s for s in solutions}
+        if is_json_lines(origin):
+            return _of_completions(name, CompletionFile.read(origin))
+        solutions, packed = _packed(origin) if is_file else (find_solutions(origin), {})
+        ports = {"/".join([s.task_id, *([plain_name(s.sample)] if s.sample else [])]): s for s in solutions}
         if len(ports) < len(solutions):
             raise TabError(f"Two samples in {origin} have names that differ only in punctuation. Rename one.")
         return Submission(name, origin, ports, packed)
 
+    @property
+    def is_one_file(self) -> bool:
+        return bool(self.packed or self.completions)
+
+    @property
+    def problems(self) -> list[str]:
+        """The lines that are no samples."""
+        return self.completions.problems if self.completions else []
+
     def holds(self, path: Path) -> bool:
-        return path in self.packed or path.is_file()
+        return path in self.packed or path in self.lines or path.is_file()
 
     def digest(self, path: Path) -> str:
+        if path in self.lines:
+            return self.lines[path].digest
         return digest(self.packed[path]) if path in self.packed else file_digest(path)
 
+    def completion(self, path: Path) -> str | None:
+        return self.completions.completion(self.lines[path]) if self.completions else None
+
     def text(self, path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+        """Of a completion, the port in it, which may be none."""
+        if (completion := self.completion(path)) is not None:
+            return port_or_nothing(completion)
         return decode_text(self.packed[path], str(path)) if path in self.packed else read_text(path, limit)
 
     def selected(self, tasks: list[str] | None) -> dict[str, SolutionFile]:
@@ -62,9 +86,14 @@ class Submission:
         }
 
 
-def _plain(name: str) -> str:
-    """Names become paths in Snakemake's patterns, where braces and the like would be syntax."""
-    return re.sub(r"[^\w .+@=-]|^\.", "_", name) or "_"
+def _of_completions(name: str, file: CompletionFile) -> Submission:
+    submission = Submission(name, file.path, {}, completions=file)
+    for line in file.lines:
+        sample = folder_name(str(line.sample))
+        path = file.path / line.task_id / sample / SOLUTION
+        submission.ports[f"{line.task_id}/{sample}"] = SolutionFile(line.task_id, sample, path)
+        submission.lines[path] = line
+    return submission
 
 
 def _packed(archive: Path) -> tuple[list[SolutionFile], dict[Path, bytes]]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascendbench.common.files import digest
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
 
@@ -50,6 +52,20 @@ def check_sample_name(name: str, place: object) -> None:
             f"{place}: {name!r} cannot name a sample. Use up to {MAX_SAMPLE_BYTES} bytes of printable text, "
             "with no backslash and no dot in front."
         )
+
+
+def plain_name(name: str) -> str:
+    """Names become paths in Snakemake's patterns, where braces and the like would be syntax."""
+    return re.sub(r"[^\w .+@=-]|^\.", "_", name) or "_"
+
+
+def folder_name(sample: str) -> str:
+    """For a sample that may be named anything. Different names stay different."""
+    plain = plain_name(sample)
+    is_reserved = plain.startswith("__") or plain.endswith((".py", ".json", ".txt", ".yaml"))
+    if plain == sample.strip() == sample and not is_reserved and len(plain.encode()) <= MAX_SAMPLE_BYTES:
+        return plain
+    return f"{digest(sample)[:12]}-{plain[:15].replace('.', '_').strip()}"
 
 
 def _task_of(port: Path) -> str:

@@ -29,7 +29,7 @@ class _Transient(TabError):
     """Another attempt may succeed."""
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
+class NoRedirects(urllib.request.HTTPRedirectHandler):
     """urllib would follow one with a GET, and report success for an archive that went nowhere."""
 
     def redirect_request(self, *_: object, **__: object) -> None:
@@ -44,7 +44,7 @@ def upload(raw: bytes, endpoint: str, *, seconds: float = 60, retries: int = 3) 
         "Idempotency-Key": digest(raw),
         "User-Agent": f"tab/{__version__}",
     }
-    request = urllib.request.Request(_checked_url(endpoint), raw, headers)
+    request = urllib.request.Request(checked_url(endpoint), raw, headers)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type((_Transient, ChildTimeout)),
         stop=tenacity.stop_after_attempt(retries + 1),
@@ -60,7 +60,7 @@ def upload(raw: bytes, endpoint: str, *, seconds: float = 60, retries: int = 3) 
         raise TabError(f"Could not submit to {endpoint} in {attempts}: {cause}.") from None
 
 
-def _checked_url(endpoint: str) -> str:
+def checked_url(endpoint: str) -> str:
     try:
         parts = urllib.parse.urlsplit(endpoint.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -77,7 +77,7 @@ def _checked_url(endpoint: str) -> str:
 def _post(request: urllib.request.Request) -> str:
     try:
         try:
-            response = urllib.request.build_opener(_NoRedirects).open(request)
+            response = urllib.request.build_opener(NoRedirects).open(request)
         except urllib.error.HTTPError as error:
             response = error
         with response:

@@ -29,6 +29,7 @@ from ascendbench.frontend.session import load_front_end
 from ascendbench.frontend.trial import require_working_front_end
 from ascendbench.grading import assembly
 from ascendbench.grading.scales import CaseOutcome, Scale
+from ascendbench.grading.verdicts import blank_verdict, concluded
 from ascendbench.schemas.findings import NOT_EMULATED, Finding
 from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.survival import CAUSES, Cause, Obstacle, TaskSurvival
@@ -58,7 +59,7 @@ def grade_upstream(
 ) -> tuple[Verdict, TaskSurvival]:
     """It loads the Ascend front end, so the process must not have imported another Triton."""
     torch.set_num_threads(1)
-    verdict = assembly.blank_verdict(task, kernel_path.read_text("utf-8"), settings, toolchain, __file__)
+    verdict = blank_verdict(task.folder, kernel_path.read_text("utf-8"), settings, toolchain, __file__)
     verdict.static_checks_passed, verdict.runtime_status, verdict.quick = True, "ok", quick
     checked = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
     large = large_cases(task, settings.secret(), 0 if quick else settings.hidden_cases)
@@ -70,7 +71,7 @@ def grade_upstream(
         assembly.note_fault(verdict, fault)
     if toolchain.installation() != installation:
         raise HarnessFault("The Ascend toolchain changed while it was in use. Run again.")
-    return assembly.concluded(verdict), _survival(verdict, len(checked + large), errors)
+    return concluded(verdict), _survival(verdict, len(checked + large), errors)
 
 
 def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:

@@ -36,6 +36,8 @@ class Toolchain:
     release: str = PINNED
     # The user's installation of that release. The pinned wheels then only fill in for a missing compiler.
     own: OwnInstallation | None = None
+    # Its programs then run only inside the sandbox.
+    is_confined: bool = False
 
     def __post_init__(self) -> None:
         known = {name for pin in self.pins for name in (pin.project, pin.filename)}

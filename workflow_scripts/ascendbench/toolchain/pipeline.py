@@ -21,7 +21,7 @@ from ascendbench.toolchain.accesses import DUMPING, Access, read_accesses
 from ascendbench.toolchain.flags import Flags
 from ascendbench.toolchain.installation import ADAPTER, COMPILER, Toolchain
 from ascendbench.toolchain.sites import Origin, origin_of, with_positions
-from ascendbench.toolchain.tools import libraries_for, run_tool, takes_flag
+from ascendbench.toolchain.tools import libraries_for, run_tool, sandbox_for, takes_flag
 
 _SCOPES = {"ub": "UB", "cbuf": "L1", "cc": "L0C", "ca": "L0A", "cb": "L0B"}
 
@@ -127,16 +127,16 @@ def _attempt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Com
 def adapt(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int, folder: Path) -> Ending:
     """Run the first tool. If it succeeds, the second one's input is `kernel.mlir` in the folder."""
     (folder / "kernel.ttir").write_text(with_positions(ttir), "utf-8", "replace")
-    variables = libraries_for(toolchain)
+    variables, sandbox = libraries_for(toolchain), sandbox_for(toolchain)
     if toolchain.adapter:
         output = (*DUMPING, "--mlir-print-debuginfo", "--mlir-disable-threading", "-o", "kernel.mlir")
         run = run_tool(
-            toolchain.adapter, ["kernel.ttir", *flags.adapter, *output], folder, seconds, variables
+            toolchain.adapter, ["kernel.ttir", *flags.adapter, *output], folder, seconds, variables, sandbox
         )
     else:
         variables |= {"PATH": f"{toolchain.compiler.parent}:{os.defpath}", "HOME": str(folder), **_PYTHON}
         arguments = ["-m", "ascendbench.frontend.adapting", str(toolchain.packages), *flags.adapter]
-        run = run_tool(Path(sys.executable), arguments, folder, seconds, variables)
+        run = run_tool(Path(sys.executable), arguments, folder, seconds, variables, sandbox)
     if not run.code and (toolchain.adapter or not toolchain.own_compiler):
         linalg = (folder / "kernel.mlir").read_text("utf-8", "replace")
         (folder / "kernel.mlir").write_text(re.sub(r', mix_mode\s*=\s*"[^"]*"', "", linalg), "utf-8")
@@ -149,7 +149,9 @@ def _compile(flags: Flags, toolchain: Toolchain, seconds: int, folder: Path) -> 
     if toolchain.own_compiler:
         plan = [flag for flag in plan if takes_flag(toolchain, flag)]
     arguments = ["kernel.mlir", *flags.compiler, *plan, "-o", "kernel"]
-    run = run_tool(toolchain.compiler, arguments, folder, seconds, libraries_for(toolchain))
+    run = run_tool(
+        toolchain.compiler, arguments, folder, seconds, libraries_for(toolchain), sandbox_for(toolchain)
+    )
     # Without CANN it exits with 1, since its last step is missing. This file is that step's input.
     is_planned = (folder / "temps/module.hivm.opt.mlir").exists() or _LAST_STEP.search(run.output)
     if run.code == 0 or (run.code > 0 and is_planned and not _ends_in_overflow(run.output, toolchain)):

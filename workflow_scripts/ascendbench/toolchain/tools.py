@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 import signal
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from ascendbench import paths
 from ascendbench.errors import HarnessFault
 from ascendbench.processes.programs import Ending, ResourceLimits, run_program
 from ascendbench.processes.scratch import temporary_folder
@@ -20,6 +22,10 @@ _CLOCK_FACTOR = 10
 _OUR_FAULTS = ("No space left on device", "Disk quota exceeded", "for the --target option")
 _CANNOT_START = (126, 127)
 _HELP_SECONDS = 60
+_CONFINE = (
+    "import sys; sys.path.insert(0, sys.argv.pop(1)); "
+    "from ascendbench.integrity.confined_tool import main; main(*sys.argv[1:])"
+)
 # By toolchain.
 _flags: dict[str, set[str]] = {}
 
@@ -30,12 +36,13 @@ def run_tool(
     folder: Path,
     seconds: int,
     variables: Mapping[str, str] | None = None,
+    sandbox: Sequence[str] = (),
 ) -> Ending:
     """It sees none of our environment. A limit that it meets is ours, and no fault of the kernel's."""
     if not os.access(tool, os.X_OK):
         raise HarnessFault(f"The Ascend toolchain lacks {tool}. Run again to have it reinstalled.")
     ending = run_program(
-        [tool, *arguments],
+        [*sandbox, tool, *arguments],
         seconds=_CLOCK_FACTOR * seconds,
         folder=folder,
         environment={"PATH": str(tool.parent), "TMPDIR": str(folder), **(variables or {})},
@@ -60,6 +67,29 @@ def libraries_for(toolchain: Toolchain) -> dict[str, str]:
     """The variables that a user's installation needs: CANN's programs find their libraries by one."""
     found = os.environ.get("LD_LIBRARY_PATH") if toolchain.own else None
     return {"LD_LIBRARY_PATH": found} if found else {}
+
+
+def sandbox_for(toolchain: Toolchain) -> list[str]:
+    """What goes before the command line of a tool that reads a stranger's TTIR."""
+    if not toolchain.is_confined:
+        return []
+    readable = [toolchain.folder]
+    if toolchain.own:
+        # A user's compiler may be a script, and starts others that lie beside it.
+        libraries = libraries_for(toolchain).get("LD_LIBRARY_PATH", "").split(os.pathsep)
+        readable += [
+            toolchain.own.folder,
+            toolchain.compiler.parent,
+            toolchain.compiler.parent.with_name("lib"),
+        ]
+        readable += map(Path, ["/bin", "/usr/bin", sys.executable, *filter(os.path.isabs, libraries)])
+        readable += [
+            Path(sys.prefix, "pyvenv.cfg"),
+            paths.CONFIG / "chips.yaml",
+            paths.CONFIG / "releases.yaml",
+        ]
+    start = [sys.executable, "-I", "-c", _CONFINE, str(paths.PACKAGE.parent)]
+    return [*start, "forks" if toolchain.own else "alone", os.pathsep.join(map(str, readable))]
 
 
 def takes_flag(toolchain: Toolchain, flag: str) -> bool:

@@ -9,9 +9,10 @@ from ascendbench.common.textfiles import read_text
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import TabError
-from ascendbench.grading.pool import Config, Pool, request_for, settings_from
+from ascendbench.grading.pool import Config, port_at, request_for, settings_from
 from ascendbench.grading.pool_server import prepare
 from ascendbench.grading.session import Grader
+from ascendbench.processes.pool import Pool
 from ascendbench.processes.server import Message, serve
 from ascendbench.schemas.shortlist import Prefilter
 from ascendbench.settings import load_settings
@@ -40,7 +41,7 @@ def tune(
             isinstance(v, int | float | str) for v in values
         ):
             raise TabError(f"vary[{name!r}] must be a list of numbers, truth values or words.")
-    request = request_for(catalogue.locate(task), solution, settings_from(config, soc, release))
+    request = request_for(catalogue.locate(task), port_at(solution), settings_from(config, soc, release))
     request |= {"vary": {name: list(values) for name, values in (vary or {}).items()}, "explain": explain}
     return Prefilter(**_pool.ask({**request, "fresh": fresh, "quick": False}))
 
@@ -60,7 +61,7 @@ def main() -> None:
     serve(answer)
 
 
-_pool = Pool("ascendbench.tuning.pool")
+_pool = Pool("tuning worker", "ascendbench.tuning.pool")
 
 if __name__ == "__main__":
     main()

@@ -1,0 +1,1 @@
+"""A model's replies: their text, and the port in it."""

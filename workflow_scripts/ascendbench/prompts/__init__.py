@@ -1,0 +1,1 @@
+"""Each task as a prompt for a model."""

@@ -1,0 +1,1 @@
+"""`tab serve`, and its client."""
