@@ -1,7 +1,8 @@
 """Score one submission over the whole catalogue, with those of its measurements that still hold."""
 
-from ascendbench.common.files import write_atomic, write_json
+from ascendbench.common.files import file_digest, write_atomic, write_json
 from ascendbench.common.models import load_json
+from ascendbench.errors import HarnessFault
 from ascendbench.provenance.job import Job, run
 from ascendbench.provenance.records import Shard
 from ascendbench.schemas.measurement import Measurement
@@ -16,12 +17,15 @@ from ascendbench.submissions.configured import Submission
 
 def build(job: Job) -> None:
     submission, measured = Submission.open(job.inputs["submission"]), set(job.input_lists["measurements"])
-    # A file that is still being written may have more lines by now.
-    graded = {port for path in job.input_lists["shards"] for port in load_json(Shard, path).verdicts}
-    samples = {}
+    shards = (load_json(Shard, path).verdicts for path in job.input_lists["shards"])
+    graded, samples = {port: hashed for shard in shards for port, hashed in shard.items()}, {}
+    # A file that is still being written may have more ports by now.
     for port in filter(graded.__contains__, submission.ports):
-        folder = job.outputs["score"].parent / port
-        profile, verdict = folder / "profile.json", for_scoring(load_json(Verdict, folder / "verdict.json"))
+        path = job.outputs["score"].parent / port / "verdict.json"
+        # A shared file system may show an old file for a while.
+        if file_digest(path) != graded[port]:
+            raise HarnessFault(f"{path} is not as its shard left it. Run again.")
+        profile, verdict = path.with_name("profile.json"), for_scoring(load_json(Verdict, path))
         measurement = load_json(Measurement, profile) if profile in measured else None
         samples[port] = Sample(verdict, measurement, port.partition("/")[2] or None)
     result = score(submission.name, list(samples.values()), job.settings)

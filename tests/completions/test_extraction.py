@@ -34,6 +34,8 @@ def kind_of(reply):
 
 REPLIES = {
     "bare": PORT,
+    "after_a_space": f"<think></think> {PORT}",
+    "indented": margin(PORT, "    "),
     "prose": f"Here it is:\n\n{fenced(PORT)}\n\nIt loops over the row.",
     "chinese": f"代码如下：{fenced(PORT)}\n以上。",
     "crlf": f"\ufeffSure.\n{fenced(PORT)}\n".replace("\n", "\r\n"),

@@ -52,6 +52,11 @@ def test_the_reward_rises_with_the_stage(graded):
     assert 0.6 == at(None) < at(0.01) < at(0.5) < at(1) == at(2) == 1
 
 
+def test_an_overflow_only_at_production_size_earns_more_than_wrong_values(graded):
+    verdict = graded(("BLOCK=block", "BLOCK=block if hidden < 8192 else 1 << 16"))
+    assert (verdict.failure.kind, verdict.stage, verdict.reward()) == ("buffer_overflow", "production", 0.4)
+
+
 def test_work_on_the_host_earns_nothing(graded):
     verdict = graded(on_the_host("return {'output': inputs['input'] * 2}"))
     assert (verdict.fallback_detected, verdict.reward()) == (True, 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from typing import NoReturn
 
 from ascendbench.common.textfiles import MAX_TEXT_BYTES
@@ -111,7 +112,8 @@ def _with_needed(snippets: list[Snippet], chosen: int) -> Snippet:
 
 def _from_prose(text: str, start: int | None = None) -> Snippet:
     """Code with no fence around it: from its first statement to the prose after its entry point."""
-    if (whole := Snippet(text.strip("\n") + "\n")).is_code:
+    text = textwrap.dedent(text).lstrip()
+    if (whole := Snippet(text.rstrip("\n") + "\n")).is_code:
         return whole
     if start is None and (found := _STARTS_CODE.search(text)):
         start = found.start()

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from ascendbench.schemas.verdict import Verdict
 
 _MOST_ERRORS, _MOST_WARNINGS, _MOST_CHARACTERS = 3, 2, 500
-_CASE = re.compile(r"case ([^\s:]+)")
 _DRAWN = re.compile(r"(hidden|between)_\d+")
 # It compares launches, and quotes the sizes of any case.
 _ACROSS_CASES = "batch_constexpr"
@@ -62,13 +61,8 @@ def _warnings(verdict: Verdict) -> list[str]:
     return [f"- Warning [{item.kind}] {_short(str(item))}" for item in shown]
 
 
-def _case_of(finding: Finding) -> str | None:
-    named = _CASE.match(finding.message)
-    return named[1] if named else None
-
-
 def _is_hidden(finding: Finding) -> bool:
-    return bool(_DRAWN.fullmatch(_case_of(finding) or ""))
+    return bool(_DRAWN.fullmatch(finding.case or ""))
 
 
 def _told(error: Finding, verdict: Verdict) -> str:
@@ -78,7 +72,7 @@ def _told(error: Finding, verdict: Verdict) -> str:
         advice = "It must work for every size, dtype and option in the contract's ranges."
         kind = f"[{error.kind}] " if what else ""
         return f"{kind}{place}On a hidden case, {what or 'the port fails'}. {advice}"
-    case, small = _case_of(error), {result.shape_id for result in verdict.shape_results}
+    case, small = error.case, {result.shape_id for result in verdict.shape_results}
     # The host code has met the hidden cases by now, and could spell them out in its own exception.
     if error.kind == "host_error" and case and case not in small:
         return f"[host_error] {place}case {case}: the host code raises an exception."

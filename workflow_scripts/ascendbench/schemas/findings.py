@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from ascendbench.common.models import Model
@@ -16,6 +17,12 @@ class Finding(Model):
     message: str
     file: str | None = None
     line: int | None = None
+
+    @property
+    def case(self) -> str | None:
+        """The id of the case that its message starts with."""
+        named = re.match(r"case ([^\s:]+)", self.message)
+        return named[1] if named else None
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part is not None)

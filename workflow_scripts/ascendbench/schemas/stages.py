@@ -41,14 +41,14 @@ def stage_of(error: Finding, verdict: Verdict) -> Stage:
         return "text"
     if not verdict.static_checks_passed:
         return "static"
-    # A port can word a finding itself, so one that is not known earns only what the cases show.
-    if not verdict.shape_results or named == "host":
+    if not verdict.shape_results:
         return "host"
-    if named == "compile":
-        return "compile"
-    if verdict.coverage < 1:
-        return "host" if verdict.ascend_status == "unchecked" else "correctness"
-    return "card" if named == "card" and verdict.profile else "production"
+    if verdict.coverage == 1 and error.case not in (result.shape_id for result in verdict.shape_results):
+        return "card" if named == "card" and verdict.profile else "production"
+    if named in ("host", "compile"):
+        return named
+    # A port can word a finding itself, so one that is not known earns only what the cases show.
+    return "host" if verdict.ascend_status == "unchecked" else "correctness"
 
 
 def first_failure(verdict: Verdict) -> Finding | None:

@@ -13,7 +13,7 @@ from ascendbench.errors import TabError
 from ascendbench.schemas.measurement import CaseMeasurement, Measurement
 from ascendbench.schemas.outcome import counts, outcome_of, with_measurement
 from ascendbench.schemas.score import CaseScore, Outcome, Roofline
-from ascendbench.schemas.verdict import Verdict
+from ascendbench.schemas.verdict import ShapeResult, Verdict
 
 _DETAILS = ("performance_results", "kernels", "dropped_configurations", "printed", "not_checked")
 
@@ -27,8 +27,12 @@ def for_scoring(verdict: Verdict) -> Verdict:
     """Without the details that no score reads, since ten thousand verdicts are held at once."""
     predictions = [item.model_copy(update={"lines": []}) for item in verdict.predictions]
     details: dict[str, object] = {name: [] for name in _DETAILS}
-    # Its stage depends on whether any case was run.
-    kept = {"findings": verdict.errors or verdict.findings, "shape_results": verdict.shape_results[:1]}
+    # Its stage depends on which cases are the small ones.
+    small = [
+        ShapeResult(**item.model_dump(include={"shape_id", "correctness_passed"}))
+        for item in verdict.shape_results
+    ]
+    kept = {"findings": verdict.errors or verdict.findings, "shape_results": small}
     return verdict.model_copy(update=details | kept | {"predictions": predictions, "output": "", "tools": {}})
 
 
