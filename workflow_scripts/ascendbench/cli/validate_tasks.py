@@ -15,12 +15,28 @@ from ascendbench.cli import REJECTED, _options
 @click.option(
     "--strict", is_flag=True, help="Also demand enough cases, and find each pinned symbol in its archive."
 )
+@click.option(
+    "--drift", is_flag=True, help="Instead, say which kernels a newer release has changed or removed."
+)
+@click.option(
+    "--against",
+    metavar="vllm==VERSION|FILE",
+    multiple=True,
+    help="With --drift, a release or its archive.  [default: each engine's newest]",
+)
 @_options.config
-def command(tasks: tuple[str, ...], strict: bool, config_file: Path | None) -> None:
+def command(
+    tasks: tuple[str, ...], strict: bool, drift: bool, against: tuple[str, ...], config_file: Path | None
+) -> None:
     """Check the tasks' schemas, their pins and the version matrix."""
+    from ascendbench.cli._drift import show_drift
     from ascendbench.corpus.validation import task_problems, toolchain_problems
 
     settings = _options.settings_of(config_file, tasks=list(tasks) or None)
+    if (against and not drift) or (drift and strict):
+        raise click.UsageError("--against needs --drift, which takes no --strict.")
+    if drift:
+        return show_drift(settings, against)
     problems = toolchain_problems()
     for task_id in settings.selected_tasks():
         problems += task_problems(task_id, strict=strict, local_files=settings.local_files)

@@ -28,6 +28,7 @@ from ascendbench.grading.assembly import (
     note_large_cases,
     note_predictions,
 )
+from ascendbench.grading.capture import capture_findings
 from ascendbench.grading.correctness import check_case, check_unreplayed
 from ascendbench.grading.debugging import Focus
 from ascendbench.grading.recording import Respecialiser, record
@@ -111,6 +112,7 @@ class _Grade:
             verdict.findings.append(Finding(kind=outcome.status, message=outcome.detail, file=SOLUTION))
             verdict.output = outcome.output
             return verdict
+        verdict.findings += capture_findings(self.task.spec, recording.trace)
         shown = {"", *(case.id for case in self._chosen(self.task.spec.cases + self.task.spec.performance))}
         verdict.printed = [item for item in recording.trace.printed if item.case in shown]
 

@@ -43,7 +43,7 @@ def stage_of(error: Finding, verdict: Verdict) -> Stage:
         return "static"
     if not verdict.shape_results:
         return "host"
-    if verdict.coverage == 1 and error.case not in (result.shape_id for result in verdict.shape_results):
+    if verdict.coverage == 1 and error.case not in {result.shape_id for result in verdict.shape_results}:
         return "card" if named == "card" and verdict.profile else "production"
     if named in ("host", "compile"):
         return named

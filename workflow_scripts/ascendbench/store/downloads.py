@@ -121,18 +121,22 @@ def _check_local(pin: FilePin, local: Path) -> None:
         raise TabError(f"{local} is not {pin.filename}: its sha256 is {found}, but the pin is {pin.sha256}.")
 
 
-def _download(pin: FilePin, destination: Path) -> None:
-    import tenacity
-
+def pips_finder() -> tuple[PackageFinder, int]:
+    """It looks where pip would. Also, how often pip would try."""
     settings = pip_settings()
     try:
         with _without_idle_socks_proxy():
-            finder = _finder(settings)
-        attempts = 1 + int(settings.get("retries", _DEFAULT_RETRIES))
+            return _finder(settings), 1 + int(settings.get("retries", _DEFAULT_RETRIES))
     except ImportError as error:
         raise TabError("A SOCKS proxy needs `pip install socksio`. Or set https_proxy.") from error
     except (OSError, ValueError) as error:
         raise TabError(f"Cannot use pip's settings (see `pip config list`): {error}.") from error
+
+
+def _download(pin: FilePin, destination: Path) -> None:
+    import tenacity
+
+    finder, attempts = pips_finder()
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(_FailedAttempt),
         stop=tenacity.stop_after_attempt(attempts),

@@ -93,6 +93,7 @@ class Recording:
             kernel["ttir"] = without_locations(kernel["ttir"])
         for case in document["cases"]:
             case["failure"] = None
+            del case["device_reads"]
             _forget_lines(case["steps"])
         return digest(
             json.dumps(document),

@@ -52,7 +52,9 @@ class HostOps(TorchDispatchMode):
         if data is None:
             for tensor in tensors:
                 self._recorder.host_touches(tensor)
-            return func(*args, **kwargs)
+            result = func(*args, **kwargs)
+            self._recorder.note_read(self._recorder.device_values.read_by(func, tensors, kwargs, result))
+            return result
         if name in _READS:
             for tensor in tensors:
                 self._recorder.reading(tensor, _READS[name])

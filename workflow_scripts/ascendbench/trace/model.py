@@ -119,6 +119,8 @@ class CaseTrace(Model):
     buffers: list[Size] = Field(default=[], max_length=MAX_STEPS)
     steps: list[Step] = Field(default=[], max_length=MAX_STEPS)
     outputs: dict[Name, View] = Field(default={}, max_length=64)
+    # The host-readable inputs whose values it read, each with the first line that did.
+    device_reads: dict[Name, Size | None] = Field(default={}, max_length=64)
     # Why the host code did not finish.
     failure: Finding | None = None
 

@@ -23,6 +23,7 @@ from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.schemas.printed import Printed
 from ascendbench.submissions.layout import SOLUTION
+from ascendbench.trace.capture import DeviceValues
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
 from ascendbench.trace.model import MAX_STEPS, CaseTrace, Constant, PlainStep, View
@@ -74,15 +75,15 @@ class Recorder(TraceWriter):
         super().__init__(recording.trace, CaseTrace(id=layout.id))
         self._recording = recording
         self._buffers: dict[int, Buffer] = {}
+        self.device_values = DeviceValues()
         for number, content in enumerate(memory):
             buffer = self.buffer(content)
             buffer.is_input = True
+            keys = [key for key, item in layout.inputs.items() if item.view and item.view.buffer == number]
             if number in layout.readable:
                 buffer.constant = digest(_pattern(content).tobytes())
+                self.device_values.add(content, keys[0])
             else:
-                keys = (
-                    key for key, item in layout.inputs.items() if item.view and item.view.buffer == number
-                )
                 buffer.data = " or ".join(keys)
 
     def known(self, tensor: torch.Tensor) -> Buffer | None:
@@ -167,6 +168,11 @@ class Recorder(TraceWriter):
                 "host_read", message + " Load them in the kernel, or use the contract's host-readable inputs."
             )
         self.host_touches(tensor)
+        self.note_read(self.device_values.origin_of([tensor]))
+
+    def note_read(self, key: str | None) -> None:
+        if key and key not in self.case.device_reads:
+            self.case.device_reads[key] = solution_line()
 
     def launch(
         self, kernel: Kernel, grid: tuple[int, int, int], arguments: Sequence[torch.Tensor | int | float]
