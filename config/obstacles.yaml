@@ -1,6 +1,7 @@
 # Written by `snakemake survival`, as results/obstacles.yaml. Contracts and scores quote it.
 schema_version: 1
 soc: Ascend910B2
+release: 3.2.0
 tasks:
   L1_01_bias:
     task_version: 1
@@ -69,8 +70,9 @@ tasks:
     obstacles:
     - '**front end**, in 16 of 16 cases: kernel.py:47: case gemma2_decode: fused_softcap_kernel does not compile:
       AttributeError: ''NoneType'' object has no attribute ''type''. The expression is `libdevice.tanh(x)`. triton.language.extra.libdevice
-      is empty on Ascend, and gives None. Use tl.math, or Ascend''s own libdevice: `try: from triton.language.extra.cann
-      import libdevice`, and `except ImportError: from triton.language.extra.ascend import libdevice`.'
+      is empty on Ascend, and gives None. Use tl.math, or Ascend''s own libdevice. Use `libdevice`, after `try:
+      from triton.language.extra.cann import libdevice` and `except ImportError: from triton.language.extra.ascend
+      import libdevice`.'
   L1_14_merge_attn_states:
     task_version: 1
     obstacles:
@@ -377,7 +379,7 @@ tasks:
     - '**compiler**, in 6 of 15 cases: kernel.py:305: case nemotron_h_tp8: no autotune configuration of _chunk_scan_fwd_kernel
       is usable. With {''BLOCK_SIZE_M'': 128, ''BLOCK_SIZE_N'': 256, ''BLOCK_SIZE_K'': 64, ''num_warps'': 8, ''num_stages'':
       3}: _chunk_scan_fwd_kernel does not compile for Ascend910B2: triton-adapter-opt crashes (Segmentation fault).
-      With all else cut away, it still fails on the tl.dot here, together with lines 285, 288, 293, 299. Write that
+      With all else cut away, it still fails on the tl.dot here, together with lines 155, 288, 293, 299. Write that
       another way.'
   L3_02_chunk_state_fwd:
     task_version: 1
