@@ -3,7 +3,9 @@
 
 # A folder or an archive of ports, JSON Lines of completions, or a list of them. null means the example ports.
 solutions: null
-# Task ids or prefixes, as a list or separated by commas. null means all.
+# core, frontier or all: see suites.yaml. null means the suite that holds `tasks`, or else core.
+suite: null
+# Task ids or prefixes, as a list or separated by commas. null means the whole suite.
 tasks: null
 soc: Ascend910B2
 # The release of triton-ascend to judge for: 3.2.0, 3.2.1, 3.2.2 or 3.6. See docs/releases.md.
@@ -46,7 +48,7 @@ shards:
   # What one asks of Slurm, with 8 GB for each. On one machine it has all the run's cores.
   cores: 4
 
-# Files to use instead of downloads, by project: vllm, sglang, triton-ascend, ascendnpu-ir, ...
+# Files to use instead of downloads, by project: vllm, vllm==0.36.0, sglang, triton-ascend, ascendnpu-ir, ...
 local_files: {}
 
 tuning:
@@ -64,6 +66,8 @@ tuning:
 audit:
   mutants: 10
   seed: 0
+  # Draw only mutants of these kinds, such as [narrow_offset]. null means all.
+  kinds: null
 
 # The check and timing on a card. See docs/cluster.md.
 device:

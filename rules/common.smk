@@ -7,22 +7,26 @@ from snakemake.io import IOFile
 
 from ascendbench import paths, versions
 from ascendbench.corpus import listing
+from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins
 from ascendbench.errors import TabError
 from ascendbench.common.files import digest
-from ascendbench.common.textfiles import read_yaml
 from ascendbench.provenance import runs
 from ascendbench.provenance.records import is_spoilt, record_path as record
 from ascendbench.settings import load_settings
 from ascendbench.submissions.configured import open_all
 
-ARCHIVES = read_yaml(paths.CONFIG / "upstream.yaml")["archives"]
-
 
 def archive_of(task):
-    package = listing.entry(task).package
-    if package not in ARCHIVES:
-        raise TabError(f"{task} names {package!r}, which config/upstream.yaml lacks.")
-    return ARCHIVES[package]["filename"]
+    pin = listing.spec_of(paths.TASKS / task / "task.yaml")["upstream"]
+    try:
+        return pinned_file(pin["package"], str(pin.get("version")))
+    except TabError as error:
+        raise TabError(f"{task}: {error}") from None
+
+
+@functools.cache
+def pinned_file(package, version):
+    return archive_pin(package, version).filename
 
 
 def stop(error, code=2):
@@ -34,9 +38,10 @@ try:
     SETTINGS = load_settings(overrides=config)
     SUBMISSIONS = open_all(SETTINGS.solutions)
     TASKS = SETTINGS.selected_tasks()
+    SELECTED = set(TASKS)
     # Met later, inside a rule, a fault in these would come as a traceback.
     BASIS = versions.basis_of(SETTINGS).model_dump()
-    CATALOGUE = digest(repr(listing.entries()))
+    CATALOGUE = digest(repr(listing.entries(SETTINGS.scored_tasks())))
     for task in TASKS:
         archive_of(task)
 except (TabError, OSError) as error:
@@ -113,7 +118,7 @@ def contracted(tasks=TASKS):
 
 
 def ports_of(submission):
-    return SUBMISSIONS[submission].selected(SETTINGS.tasks)
+    return SUBMISSIONS[submission].selected(SELECTED)
 
 
 def all_ports():

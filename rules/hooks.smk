@@ -47,6 +47,9 @@ def start_run():
         problem for name in names for problem in SUBMISSIONS[name].problems
     ):
         print(f"warning: {problem}", file=sys.stderr)
+    for name in () if SETTINGS.tasks else names:
+        if left_out := SUBMISSIONS[name].of_other_suites(SETTINGS.suite_name()):
+            print(f"warning: {left_out}", file=sys.stderr)
     progress.report_until_exit(sum(len(stale_ports(name)) for name in names))
 
 

@@ -51,6 +51,7 @@ rule index_corpus:
     input:
         statuses=expand("results/tasks/{task}/status.json", task=TASKS),
         shapes=expand("results/tasks/{task}/shapes.yaml", task=TASKS),
+        config=configs("suites.yaml"),
     output:
         corpus="results/corpus.json",
         table="results/task-table.md",
@@ -59,6 +60,7 @@ rule index_corpus:
         log_of("index_corpus"),
     params:
         code=code("index_corpus"),
+        config=config_digest("suites.yaml"),
         job=job_of("index_corpus"),
     shell:
         RUN_SCRIPT

@@ -1,10 +1,11 @@
-from ascendbench.corpus.catalogue import task_ids
+from ascendbench.corpus import suites
 
+SHOWN_TASKS = suites.offered(SETTINGS.suite_name())
 PAGES = [
     "index.html",
     "site.css",
     "site.js",
-    *(f"tasks/{task}.html" for task in task_ids()),
+    *(f"tasks/{task}.html" for task in SHOWN_TASKS),
 ]
 
 
@@ -52,7 +53,7 @@ rule write_report:
     localrule: True
     params:
         code=code("write_report"),
-        tasks=lambda wildcards: digest(*(task_contents(task)[1] for task in task_ids())),
+        tasks=lambda wildcards: digest(*(task_contents(task)[1] for task in SHOWN_TASKS)),
         config=config_digest("tolerances.yaml", "obstacles.yaml"),
         measurements=lambda wildcards: [
             standing_measurements(name) for name in SUBMISSIONS

@@ -49,7 +49,7 @@ def enclosures_of(wildcards):
 
 
 rule score_submission:
-    """Score a submission over the whole catalogue."""
+    """Score a submission over its whole suite."""
     input:
         shards=lambda wildcards: shard_files(wildcards.submission),
         measurements=lambda wildcards: awaited_measurements(wildcards.submission),

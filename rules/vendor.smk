@@ -1,9 +1,9 @@
 def pin_of(wildcards):
     """The hash decides the file, so no edit to our code fetches it again."""
     return [
-        pin["sha256"]
-        for pin in ARCHIVES.values()
-        if pin["filename"] == wildcards.archive
+        pin.sha256
+        for pin in archive_pins().values()
+        if pin.filename == wildcards.archive
     ]
 
 

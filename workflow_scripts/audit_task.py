@@ -10,9 +10,8 @@ def build(job: Job) -> None:
 
     task, settings = load_task(job.wildcards["task"]), job.settings
     hidden = task.hidden_cases(settings.secret(), settings.hidden_cases)
-    audit = audit_task(
-        task, job.inputs["kernel"].absolute(), hidden, settings.audit.mutants, settings.audit.seed
-    )
+    asked = settings.audit
+    audit = audit_task(task, job.inputs["kernel"].absolute(), hidden, asked.mutants, asked.seed, asked.kinds)
     write_json(job.outputs["audit"], audit.model_dump())
 
 

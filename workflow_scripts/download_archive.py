@@ -6,10 +6,8 @@ from ascendbench.store.downloads import fetch
 
 
 def build(job: Job) -> None:
-    package, pin = next(
-        item for item in archive_pins().items() if item[1].filename == job.wildcards["archive"]
-    )
-    fetch(pin, job.outputs["archive"], job.settings.local_files.get(package))
+    name, pin = next(item for item in archive_pins().items() if item[1].filename == job.wildcards["archive"])
+    fetch(pin, job.outputs["archive"], job.settings.local_files.get(name))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Score one submission over the whole catalogue, with those of its measurements that still hold."""
+"""Score one submission over its whole suite, with those of its measurements that still hold."""
 
 from ascendbench.common.files import file_digest, write_atomic, write_json
 from ascendbench.common.models import load_json

@@ -7,7 +7,7 @@ from ascendbench.reporting.site import pages
 
 
 def build(job: Job) -> None:
-    for name, text in pages(load_results(job.input_lists)):
+    for name, text in pages(load_results(job.input_lists), job.settings.suite_name()):
         write_atomic(job.outputs[name], text)
     print(f"The report is {job.outputs['index.html'].absolute()}")
 

@@ -24,6 +24,8 @@ def build(
     layout: str = "interleaved",
     fused: bool = True,
     scale: float = 1,
+    spelling: str = "fp8",
+    typed: bool = False,
 ) -> Inputs:
     projection = draw.normal(tokens + unmapped, 3, heads, head_size, dtype=dtype, std=scale)
     key, value = projection[:, 1], projection[:, 2] if fused else projection[:, 2].clone()
@@ -37,6 +39,8 @@ def build(
     cache = (
         draw.integers(*shape, high=127, dtype=torch.uint8) if fp8_scales else draw.normal(*shape, dtype=dtype)
     )
+    if fp8_scales and typed:
+        cache = cache.view(torch.float8_e4m3fn)
     key_cache, value_cache = cache.unbind(1 if layout == "interleaved" else 0)
     if layout == "head_major":
         key_cache = key_cache.view(blocks, heads, -1, block_size, 16 // cache.itemsize)
@@ -48,7 +52,7 @@ def build(
         "key_cache": key_cache,
         "value_cache": value_cache,
         "slot_mapping": slots.where(draw.permutation(tokens) >= padding, -1),
-        "kv_cache_dtype": "fp8" if fp8_scales else "auto",
+        "kv_cache_dtype": spelling if fp8_scales else "auto",
         "k_scale": k_scale,
         "v_scale": v_scale,
     }
@@ -57,10 +61,11 @@ def build(
 def oracle(inputs: Inputs) -> Outputs:
     tokens = (inputs["slot_mapping"] >= 0).nonzero()[:, 0]
     slots, key, value = (inputs[name][tokens] for name in ("slot_mapping", "key", "value"))
-    if inputs["kv_cache_dtype"] == "fp8":
+    if inputs["kv_cache_dtype"] != "auto":
         key, value = codes(key, inputs["k_scale"]), codes(value, inputs["v_scale"])
     for rows, cache in ((key, inputs["key_cache"]), (value, inputs["value_cache"])):
-        by_slot = cache.movedim(3, 1) if inputs["key_cache"].ndim == 5 else cache
+        stored = cache.view(rows.dtype)
+        by_slot = stored.movedim(3, 1) if inputs["key_cache"].ndim == 5 else stored
         block_size = by_slot.shape[1]
         by_slot[slots // block_size, slots % block_size] = rows.view(-1, *by_slot.shape[2:])
     return {"key_cache": inputs["key_cache"], "value_cache": inputs["value_cache"]}

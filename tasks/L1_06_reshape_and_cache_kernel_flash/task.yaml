@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Write keys and values into the paged cache
 category: kv_cache
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/v1/attention/ops/triton_reshape_and_cache_flash.py
   kernel: reshape_and_cache_kernel_flash
   launcher: triton_reshape_and_cache_flash
+callers: [vllm/v1/attention/backends/triton_attn.py:470, vllm/v1/attention/backends/rocm_attn.py:358]
 semantics: |
   For each token `t` of `slot_mapping` whose slot is not negative, in place:
 
@@ -19,21 +21,32 @@ semantics: |
       key_cache[block, h, d // x, offset, d % x] = key[t, h, d]
       value_cache[block, h, d, offset] = value[t, h, d]
 
-  When `kv_cache_dtype` is "fp8", what is stored is the byte of `float8_e4m3fn(clamp(float32(key) / k_scale, -448, 448))`,
-  and the same for values with `v_scale`: to nearest, ties to even, with subnormals and the sign of zero.
+  When `kv_cache_dtype` starts with "fp8", what is stored is the byte of
+  `float8_e4m3fn(clamp(float32(key) / k_scale, -448, 448))`, and the same for values with `v_scale`: to nearest, ties to even, with subnormals and the sign of zero.
   Everything else in the caches keeps its value.
 inputs:
-  key: "[rows, heads, head_size] with rows >= tokens; each row is contiguous, and key and value have their own row strides"
+  key: "[rows, heads, head_size] with rows >= tokens"
   value: shaped like key
   key_cache: >-
     [blocks, block_size, heads, head_size], or [blocks, heads, head_size // x, block_size, x] where x elements make
-    16 bytes; in the dtype of key, or uint8 for fp8. Each block is contiguous. Both caches are views of one
-    tensor and share a block stride, and their blocks may alternate.
-  value_cache: "[blocks, block_size, heads, head_size], or [blocks, heads, head_size, block_size] when head-major"
+    16 bytes; in the dtype of key, or for fp8 either uint8 or float8_e4m3fn. Both caches may be views of one
+    tensor, and their blocks may alternate.
+  value_cache: "[blocks, block_size, heads, head_size], or [blocks, heads, head_size, block_size] when head-major, with the block stride of key_cache"
   slot_mapping: "[tokens] int64, distinct slots, or -1 for padding"
-  kv_cache_dtype: '"auto" or "fp8"'
+  kv_cache_dtype: '"auto", or "fp8" or "fp8_e4m3", which mean the same'
   k_scale: float32 tensor without axes, used only for fp8
   v_scale: the same for the values
+layouts:
+  key: [0]
+  value: [0]
+  key_cache: [0]
+  value_cache: {like: key_cache}
+  slot_mapping: contiguous
+  k_scale: contiguous
+  v_scale: contiguous
+pool:
+  caches: [key_cache, value_cache]
+  indices: {slot_mapping: "key_cache.shape[3 if key_cache.ndim == 5 else 1]"}
 outputs:
   key_cache: {about: the cache with the new keys, tolerance: exact}
   value_cache: {about: the cache with the new values, tolerance: exact}
@@ -54,6 +67,10 @@ cases:
   - {id: fp8_ties_and_overflow, tokens: 127, heads: 2, head_size: 64, blocks: 5, block_size: 32, dtype: bfloat16, fp8_scales: [1, 0.25], scale: 100}
   - {id: head_major, tokens: 47, heads: 5, head_size: 128, blocks: 4, dtype: bfloat16, layout: head_major, padding: 5}
   - {id: head_major_fp8, tokens: 17, heads: 3, head_size: 64, blocks: 3, dtype: float16, layout: head_major, fp8_scales: [0.02, 0.007], scale: 1e-3}
+  - {id: fp8_e4m3_typed_cache, tokens: 31, heads: 8, head_size: 128, blocks: 4, dtype: bfloat16, fp8_scales: [0.03, 0.011], spelling: fp8_e4m3, typed: true}
+  - {id: views, tokens: 33, heads: 8, head_size: 128, blocks: 5, dtype: bfloat16, padding: 4, as_views: true}
+  - {id: head_major_views, tokens: 47, heads: 5, head_size: 128, blocks: 4, dtype: bfloat16, layout: head_major, as_views: true}
+  - {id: far_blocks, tokens: 33, heads: 8, head_size: 128, blocks: 5, dtype: bfloat16, padding: 4, far: true}
 performance:
   - {id: llama3_8b_prefill, tokens: 4096, heads: 8, head_size: 128, blocks: 2048, dtype: bfloat16}
   - {id: llama3_70b_fp8_decode, tokens: 256, heads: 8, head_size: 128, blocks: 4096, dtype: bfloat16, fp8_scales: [0.02, 0.01]}
@@ -69,3 +86,5 @@ ranges:
   fp8_scales: [null, null, [1, 1], [0.03, 0.011]]
   layout: [interleaved, split, head_major]
   fused: [true, false]
+  spelling: [fp8, fp8_e4m3]
+  typed: [true, false]

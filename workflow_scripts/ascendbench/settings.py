@@ -15,7 +15,7 @@ from ascendbench.chips import chip
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.models import Model, validate
 from ascendbench.common.textfiles import as_meant, parse_yaml, read_text, read_yaml
-from ascendbench.corpus import catalogue
+from ascendbench.corpus import catalogue, suites
 from ascendbench.errors import TabError
 from ascendbench.releases import PINNED, release
 from ascendbench.toolchain.installation import Toolchain
@@ -30,6 +30,22 @@ GRADING_SETTINGS = ("soc", "release", "hidden_cases", "limits", "require_full_is
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 # No shell expands a `~` in a config file.
 UserPath = Annotated[Path, AfterValidator(lambda path: Path(os.path.expanduser(path)))]
+MutantKind = Literal[
+    "swap_operator",
+    "flip_comparison",
+    "shift_boundary",
+    "shift_constant",
+    "shift_index",
+    "drop_store",
+    "drop_mask",
+    "skip_trip",
+    "narrow_accumulator",
+    "narrow_intermediate",
+    "approximate_function",
+    "narrow_offset",
+    "ignore_stride",
+    "capped_grid",
+]
 
 
 class GradeLimits(Model):
@@ -44,6 +60,7 @@ class GradeLimits(Model):
 class AuditSettings(Model):
     mutants: PositiveInt
     seed: str
+    kinds: list[MutantKind] | None = None
 
 
 class DeviceSettings(Model):
@@ -110,6 +127,7 @@ class ToolchainSettings(Model):
 
 class Settings(Model):
     solutions: list[UserPath] | None
+    suite: str | None = None
     tasks: list[str] | None
     soc: str
     release: str = PINNED
@@ -137,6 +155,13 @@ class Settings(Model):
         if not isinstance(names, list):
             return names
         return sorted({catalogue.resolve(str(name).strip()) for name in names if str(name).strip()}) or None
+
+    @field_validator("suite")
+    @classmethod
+    def _known_suite(cls, name: str | None) -> str | None:
+        if name is not None:
+            suites.suite(name)
+        return name
 
     @field_validator("soc")
     @classmethod
@@ -209,8 +234,20 @@ class Settings(Model):
             is_confined=self.require_full_isolation,
         )
 
+    def suite_name(self) -> str:
+        return self.suite or suites.holding(self.tasks or [])
+
+    def scored_tasks(self) -> list[str]:
+        """The denominator of a score."""
+        return suites.suite(self.suite_name()).tasks
+
     def selected_tasks(self) -> list[str]:
-        return self.tasks or catalogue.task_ids()
+        offered = suites.offered(self.suite_name())
+        if outside := sorted(set(self.tasks or []) - set(offered)):
+            raise TabError(
+                f"{outside[0]} is in the suite {suites.holding(outside[:1])}, not in {self.suite}."
+            )
+        return self.tasks or offered
 
     def secret(self) -> str:
         """It is read on use, so that it reaches no command line, log or record."""

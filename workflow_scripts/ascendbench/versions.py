@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ascendbench.common.files import digest
 from ascendbench.corpus.listing import TaskEntry, entries, spec_of
+from ascendbench.corpus.suites import suite
 from ascendbench.schemas.score import Basis
 from ascendbench.settings import Settings
 from ascendbench.tolerance_classes import tolerances
@@ -27,6 +28,8 @@ _SUBSTANCE = (
     "host_readable",
     "data_movement",
     "finishing_ops",
+    "layouts",
+    "pool",
 )
 
 
@@ -57,12 +60,15 @@ def of_task(folder: Path) -> tuple[int, str]:
     """Its declared version, and a hash of its cases and rules as values."""
     spec = spec_of(folder / "task.yaml")
     outputs = {key: {**output, "about": None} for key, output in spec["outputs"].items()}
-    return spec.get("version", 1), _short([outputs, *(spec.get(key) for key in _SUBSTANCE)])
+    substance = [spec.get(key) for key in _SUBSTANCE]
+    return spec.get("version", 1), _short([outputs, *substance])
 
 
 def basis_of(settings: Settings) -> Basis:
     return Basis(
-        corpus=of_corpus(entries()),
+        suite=settings.suite_name(),
+        suite_version=suite(settings.suite_name()).version,
+        corpus=of_corpus(entries(settings.scored_tasks())),
         grader=GRADER,
         tolerances=of_tolerances(),
         toolchain=of_toolchain(settings),

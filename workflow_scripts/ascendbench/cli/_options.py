@@ -20,6 +20,11 @@ soc = click.option("--soc", metavar="NAME", help="The chip, such as 910B4.  [def
 release = click.option(
     "--release", metavar="3.2.0|3.2.1|3.2.2|3.6", help="The triton-ascend to judge for.  [default: 3.2.0]"
 )
+suite = click.option(
+    "--suite",
+    metavar="core|frontier|all",
+    help="The list of tasks.  [default: that of the tasks named, or core]",
+)
 backend = click.option(
     "--backend",
     type=click.Choice(["cpu", "gpu", "npu"]),

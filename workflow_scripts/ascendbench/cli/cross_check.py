@@ -22,9 +22,15 @@ from ascendbench.errors import TabError
     "--jobs", type=click.IntRange(min=1), default=4, show_default=True, help="Tasks to check at once."
 )
 @click.option("--out", type=_options.PATH, help="Write the result here, as JSON.")
+@_options.suite
 @_options.config
 def command(
-    tasks: tuple[str, ...], kernels: Path | None, jobs: int, out: Path | None, config_file: Path | None
+    tasks: tuple[str, ...],
+    kernels: Path | None,
+    jobs: int,
+    out: Path | None,
+    suite: str | None,
+    config_file: Path | None,
 ) -> None:
     """Run the vendored kernels on an NVIDIA GPU, against the oracles and the CPU executor."""
     import multiprocessing
@@ -36,7 +42,7 @@ def command(
     from ascendbench.provenance.records import RESULTS
     from ascendbench.provenance.workspace import default_workdir
 
-    settings = _options.settings_of(config_file, tasks=list(tasks) or None)
+    settings = _options.settings_of(config_file, tasks=list(tasks) or None, suite=suite)
     report = CrossCheck(versions=versions(), tasks=[])
     folder = (kernels or default_workdir() / RESULTS / "tasks").absolute()
     files = {task_id: folder / task_id / "kernel.py" for task_id in settings.selected_tasks()}

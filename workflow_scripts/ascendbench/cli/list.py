@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 import click
+
+from ascendbench.cli import _options
 
 
 @click.command()
 @click.option("--level", type=click.IntRange(1, 3), help="Only this level.")
 @click.option("--category", help="Only this category.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
-def command(level: int | None, category: str | None, as_json: bool) -> None:
-    """List the tasks."""
+@_options.suite
+@_options.config
+def command(
+    level: int | None, category: str | None, as_json: bool, suite: str | None, config_file: Path | None
+) -> None:
+    """List the tasks of a suite."""
     from ascendbench.corpus.listing import entries
     from ascendbench.errors import TabError
 
-    tasks = entries()
+    tasks = entries(_options.settings_of(config_file, suite=suite).selected_tasks())
     categories = sorted({task.category for task in tasks})
     if category and category not in categories:
         raise TabError(f"There is no category {category!r}. The categories are {', '.join(categories)}.")

@@ -18,6 +18,7 @@ from ascendbench.cli import _options
 @click.option(
     "--list", "listing", is_flag=True, help="List the pinned releases' kernels that have no task yet."
 )
+@click.option("--suite", metavar="core|frontier", help="Cut it from this suite's releases.  [default: core]")
 @_options.config
 def command(
     path: str | None,
@@ -26,18 +27,20 @@ def command(
     level: int,
     category: str,
     listing: bool,
+    suite: str | None,
     config_file: Path | None,
 ) -> None:
     """Scaffold a task from an upstream file's PATH and a KERNEL in it."""
     from ascendbench.corpus.scaffold import kernels_without_task, scaffold
     from ascendbench.corpus.validation import PLACEHOLDER
 
-    local_files = _options.settings_of(config_file).local_files
+    settings = _options.settings_of(config_file, suite=suite)
+    local_files, suite = settings.local_files, settings.suite_name()
     if listing:
-        for place in kernels_without_task(local_files):
+        for place in kernels_without_task(local_files, suite):
             click.echo(" ".join(place))
     elif path and kernel:
-        folder = scaffold(path, kernel, launcher, level, category, local_files)
+        folder = scaffold(path, kernel, launcher, level, category, local_files, suite)
         click.echo(f"Wrote {folder}. Replace each {PLACEHOLDER}, then:")
         click.echo(f"  snakemake --cores all corpus audit --config tasks={folder.name}")
     else:

@@ -25,11 +25,18 @@ if TYPE_CHECKING:
     show_default=True,
     help="trl and verl get the columns that those trainers read.",
 )
+@_options.suite
 @_options.soc
 @_options.release
 @_options.config
 def command(
-    out: Path, tasks: str | None, form: Form, soc: str | None, release: str | None, config_file: Path | None
+    out: Path,
+    tasks: str | None,
+    form: Form,
+    suite: str | None,
+    soc: str | None,
+    release: str | None,
+    config_file: Path | None,
 ) -> None:
     """Write each task as chat messages for a model, a row a task."""
     from ascendbench.common.files import write_atomic
@@ -38,7 +45,7 @@ def command(
     _options.refuse_overwriting({"--out": out}, [config_file])
     if out.is_dir():
         raise click.UsageError(f"{out} is a folder, but --out needs the name of a file.")
-    settings = _options.settings_of(config_file, tasks=tasks, soc=soc, release=release)
+    settings = _options.settings_of(config_file, tasks=tasks, suite=suite, soc=soc, release=release)
     rows = [prompt_for(task_id, settings).row(form) for task_id in settings.selected_tasks()]
     write_atomic(out, "".join(f"{json.dumps(row)}\n" for row in rows))
     click.echo(f"Wrote {out}: {len(rows)} prompt{'s' * (len(rows) != 1)}.", err=True)

@@ -17,10 +17,9 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
     type=_options.PATH,
     help="A folder, an archive, or JSON Lines of completions.  [default: the config's, or the examples]",
 )
-@click.option(
-    "--tasks", metavar="ID,ID", help="Grade only these. The score still counts the whole catalogue."
-)
+@click.option("--tasks", metavar="ID,ID", help="Grade only these. The score still counts the whole suite.")
 @_options.backend
+@_options.suite
 @_options.soc
 @_options.release
 @click.option("--cores", type=click.IntRange(min=1), help="[default: all]")
@@ -31,6 +30,7 @@ def command(
     solutions_root: Path | None,
     tasks: str | None,
     backend: str,
+    suite: str | None,
     soc: str | None,
     release: str | None,
     cores: int | None,
@@ -47,16 +47,17 @@ def command(
     from ascendbench.submissions.configured import open_all
 
     settings = _options.settings_of(
-        config_file, solutions=solutions_root, tasks=tasks, soc=soc, release=release
+        config_file, solutions=solutions_root, tasks=tasks, suite=suite, soc=soc, release=release
     )
     submissions, workdir = list(open_all(settings.solutions).values()), workdir or default_workdir()
     for submission in submissions:
         for problem in submission.problems:
             click.echo(f"warning: {problem}", err=True)
-        if not submission.selected(settings.tasks):
-            raise click.UsageError(
-                f"{submission.origin} holds no port of {', '.join(settings.selected_tasks())}."
-            )
+        if not settings.tasks and (left_out := submission.of_other_suites(settings.suite_name())):
+            click.echo(f"warning: {left_out}", err=True)
+        if not submission.selected(settings.selected_tasks()):
+            wanted = ", ".join(settings.tasks or [f"the suite {settings.suite_name()}"])
+            raise click.UsageError(f"{submission.origin} holds no port of {wanted}.")
         if out and out.resolve() == submission.origin.resolve():
             raise click.UsageError("--out names the submission itself, which would be lost.")
     if out and len(submissions) > 1:
@@ -69,7 +70,7 @@ def command(
     codes = set()
     for submission in submissions:
         folder = workdir / RESULTS / "submissions" / submission.name
-        codes.add(_show(folder, submission.selected(settings.tasks) if backend != "cpu" else ()))
+        codes.add(_show(folder, submission.selected(settings.selected_tasks()) if backend != "cpu" else ()))
         if submission.problems:
             click.echo(f"Lines left out, as the warnings above say: {len(submission.problems):,}.")
             codes.add(INCONCLUSIVE)

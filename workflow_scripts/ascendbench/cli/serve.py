@@ -28,6 +28,7 @@ _POSITIVE = click.IntRange(min=1)
     default=None,
     help="Answer with whole verdicts, which show the hidden cases' sizes.  [default: without a token]",
 )
+@_options.suite
 @_options.soc
 @_options.release
 @_options.config
@@ -38,6 +39,7 @@ def command(
     queue_size: int,
     max_request_mib: int,
     verdicts: bool | None,
+    suite: str | None,
     soc: str | None,
     release: str | None,
     config_file: Path | None,
@@ -55,7 +57,7 @@ def command(
     from ascendbench.serving.guard import listening, require_safe
     from ascendbench.serving.queue import GradeQueue
 
-    settings = _options.settings_of(config_file, soc=soc, release=release)
+    settings = _options.settings_of(config_file, suite=suite, soc=soc, release=release)
     token = os.environ.pop("TAB_TOKEN", "").strip() or None
     require_safe(host, token, settings)
     # On loopback too, since a proxy may stand in front.

@@ -11,6 +11,7 @@ from ascendbench.cli import _options
 
 @click.command()
 @click.option("--tasks", metavar="ID,ID", help="Try only these.")
+@_options.suite
 @_options.soc
 @_options.release
 @click.option("--all-releases", is_flag=True, help="Try every release, and set them side by side.")
@@ -19,6 +20,7 @@ from ascendbench.cli import _options
 @_options.config
 def command(
     tasks: str | None,
+    suite: str | None,
     soc: str | None,
     release: str | None,
     all_releases: bool,
@@ -34,7 +36,7 @@ def command(
     from ascendbench.provenance.workspace import default_workdir
     from ascendbench.schemas.survival import Survival, SurvivalByRelease
 
-    settings = _options.settings_of(config_file, tasks=tasks, soc=soc, release=release)
+    settings = _options.settings_of(config_file, tasks=tasks, suite=suite, soc=soc, release=release)
     workdir, target = workdir or default_workdir(), "releases" if all_releases else "survival"
     run_workflow(target, settings, workdir, cores)
     path = workdir / RESULTS / f"{target}.json"

@@ -24,19 +24,27 @@ from ascendbench.cli import REJECTED, _options
     multiple=True,
     help="With --drift, a release or its archive.  [default: each engine's newest]",
 )
+@click.option("--suite", metavar="core|frontier|all", help="[default: all, and with --drift core]")
 @_options.config
 def command(
-    tasks: tuple[str, ...], strict: bool, drift: bool, against: tuple[str, ...], config_file: Path | None
+    tasks: tuple[str, ...],
+    strict: bool,
+    drift: bool,
+    against: tuple[str, ...],
+    suite: str | None,
+    config_file: Path | None,
 ) -> None:
     """Check the tasks' schemas, their pins and the version matrix."""
     from ascendbench.cli._drift import show_drift
+    from ascendbench.corpus.suites import ALL
     from ascendbench.corpus.validation import task_problems, toolchain_problems
 
-    settings = _options.settings_of(config_file, tasks=list(tasks) or None)
+    settings = _options.settings_of(config_file, tasks=list(tasks) or None, suite=suite)
     if (against and not drift) or (drift and strict):
         raise click.UsageError("--against needs --drift, which takes no --strict.")
     if drift:
         return show_drift(settings, against)
+    settings.suite = settings.suite or ALL
     problems = toolchain_problems()
     for task_id in settings.selected_tasks():
         problems += task_problems(task_id, strict=strict, local_files=settings.local_files)

@@ -38,7 +38,7 @@ class Briefing(Model):
 
 
 def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
-    return vendor(pin, cached_archive(pin.package, local_files)).source
+    return vendor(pin, cached_archive(pin.package, local_files, pin.version)).source
 
 
 def briefing(

@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 
+from ascendbench.corpus.layouts import in_words
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.schemas.shapes import Shapes
 from ascendbench.tolerance_classes import tolerances
@@ -23,6 +24,7 @@ TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters["cell"] = lambda text: " ".join(str(text).split()).replace("|", "\\|")
+TEMPLATES.filters["layout"] = in_words
 
 
 def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = None) -> str:

@@ -11,6 +11,7 @@ from typing import Literal
 import torch
 
 from ascendbench.common.models import Model
+from ascendbench.corpus.far import rows_in_use
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, with_addresses
 from ascendbench.corpus.judge import Left, compare_output, judge
 from ascendbench.corpus.task import Task, import_file, load_task
@@ -102,6 +103,9 @@ def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[Le
         with tuning_on(_Native(variant=variant)):
             outputs = task.module.upstream(kernels, with_addresses(given, torch.Tensor.data_ptr, "cuda"))
         runs.append(Left(copied(given), copied(outputs)))
+        # A far case takes gigabytes there, and other tasks share the card.
+        del given, outputs
+        torch.cuda.empty_cache()
     return runs
 
 
@@ -115,10 +119,11 @@ def _compare(
     if not judgement.findings:
         result.worst_ratio = max(result.worst_ratio, round(judgement.worst_ratio, 3))
     identical = True
+    native, on_cpu = (rows_in_use(outputs, inputs) for outputs in (on_card.outputs, on_cpu))
     for key, wanted in expected.items():
         defined = split(wanted)[1]
         reference = on_cpu[key] if defined is None else Partial(on_cpu[key], defined)
-        comparison = compare_output(task, inputs, key, on_card.outputs[key], reference)
+        comparison = compare_output(task, inputs, key, native[key], reference)
         identical &= comparison.passed and comparison.worst_ratio == 0
         if not comparison:
             result.against_executor.append(f"case {case_id}: {key}: {comparison.reason}")

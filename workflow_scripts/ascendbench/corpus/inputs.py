@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ascendbench.executor.addresses import storage_key, whole_storage
+from ascendbench.executor.addresses import storage_key
+from ascendbench.executor.vacancy import copy_of_storage
 
 # Tensors, pointer tables, dtypes, and plain values: numbers, text, None, and lists of numbers.
 Inputs = dict[str, Any]
@@ -47,7 +48,7 @@ def copied(inputs: Inputs, device: str = "cpu") -> Inputs:
     copies = dict(inputs)
     for key, tensor in tensors_of(inputs).items():
         if storage_key(tensor) not in storages:
-            storages[storage_key(tensor)] = whole_storage(tensor).to(device, copy=True).untyped_storage()
+            storages[storage_key(tensor)] = copy_of_storage(tensor, device).untyped_storage()
         blank = torch.empty(0, dtype=tensor.dtype, device=device)
         copies[key] = blank.set_(
             storages[storage_key(tensor)], tensor.storage_offset(), tensor.shape, tensor.stride()

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 
 import torch
 
+from ascendbench.corpus.far import rows_in_use, vacant_rows
 from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, tensors_of
 from ascendbench.corpus.task import Task
-from ascendbench.executor.addresses import storage_key, whole_storage
+from ascendbench.executor.addresses import storage_key
 from ascendbench.executor.examination import Judgement
+from ascendbench.executor.vacancy import occupied, vacancy
 from ascendbench.schemas.findings import Finding
 from ascendbench.tolerance import Comparison, bits_of, compare
 
@@ -30,10 +32,10 @@ class Left:
     outputs: Outputs
 
     def is_same(self, other: Left) -> bool:
-        pairs = [(tensor, other.outputs[key]) for key, tensor in tensors_of(self.outputs).items()]
+        ours, theirs = (rows_in_use(left.outputs, self.inputs) for left in (self, other))
+        pairs = [(tensor, theirs[key]) for key, tensor in tensors_of(ours).items()]
         pairs += [
-            (whole_storage(tensor), whole_storage(other.inputs[key]))
-            for key, tensor in tensors_of(self.inputs).items()
+            (occupied(tensor), occupied(other.inputs[key])) for key, tensor in tensors_of(self.inputs).items()
         ]
         return all(is_same_memory(*pair) for pair in pairs)
 
@@ -61,6 +63,8 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
     judgement = Judgement(contract_problems(task.outputs(before), outputs))
     if judgement.findings:
         return judgement
+    skipped = {key: vacant_rows(tensor) for key, tensor in tensors_of(before).items() if vacancy(tensor)}
+    before, after, outputs = (rows_in_use(tensors, before) for tensors in (before, after, outputs))
     for key in _changed(before, after, [key for key in task.spec.in_place if key in outputs]):
         judgement.fail(
             "input_modified",
@@ -71,7 +75,8 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
         result = compare_output(task, before, key, actual, wanted)
         judgement.worst_ratio = max(judgement.worst_ratio, result.worst_ratio)
         if not result:
-            judgement.fail("wrong_result", f"{key}: {result.reason}.{result.where and ' '}{result.where}")
+            named = f"{key}[{skipped[key]}:]" if key in skipped else key
+            judgement.fail("wrong_result", f"{named}: {result.reason}.{result.where and ' '}{result.where}")
             if result.worst_index is not None:
                 judgement.wrong.append(actual[result.worst_index])
                 judgement.about_wrong.append(judgement.findings[-1])
@@ -119,5 +124,5 @@ def _changed(before: Inputs, after: Inputs, in_place: list[str]) -> list[str]:
     return [
         key
         for key, tensor in tensors_of(allowed).items()
-        if not is_same_memory(whole_storage(tensor), whole_storage(after[key]))
+        if not is_same_memory(occupied(tensor), occupied(after[key]))
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,5 +44,6 @@ def entry(task_id: str) -> TaskEntry:
         raise TabError(f"{path} is not a task ({error!r}). `tab validate-tasks` says more.") from error
 
 
-def entries() -> list[TaskEntry]:
-    return [entry(task_id) for task_id in catalogue.task_ids()]
+def entries(task_ids: Iterable[str] | None = None) -> list[TaskEntry]:
+    """Of every task, unless some are named."""
+    return [entry(task_id) for task_id in (catalogue.task_ids() if task_ids is None else task_ids)]

@@ -3,46 +3,63 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.common.files import write_atomic
-from ascendbench.corpus import catalogue
+from ascendbench.corpus import catalogue, suites
 from ascendbench.corpus.contract import TEMPLATES
 from ascendbench.corpus.spec import UpstreamPin, load_spec
 from ascendbench.corpus.validation import PLACEHOLDER
 from ascendbench.corpus.vendoring import list_kernels, vendor
-from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins, cached_archive
+from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive, packages
 from ascendbench.errors import TabError
 
 
-def _taken() -> dict[tuple[str, str], str]:
+def _taken() -> dict[tuple[str, str, str], str]:
     pins = {task_id: load_spec(task_id).upstream for task_id in catalogue.task_ids()}
-    return {(pin.path, pin.kernel): task_id for task_id, pin in pins.items()}
+    return {(pin.version, pin.path, pin.kernel): task_id for task_id, pin in pins.items()}
 
 
-def kernels_without_task(local_files: dict[str, Path]) -> list[tuple[str, str]]:
-    """(path, kernel) for each kernel that the pinned releases launch and no task covers."""
-    archives = (cached_archive(package, local_files) for package in archive_pins())
-    return sorted({kernel for archive in archives for kernel in list_kernels(archive)} - _taken().keys())
+def _releases(suite: str) -> dict[str, str]:
+    """By package, the version that a new task of this suite is cut from."""
+    pins = (load_spec(task_id).upstream for task_id in suites.suite(suite).tasks)
+    return {package: archive_pin(package).version for package in packages()} | {
+        pin.package: pin.version for pin in pins
+    }
+
+
+def kernels_without_task(local_files: dict[str, Path], suite: str = suites.DEFAULT) -> list[tuple[str, str]]:
+    """(path, kernel) for each kernel that the suite's releases launch and no task covers."""
+    taken = _taken()
+    return sorted(
+        place
+        for package, version in _releases(suite).items()
+        for place in list_kernels(cached_archive(package, local_files, version))
+        if (version, *place) not in taken
+    )
 
 
 def scaffold(
-    path: str, kernel: str, launcher: str | None, level: int, category: str, local_files: dict[str, Path]
+    path: str,
+    kernel: str,
+    launcher: str | None,
+    level: int,
+    category: str,
+    local_files: dict[str, Path],
+    suite: str = suites.DEFAULT,
 ) -> Path:
     """`path` starts with its package, as in `vllm/v1/...`. Returns the new task's folder."""
-    if task_id := _taken().get((path, kernel)):
-        raise TabError(f"{kernel} is the task {task_id} already.")
     package = path.partition("/")[0]
-    archive = archive_pin(package)
-    pin = UpstreamPin(package=package, version=archive.version, path=path, kernel=kernel, launcher=launcher)
-    source = vendor(pin, cached_archive(package, local_files)).source
-    numbers = [
-        int(known.split("_")[1]) for known in catalogue.task_ids() if catalogue.level_of(known) == level
-    ]
+    version = archive_pin(package, _releases(suite).get(package)).version
+    if task_id := _taken().get((version, path, kernel)):
+        raise TabError(f"{kernel} is the task {task_id} already.")
+    pin = UpstreamPin(package=package, version=version, path=path, kernel=kernel, launcher=launcher)
+    source = vendor(pin, cached_archive(package, local_files, version)).source
     name = re.sub(r"_kernel$", "", kernel.strip("_").lower())
-    folder = paths.TASKS / f"L{level}_{max(numbers, default=0) + 1:02}_{name}"
+    folder = paths.TASKS / f"L{level}_{_free_number(level, suite):02}_{name}"
     values = {
         "pin": pin,
         "category": category,
@@ -53,6 +70,16 @@ def scaffold(
     for file in ("task.py", "task.yaml"):
         write_atomic(folder / file, TEMPLATES.get_template(f"{file}.j2").render(values))
     return folder
+
+
+def _free_number(level: int, suite: str) -> int:
+    """The first after the suite's own."""
+
+    def numbers(task_ids: list[str]) -> set[int]:
+        return {int(known.split("_")[1]) for known in task_ids if catalogue.level_of(known) == level}
+
+    taken, last = numbers(catalogue.task_ids()), max(numbers(suites.offered(suite)), default=0)
+    return next(number for number in itertools.count(last + 1) if number not in taken)
 
 
 def _parameters(source: str, symbol: str) -> list[str]:

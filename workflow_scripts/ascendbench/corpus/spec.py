@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
@@ -13,6 +14,8 @@ from ascendbench.common.models import Model, load_yaml
 FinishingOp = Literal["argmax", "gather", "sum"]
 # A power of two scales exactly in every float format.
 METAMORPHIC_FACTOR = -4
+# Keys of a case that are no arguments of `build`, in a task that has `layouts` and a `pool`, in that order.
+AS_VIEWS, FAR = "as_views", "far"
 
 
 class UpstreamPin(Model):
@@ -110,6 +113,27 @@ class Relation(Model):
         return self
 
 
+class Like(Model):
+    """An input that always has the strides of another."""
+
+    like: str
+
+
+# `rows` may have any stride on every axis but the last, `any` on every axis, and a list on the axes in it.
+Layout = Literal["contiguous", "rows", "any", "described"] | list[int] | Like
+
+
+class Pool(Model):
+    """Caches that serving makes larger than 2^31 elements, and the inputs that index their rows."""
+
+    # The first decides how many rows it takes.
+    caches: list[str] = Field(min_length=1)
+    # For each, a formula: by how much an index grows from one row to the next.
+    indices: dict[str, str | int] = Field(min_length=1)
+    # An index below this is padding.
+    reserved: int = 0
+
+
 class Exemption(Model):
     """Why a task is not `verified`."""
 
@@ -124,8 +148,13 @@ class TaskSpec(Model):
     title: str
     category: str
     upstream: UpstreamPin
+    # Where the pinned release calls the kernel or its launcher, as `path:line`, or else why it never does.
+    callers: list[Annotated[str, Field(pattern=r"^\S+\.py:[1-9]\d*$")]] = []
+    not_called: str | None = None
     semantics: str
     inputs: dict[str, str]
+    layouts: dict[str, Layout] = {}
+    pool: Pool | None = None
     outputs: dict[str, Output]
     host_readable: list[str] = []
     data_movement: bool = False
@@ -151,6 +180,29 @@ class TaskSpec(Model):
     def is_public(self, case: Case) -> bool:
         return case in self.cases or case in self.performance
 
+    def is_as_views(self, case: Case) -> bool:
+        return bool(self.layouts and case.params.get(AS_VIEWS))
+
+    def is_far(self, case: Case) -> bool:
+        return bool(self.pool and case.params.get(FAR))
+
+    @property
+    def has_free_layouts(self) -> bool:
+        return any(layout in ("rows", "any") or isinstance(layout, list) for layout in self.layouts.values())
+
+    def _serving_problems(self) -> Iterator[str]:
+        likes = [layout.like for layout in self.layouts.values() if isinstance(layout, Like)]
+        pooled = [*self.pool.caches, *self.pool.indices] if self.pool else []
+        for section, keys in (("layouts", [*self.layouts, *likes]), ("pool", pooled)):
+            yield from (f"{section} names no input {key!r}" for key in keys if key not in self.inputs)
+        for key in likes:
+            if isinstance(self.layouts.get(key), Like | None):
+                yield f"an input is like {key!r}, which needs a layout of its own"
+        if any(map(self.is_far, [self.cases[0], *self.performance])):
+            yield f"neither the first case nor a performance case may be {FAR}"
+        if self.callers and self.not_called:
+            yield "a task has either `callers` or `not_called`"
+
     @model_validator(mode="after")
     def _consistent(self) -> TaskSpec:
         ids = [case.id for case in self.cases + self.performance]
@@ -175,6 +227,7 @@ class TaskSpec(Model):
             for key in relation.keys
             if key not in changeable
         ]
+        problems += self._serving_problems()
         if problems:
             raise ValueError("; ".join(problems))
         return self

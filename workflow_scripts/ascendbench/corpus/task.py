@@ -19,9 +19,11 @@ from ascendbench.common.models import load_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.corpus.draw import Draw, Stream
+from ascendbench.corpus.far import moved_far, moved_near
 from ascendbench.corpus.formulas import DTYPES, evaluate
 from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
-from ascendbench.corpus.spec import Case, Span, TaskSpec
+from ascendbench.corpus.layouts import as_views
+from ascendbench.corpus.spec import AS_VIEWS, FAR, Case, Span, TaskSpec
 from ascendbench.errors import TabError
 from ascendbench.store.digests import task_digest
 
@@ -51,16 +53,20 @@ class Task:
                 )
                 value = values[stream.integer(0, len(values))]
                 params.update(value if isinstance(value, dict) else {name: value})
+            if number % 2 and self.spec.has_free_layouts:
+                params[AS_VIEWS] = True
             cases.append(Case(id=f"hidden_{number}", **params))
         return cases
 
     def arguments(self, case: Case) -> dict[str, Any]:
         """The arguments of `build`, defaults included. A parameter whose name ends in `dtype` names one."""
+        ours = [AS_VIEWS] * bool(self.spec.layouts) + [FAR] * bool(self.spec.pool)
         params = {
             name: DTYPES[value]
             if name.endswith("dtype") and isinstance(value, str) and value in DTYPES
             else value
             for name, value in case.params.items()
+            if name not in ours
         }
         try:
             bound = inspect.signature(self.module.build).bind(None, **params)
@@ -80,7 +86,18 @@ class Task:
             raise TabError(
                 f"{self.id}: build() returns {sorted(unknown)}, which task.yaml does not describe."
             )
-        return {key: inputs.get(key) for key in self.spec.inputs}
+        inputs = {key: inputs.get(key) for key in self.spec.inputs}
+        if self.spec.is_as_views(case):
+            inputs = as_views(self.spec.layouts, inputs)
+        return (
+            moved_far(self.spec.pool, inputs, self.id)
+            if self.spec.pool and self.spec.is_far(case)
+            else inputs
+        )
+
+    def near(self, inputs: Inputs) -> Inputs:
+        """A far case's inputs without their vacant rows, as the oracle and the formulas take them."""
+        return moved_near(self.spec.pool, inputs, self.id)
 
     def outputs(self, inputs: Inputs) -> dict[str, torch.Tensor]:
         """The contract's outputs for these inputs, as tensors with a shape and a dtype but no memory."""
@@ -97,6 +114,7 @@ class Task:
 
     def expected(self, inputs: Inputs) -> Outputs:
         """The oracle's outputs, each a tensor or a `Partial`. The oracle may change its inputs."""
+        inputs = self.near(inputs)
         expected = self.module.oracle(copied(inputs))
         shapes = {key: split(value)[0].shape for key, value in expected.items()}
         promised = {key: tensor.shape for key, tensor in self.outputs(inputs).items()}

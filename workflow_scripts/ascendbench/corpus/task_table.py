@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from ascendbench.corpus.spec import load_spec
 from ascendbench.corpus.status import TaskStatus
+from ascendbench.corpus.suites import suites_of
 from ascendbench.schemas.shapes import Shapes
 
 _HEAD = """# The tasks
 
-`snakemake corpus` writes this table to `results/task-table.md`. `tab show TASK` prints a task's contract.
+`snakemake corpus --config suite=all` writes this table to `results/task-table.md`.
+`tab show TASK` prints a task's contract.
 
-| Task | Source | Category | Dtypes | Tolerance | Status |
-|---|---|---|---|---|---|
+| Task | Suite | Source | Category | Dtypes | Tolerance | Status |
+|---|---|---|---|---|---|---|
 """
 _SHORT = {"bfloat": "bf", "float8_": "fp8 ", "float": "fp"}
 
@@ -27,6 +29,7 @@ def _row(status: TaskStatus, shapes: Shapes) -> str:
     )
     cells = [
         f"`{status.task_id}`",
+        ", ".join(suites_of(status.task_id)),
         f"`{spec.upstream.path}`",
         spec.category,
         ", ".join(sorted({_short(tensor.dtype) for tensor in tensors})),

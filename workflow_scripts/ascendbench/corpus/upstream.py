@@ -21,9 +21,11 @@ class Observed(Immediate):
     def __init__(self, options: Options | None = None, variant: int = 0) -> None:
         super().__init__(options, variant)
         self.launches: list[tuple[Kernel, Result]] = []
+        self.grids: list[Grid] = []
 
     def finished(self, kernel: Kernel, grid: Grid, result: Result) -> None:
         self.launches.append((kernel, result))
+        self.grids.append(grid)
 
 
 def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.common.textfiles import read_text
+from ascendbench.corpus import suites
 from ascendbench.corpus.spec import TaskSpec, load_spec
 from ascendbench.corpus.vendoring import vendor
-from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive
+from ascendbench.corpus.vendoring.archives import Archive, archive_pin, cached_archive
 from ascendbench.errors import TabError
 from ascendbench.tolerance_classes import tolerances
 from ascendbench.toolchain.pins import load_config, versions
@@ -39,7 +40,9 @@ def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -
         problems += _basics(task_id, spec)
         if strict:
             problems += _standards(task_id, spec)
-            vendor(spec.upstream, cached_archive(spec.upstream.package, local_files))
+            archive = cached_archive(spec.upstream.package, local_files, spec.upstream.version)
+            vendor(spec.upstream, archive)
+            problems += _caller_problems(spec, archive)
     except TabError as error:
         problems.append(str(error))
     return [f"{task_id}: {problem}" for problem in problems]
@@ -48,9 +51,7 @@ def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -
 def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
     if not TASK_ID.fullmatch(task_id):
         yield "its folder must be named like L2_04_silu_and_mul."
-    if (pinned := archive_pin(spec.upstream.package).version) != spec.upstream.version:
-        named = f"{spec.upstream.package} {spec.upstream.version}"
-        yield f"it names {named}, but config/upstream.yaml pins {pinned}."
+    archive_pin(spec.upstream.package, spec.upstream.version)
     for output in spec.outputs.values():
         tolerances().named(output.tolerance)
     try:
@@ -83,3 +84,23 @@ def _standards(task_id: str, spec: TaskSpec) -> Iterator[str]:
         yield "it has no ranges for hidden cases."
     if spec.work.cube_flops != "0" and not spec.work.cube_dtype:
         yield "work has cube_flops but no cube_dtype."
+    if task_id in suites.suite(suites.ALL).tasks:
+        yield from _suite_standards(spec)
+
+
+def _suite_standards(spec: TaskSpec) -> Iterator[str]:
+    if not (spec.callers or spec.not_called):
+        yield "it has neither `callers` nor `not_called`."
+    if not spec.layouts:
+        yield "it has no `layouts`."
+    if spec.pool and not any(map(spec.is_far, spec.cases)):
+        yield "it has a `pool`, but no case with `far: true`."
+
+
+def _caller_problems(spec: TaskSpec, archive_path: Path) -> Iterator[str]:
+    with Archive(archive_path) as archive:
+        for caller in spec.callers:
+            path, _, line = caller.rpartition(":")
+            lines = archive.read(path).splitlines()
+            if b"(" not in b"".join(lines[int(line) - 1 : int(line)]):
+                yield f"its caller {caller} is no line with a call."

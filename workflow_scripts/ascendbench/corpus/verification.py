@@ -11,6 +11,7 @@ import torch
 from ascendbench.common.files import digest, write_atomic
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial, tensors_of
 from ascendbench.corpus.judge import judge
+from ascendbench.corpus.layouts import broken_promises, untried_strides
 from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case
 from ascendbench.corpus.status import CaseStatus, TaskStatus
@@ -29,18 +30,20 @@ LAUNCH_SECONDS = 300
 
 def verify(task: Task, kernel_path: Path, hidden: list[Case], golden_path: Path | None = None) -> TaskStatus:
     """Each case takes the next of an autotuned kernel's configurations, so together they try several."""
-    kernel, golden, cases = import_kernel(task, kernel_path), {}, []
+    kernel, golden, cases, public = import_kernel(task, kernel_path), {}, [], []
     for variant, case in enumerate(task.spec.cases + hidden):
         inputs = task.build(case, GOLDEN_SEED)
         expected = task.expected(inputs)
         status = verify_case(task, kernel, case, inputs, expected, variant)
         if case not in hidden:
-            tensors = _golden(task, inputs, expected)
+            public.append((task.spec.is_as_views(case), inputs))
+            tensors = _golden(task, task.near(inputs), expected)
             golden.update({f"{case.id}/{key}": tensor for key, tensor in tensors.items()})
             status.golden = {
                 key: digest(whole_storage(tensor).numpy().tobytes()) for key, tensor in tensors.items()
             }
         cases.append(status)
+    cases[0].problems += untried_strides(task.spec.layouts, public)
     if golden_path:
         write_atomic(golden_path, safetensors.torch.save(golden, {"schema_version": "1"}))
     return TaskStatus.of(task.id, cases, task.spec.exemption)
@@ -52,6 +55,7 @@ def verify_case(
     footprint = Footprint()
     device = Observed(Options(seconds=LAUNCH_SECONDS, footprint=footprint), variant)
     status = CaseStatus(id=case.id, problems=_layout_problems(task, inputs, task.build(case, None)))
+    status.problems += broken_promises(task.spec.layouts, inputs)
     try:
         run = run_upstream(task, kernel, inputs, device)
     except FindingError as error:
@@ -61,6 +65,9 @@ def verify_case(
     status.problems += map(str, judgement.findings)
     status.worst_ratio = None if judgement.findings else round(judgement.worst_ratio, 3)
     status.kernels = list(dict.fromkeys(compiled.name for compiled, _ in device.launches))
+    is_empty = not all(tensor.numel() for tensor in tensors_of(inputs).values())
+    if is_empty and not footprint.bytes_written:
+        return status  # An empty batch need launch nothing, and is never timed.
     if not _ran(task, kernel, device):
         status.problems.append(f"{task.spec.upstream.kernel} did not run; {status.kernels} did.")
 

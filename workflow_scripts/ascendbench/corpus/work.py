@@ -11,7 +11,7 @@ from ascendbench.schemas.shapes import CaseWork
 
 def work_of(task: Task, case: Case, inputs: Inputs) -> CaseWork:
     """A formula may also call what `task.py` defines or imports, and pass it all the `inputs`."""
-    formulas = task.spec.work
+    formulas, inputs = task.spec.work, task.near(inputs)
     absent = dict.fromkeys(task.spec.outputs)
     names = {
         **vars(task.module),

@@ -60,7 +60,9 @@ class Runner:
         self._seconds, self._on_npu = 60 * self._device.job_minutes, result.backend == "npu"
         self._shortlists = {case.case: case.entries for case in order.prefilter.cases}
         secret = order.settings.secret()
-        self._cases = self._task.spec.cases + self._task.hidden_cases(secret, order.settings.hidden_cases)
+        small = self._task.spec.cases + self._task.hidden_cases(secret, order.settings.hidden_cases)
+        # On a card, vacant rows would take their gigabytes.
+        self._cases = [case for case in small if not self._task.spec.is_far(case)]
         # Started first, the server imports its torch while the probe imports its own.
         with RecordingServer("ascend" if self._on_npu else "gpu") as server:
             self._node = self._probe()

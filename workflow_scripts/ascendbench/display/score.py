@@ -20,15 +20,15 @@ def show(score: Score, console: Console | None = None) -> None:
     console = console or Console(highlight=False)
     timed = ["Efficiency", "Median us"] if score.measured else []
     predicted = ["Predicted efficiency", "Upstream's, predicted"] if score.median_predicted_efficiency else []
+    release = for_release(score.basis.release, score.basis.emulated)
+    suite = f" ({score.basis.suite})" * (score.basis.suite != "core")
     table = Table(
         "Task",
         "Result",
         *timed,
         *predicted,
         "Notes",
-        title=Text(
-            f"{score.submission} on {score.basis.soc}{for_release(score.basis.release, score.basis.emulated)}"
-        ),
+        title=Text(f"{score.submission}{suite} on {score.basis.soc}{release}"),
     )
     table.columns[0].overflow = "fold"
     for task in (task for task in score.tasks if task.samples):

@@ -10,6 +10,7 @@ import torch
 
 from ascendbench.executor import abi
 from ascendbench.executor.addresses import storage_key
+from ascendbench.executor.vacancy import untouched, vacancy
 from ascendbench.ttir.ir import Op
 
 _DOTS = ("tt.dot", "tt.dot_scaled")
@@ -98,6 +99,8 @@ class Footprint:
 
     def marks(self, tensor: torch.Tensor) -> np.ndarray:
         key = storage_key(tensor)
+        if key not in self._marks and vacancy(tensor):
+            self._marks[key] = tensor, untouched(tensor.untyped_storage().nbytes()).numpy()
         _, marks = self._marks.get(key, (tensor, np.zeros(0, np.uint8)))
         # A storage may grow between launches.
         if (missing := tensor.untyped_storage().nbytes() - len(marks)) > 0:
@@ -106,7 +109,8 @@ class Footprint:
         return marks
 
     def _count(self, flag: int) -> int:
-        return sum(int(np.count_nonzero(marks & flag)) for _, marks in self._marks.values())
+        used = (marks[vacancy(tensor) :] for tensor, marks in self._marks.values())
+        return sum(int(np.count_nonzero(marks & flag)) for marks in used)
 
     @property
     def bytes_read(self) -> int:

@@ -127,7 +127,9 @@ def _spots(error: BaseException, jitted: type) -> Iterator[_Spot]:
         owner, node = frame.f_locals.get("self"), frame.f_locals.get("node")
         if isinstance(owner, jitted):
             hashed = owner
-        function = hashed if type(owner).__name__ == "DependenciesFinder" else getattr(owner, "jit_fn", None)
+        # Triton's tuple raises ValueError for an attribute that it lacks.
+        compiled = getattr(owner, "__dict__", {}).get("jit_fn")
+        function = hashed if type(owner).__name__ == "DependenciesFinder" else compiled
         if (
             isinstance(node, ast.expr | ast.stmt)
             and isinstance(function, jitted)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import torch
 
 from ascendbench.analysis.traces import Runnable
+from ascendbench.corpus.far import rows_in_use
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.inputs import Inputs, Outputs, split
 from ascendbench.corpus.judge import contract_problems, judge
@@ -92,10 +93,10 @@ def _checked(
     task: Task, case: Case, recording: Runnable, trace: CaseTrace, seed: str, scale: Scale, focus: Focus
 ) -> CaseOutcome:
     outcome, limits = CaseOutcome(host_problems(task, case, trace)), scale.limits
-    if sum(trace.buffers) > limits.memory_mib << 20:
-        message = (
-            f"the host allocates {sum(trace.buffers) >> 20:,} MiB, over the limit of {limits.memory_mib:,}."
-        )
+    # A far case's inputs are nearly all vacant.
+    exempt = len(describe(task, case)[0].buffers) if task.spec.is_far(case) else 0
+    if (allocated := sum(trace.buffers[exempt:])) > limits.memory_mib << 20:
+        message = f"the host allocates {allocated >> 20:,} MiB, over the limit of {limits.memory_mib:,}."
         outcome.findings.append(Finding(kind="memory", message=message))
     if outcome.findings:
         return outcome
@@ -112,7 +113,7 @@ def _checked(
     while trials and not outcome.errors:
         outcome, done = scale.forked(functools.partial(check.batch, trials, outcome), case)
         trials = trials[done:]
-    if not (outcome.errors or scale.is_large):
+    if not (outcome.errors or scale.is_large or task.spec.is_far(case)):
         outcome.findings += replayer.masked_lanes(placed)
     return outcome
 
@@ -170,7 +171,8 @@ class _Check:
         judgement.findings[:0] = [
             _not_from_kernel(key)
             for key, view in self.replayer.trace.outputs.items()
-            if view.buffer not in remains.from_kernels and not _needs_no_store(key, before, expected)
+            if view.buffer not in remains.from_kernels
+            and not _needs_no_store(key, rows_in_use(before, before), expected)
         ]
         return judgement
 

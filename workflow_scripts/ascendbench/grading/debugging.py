@@ -14,6 +14,7 @@ import safetensors.torch
 import torch
 
 from ascendbench.common.files import finite, write_atomic, write_json
+from ascendbench.corpus.far import rows_in_use
 from ascendbench.corpus.formulas import dtype_name
 from ascendbench.corpus.inputs import Inputs, Outputs, split, tensors_of
 from ascendbench.corpus.spec import Case
@@ -48,9 +49,10 @@ class Focus:
         *,
         failed: bool,
     ) -> None:
-        """`actual` is None if the replay stopped."""
+        """`actual` is None if the replay stopped. A far case is saved without its vacant rows."""
         if not (self.dump and task.spec.is_public(case) and (failed or self.case)):
             return
+        actual, inputs = actual and rows_in_use(actual, inputs), task.near(inputs)
         folder, tensors = self.dump / case.id, tensors_of(inputs)
         parts = {key: split(output) for key, output in expected.items()}
         files = {

@@ -15,6 +15,7 @@ from ascendbench.corpus.judge import Left
 from ascendbench.corpus.spec import TaskSpec
 from ascendbench.executor.conditions import USUAL, Watch
 from ascendbench.executor.launch import Options
+from ascendbench.executor.vacancy import vacancy
 from ascendbench.integrity.limits import limited_growth
 from ascendbench.processes.forking import call_forked
 from ascendbench.schemas.findings import Finding, FindingError
@@ -52,7 +53,7 @@ class Replayer:
             replace(self.options, printer=lambda text: printed.add(f"{text}\n")) if printed else self.options
         )
         try:
-            with self._limited():
+            with self._limited(placed):
                 result = replay(self.recording, self.trace, self.spec, placed, variant, options, watch=watch)
         except MemoryError:
             message = f"the replay needs over {self.limits.memory_mib:,} MiB."
@@ -75,7 +76,7 @@ class Replayer:
             return []
 
         def probe() -> list[Finding]:
-            with self._limited():
+            with self._limited(placed):
                 return replay(
                     self.recording, self.trace, self.spec, placed, launcher=launch_probing_padding
                 ).warnings
@@ -85,9 +86,10 @@ class Replayer:
         except MemoryError:
             return []
 
-    def _limited(self) -> AbstractContextManager[None]:
+    def _limited(self, placed: Placed) -> AbstractContextManager[None]:
         """The buffers may take the whole limit, and a step's temporaries as much again."""
-        return limited_growth(2 * self.limits.memory_mib)
+        vacant_mib = sum(map(vacancy, placed.memory)) >> 20
+        return limited_growth(2 * (self.limits.memory_mib + vacant_mib))
 
     def _warnings(self, placed: Placed, result: Replay) -> list[Finding]:
         warnings = list(result.warnings)

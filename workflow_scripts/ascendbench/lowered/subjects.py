@@ -80,7 +80,7 @@ class Subjects:
 
     def _public_cases(self, subject: str, task: Task, call: Callable[[Inputs], None]) -> None:
         self._device.subject = subject
-        for case in task.spec.cases:
+        for case in (case for case in task.spec.cases if not task.spec.is_far(case)):
             self._attempt(call, with_addresses(task.build(case, "lowered"), self._device.address_of))
 
     def _attempt(self, call: Callable[..., object], *arguments: object) -> None:

@@ -33,7 +33,7 @@ class Grades:
     @functools.cached_property
     def shards(self) -> list[list[str]]:
         """Of about equal size, and with each task's ports together, since a grader warms up for a task."""
-        ports = sorted(self._submission.selected(self._settings.tasks))
+        ports = sorted(self._submission.selected(set(self._settings.selected_tasks())))
         count = math.ceil(len(ports) / self._settings.shards.ports)
         return [ports[len(ports) * n // count : len(ports) * (n + 1) // count] for n in range(count)]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ascendbench.reporting.results import Run
 from ascendbench.schemas.score import Basis, Score
 
-_VERSIONS = {"corpus", "grader", "tolerances", "toolchain"}
+_VERSIONS = {"suite_version", "corpus", "grader", "tolerances", "toolchain"}
 
 
 @dataclass

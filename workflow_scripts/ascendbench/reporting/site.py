@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ascendbench.about import __version__
+from ascendbench.corpus import suites
 from ascendbench.corpus.contract import contract
 from ascendbench.corpus.listing import entries
 from ascendbench.corpus.obstacles import known_obstacles
@@ -28,9 +29,9 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["
 _NOTHING = "–"
 
 
-def pages(results: Results) -> Iterator[tuple[str, str]]:
+def pages(results: Results, suite: str = suites.DEFAULT) -> Iterator[tuple[str, str]]:
     """Each file's path in the site, and its text."""
-    catalogue, environment = entries(), _environment()
+    catalogue, environment = entries(suites.offered(suite)), _environment()
     for name in ("site.css", "site.js"):
         yield name, (_TEMPLATES / name).read_text("utf-8")
     index = environment.get_template("index.html.j2").render(

@@ -92,6 +92,8 @@ class TaskScore(Model):
 class Basis(Model):
     """Scores can be ranked together only when all of this is equal."""
 
+    suite: str = "core"
+    suite_version: PositiveInt = 1
     # A hash of the tasks' declared versions, the grader's version, and a hash of the tolerances' values.
     corpus: str
     grader: PositiveInt = 1
@@ -123,7 +125,7 @@ class Score(Model):
     schema_version: Literal[1] = 1
     submission: str
     basis: Basis
-    # The denominator of every share: the whole catalogue, with missing and failed tasks.
+    # The denominator of every share: the whole suite, with missing and failed tasks.
     total_tasks: PositiveInt
     passed: NonNegativeInt
     rejected: NonNegativeInt

@@ -1,4 +1,4 @@
-"""A submission's score over the whole catalogue."""
+"""A submission's score over a whole suite."""
 
 from __future__ import annotations
 
@@ -23,7 +23,9 @@ def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Sco
     # The unmodified kernels' figures come from the built-in constants, and compare with no others.
     is_comparable = submission != UPSTREAM and settings.tuning.constants is None
     upstream = predicted_efficiencies(settings.soc, settings.release) if is_comparable else {}
-    return total(submission, samples, versions.basis_of(settings), entries(), upstream)
+    counted = set(settings.scored_tasks())
+    samples = [sample for sample in samples if sample.verdict.task_id in counted]
+    return total(submission, samples, versions.basis_of(settings), entries(settings.scored_tasks()), upstream)
 
 
 def total(

@@ -54,6 +54,7 @@ class _Routes:
     def __init__(self, settings: Settings, queue: GradeQueue, verdicts: bool) -> None:
         self._settings, self._queue, self._verdicts = settings, queue, verdicts
         self._isolation, self._writing = probe().level, threading.Lock()
+        self._offered = settings.selected_tasks()
         self._prompt = functools.cache(lambda task_id: prompt_for(task_id, settings))
 
     async def health(self) -> Health:
@@ -71,7 +72,7 @@ class _Routes:
 
     def prompts(self) -> list[Prompt]:
         """Every task's prompt. The first call takes a minute."""
-        return [self.prompt(task_id) for task_id in self._settings.selected_tasks()]
+        return [self.prompt(task_id) for task_id in self._offered]
 
     def prompt(self, task_id: str) -> Prompt:
         """One task's prompt."""
@@ -127,8 +128,9 @@ class _Routes:
             task_id = catalogue.resolve(name)
         except TabError as error:
             raise _Refused(HTTPStatus.NOT_FOUND, str(error)) from None
-        if self._settings.tasks and task_id not in self._settings.tasks:
-            raise _Refused(HTTPStatus.NOT_FOUND, f"This server does not offer {task_id}.")
+        if task_id not in self._offered:
+            message = f"This server does not offer {task_id}. Its suite is {self._settings.suite_name()}."
+            raise _Refused(HTTPStatus.NOT_FOUND, message)
         return task_id
 
     def _work(self, sample: GradeRequest) -> Work:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ascendbench import paths
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text, read_text
 from ascendbench.completions.extraction import port_or_nothing
+from ascendbench.corpus import suites
 from ascendbench.errors import TabError
 from ascendbench.submissions.json_lines import CompletionFile, Line, is_json_lines
 from ascendbench.submissions.layout import SOLUTION, SolutionFile, find_solutions, folder_name, plain_name
@@ -80,10 +82,19 @@ class Submission:
             return port_or_nothing(completion)
         return decode_text(self.packed[path], str(path)) if path in self.packed else read_text(path, limit)
 
-    def selected(self, tasks: list[str] | None) -> dict[str, SolutionFile]:
+    def selected(self, tasks: Collection[str] | None) -> dict[str, SolutionFile]:
         return {
             port: solution for port, solution in self.ports.items() if not tasks or solution.task_id in tasks
         }
+
+    def of_other_suites(self, name: str) -> str | None:
+        """A warning about the ports that a run of this suite leaves out."""
+        left_out = sorted({port.task_id for port in self.ports.values()} - set(suites.offered(name)))
+        if not left_out:
+            return None
+        named = ", ".join(left_out[:3]) + ", ..." * (len(left_out) > 3)
+        other = suites.holding(left_out)
+        return f"{self.name} has ports outside the suite {name} ({named}). The suite {other} grades them."
 
 
 def _of_completions(name: str, file: CompletionFile) -> Submission:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ascendbench.executor.poison import poison
+from ascendbench.executor.vacancy import copy_of_storage
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import Constant, Copy, Finish, View
@@ -25,7 +26,10 @@ class Memory:
         shared: Collection[int] = (),
         allocated: Callable[[torch.Tensor], torch.Tensor] = poison,
     ) -> None:
-        self.buffers = [buffer.to(device, copy=number not in shared) for number, buffer in enumerate(inputs)]
+        self.buffers = [
+            buffer.to(device) if number in shared else copy_of_storage(buffer, device)
+            for number, buffer in enumerate(inputs)
+        ]
         self.buffers += [
             allocated(torch.empty(size, dtype=torch.uint8, device=device)) for size in sizes[len(inputs) :]
         ]

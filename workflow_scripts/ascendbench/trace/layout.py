@@ -12,6 +12,7 @@ from ascendbench.common.models import Model
 from ascendbench.corpus.formulas import DTYPES, dtype_name
 from ascendbench.corpus.inputs import Inputs, PointerTable, tensors_of, with_addresses
 from ascendbench.executor.addresses import address, byte_offset, storage_key, whole_storage
+from ascendbench.executor.vacancy import untouched
 from ascendbench.fake_device.target import Target
 from ascendbench.schemas.kernel import Setting
 from ascendbench.trace.model import View
@@ -35,7 +36,7 @@ class CaseLayout(Model):
 
     def hollow_inputs(self) -> tuple[Inputs, list[torch.Tensor]]:
         """Inputs with the right layout, and their buffers. Memory that is never touched costs nothing."""
-        memory = [torch.empty(size, dtype=torch.uint8) for size in self.buffers]
+        memory = [untouched(size) for size in self.buffers]
         for buffer, content in self.readable.items():
             memory[buffer].numpy()[:] = bytearray(base64.b64decode(content))
         inputs = {

@@ -31,11 +31,12 @@ def ports(
     config: str | None = None,
     server: str | None = None,
     quick: bool = False,
+    suite: str | None = None,
 ) -> Task:
     """A model gets up to `turns` tries at each task, with the grader's feedback after each rejection."""
     if turns < 1:
         raise TabError("turns must be 1 or more.")
-    settings = settings_from(config, soc, release and str(release), tasks=tasks)
+    settings = settings_from(config, soc, release and str(release), tasks=tasks, suite=suite)
     return Task(
         dataset=[_sample(prompt_for(task_id, settings)) for task_id in settings.selected_tasks()],
         solver=repair(turns, server, config, quick),

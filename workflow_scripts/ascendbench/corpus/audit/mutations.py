@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+from ascendbench.corpus.audit.approximations import APPROXIMATIONS
 
 _OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult},
@@ -47,7 +49,9 @@ class Mutation:
         return ast.unparse(copy.deepcopy(function, {id(self.node): self.replacement}))
 
 
-def mutations(function: ast.FunctionDef) -> Iterator[Mutation]:
+def mutations(
+    function: ast.FunctionDef, is_fp32: Callable[[ast.expr], bool] = lambda node: False
+) -> Iterator[Mutation]:
     accumulators = {
         target.id
         for node in ast.walk(function)
@@ -59,8 +63,29 @@ def mutations(function: ast.FunctionDef) -> Iterator[Mutation]:
     }
     for statement in function.body:
         for node in _meaningful(statement):
-            for kind, replacement in _replacements(node, accumulators):
-                yield Mutation(kind, node, replacement)
+            found = list(_replacements(node, accumulators))
+            yield from (Mutation(kind, node, replacement) for kind, replacement in found)
+            is_accumulator = any(kind == "narrow_accumulator" for kind, _ in found)
+            if (
+                isinstance(node, ast.Assign)
+                and not is_accumulator
+                and _is_computed(node.value)
+                and is_fp32(node.value)
+            ):
+                yield Mutation("narrow_intermediate", node, _with(node, value=_through_bf16(node.value)))
+
+
+def _is_computed(value: ast.expr) -> bool:
+    """A value that is only loaded, cast or chosen may have been in bf16 all along."""
+    return isinstance(value, ast.BinOp) or _called(value) in ("sum", "cumsum", "dot", *APPROXIMATIONS)
+
+
+def _expression(source: str) -> ast.expr:
+    return ast.parse(source, mode="eval").body
+
+
+def _through_bf16(value: ast.expr) -> ast.expr:
+    return _expression(f"({ast.unparse(value)}).to(tl.bfloat16).to(tl.float32)")
 
 
 def _meaningful(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
@@ -112,10 +137,7 @@ def _narrowed(node: ast.Assign | ast.AugAssign, accumulators: set[str]) -> Itera
     value = node.value if isinstance(node, ast.Assign) else ast.BinOp(target, node.op, node.value)
     name = getattr(target, "id", None)
     if name in accumulators and any(getattr(part, "id", None) == name for part in ast.walk(value)):
-        yield (
-            "narrow_accumulator",
-            ast.parse(f"{name} = ({ast.unparse(value)}).to(tl.bfloat16).to(tl.float32)").body[0],
-        )
+        yield "narrow_accumulator", ast.parse(f"{name} = {ast.unparse(_through_bf16(value))}").body[0]
 
 
 def _call_replacements(call: ast.Call) -> Iterator[tuple[str, ast.AST]]:
@@ -123,6 +145,10 @@ def _call_replacements(call: ast.Call) -> Iterator[tuple[str, ast.AST]]:
     if name in _FUNCTIONS:
         field = "attr" if isinstance(call.func, ast.Attribute) else "id"
         yield "swap_operator", _with(call, func=_with(call.func, **{field: _FUNCTIONS[name]}))
+    if name in APPROXIMATIONS and len(call.args) == 1:
+        yield "approximate_function", _expression(APPROXIMATIONS[name].format(x=ast.unparse(call.args[0])))
+    if name in ("to", "cast") and call.args and ast.unparse(call.args[-1]) == "tl.int64":
+        yield "narrow_offset", _with(call, args=[*call.args[:-1], _expression("tl.int32")])
     if name in ("program_id", "arange"):
         yield "shift_index", ast.BinOp(call, ast.Add(), ast.Constant(1))
     if name in _MASK_POSITIONS:

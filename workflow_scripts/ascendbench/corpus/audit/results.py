@@ -10,13 +10,14 @@ from ascendbench.common.models import Model
 class MutantResult(Model):
     id: str
     kind: str
-    # In the task's vendored `kernel.py`.
+    # In the task's vendored `kernel.py`, or 0 for a fault of the host's.
     line: int
     change: str
     # The case that rejected it, and the kind of finding.
     killed_by: str | None = None
     finding: str | None = None
-    # For a survivor, why no valid input can tell it from upstream. These reasons are model-labelled.
+    # For a survivor, why no valid input can tell it from upstream within the tolerance.
+    # These reasons are model-labelled.
     equivalent: str | None = None
 
 

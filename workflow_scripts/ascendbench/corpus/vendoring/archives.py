@@ -23,18 +23,31 @@ class UpstreamConfig(Model):
 
 
 def archive_pins() -> dict[str, FilePin]:
+    """By name: a package for its first pin, and `package==version` for each further one."""
     return load_yaml(UpstreamConfig, paths.CONFIG / "upstream.yaml").archives
 
 
-def archive_pin(package: str) -> FilePin:
-    pins = archive_pins()
-    if package not in pins:
-        raise TabError(f"config/upstream.yaml pins no package {package!r}, only {', '.join(pins)}.")
-    return pins[package]
+def packages() -> list[str]:
+    return list(dict.fromkeys(name.partition("==")[0] for name in archive_pins()))
 
 
-def cached_archive(package: str, local_files: dict[str, Path]) -> Path:
-    return cached_file(archive_pin(package), local_files.get(package))
+def archive_name(package: str, version: str | None = None) -> str:
+    """Without a version, the package's first pin."""
+    pins = {name: pin for name, pin in archive_pins().items() if name.partition("==")[0] == package}
+    if not pins:
+        raise TabError(f"config/upstream.yaml pins no package {package!r}, only {', '.join(packages())}.")
+    if found := next((name for name, pin in pins.items() if version in (None, pin.version)), None):
+        return found
+    known = ", ".join(pin.version for pin in pins.values())
+    raise TabError(f"config/upstream.yaml pins {package} {known}, but not {version}.")
+
+
+def archive_pin(package: str, version: str | None = None) -> FilePin:
+    return archive_pins()[archive_name(package, version)]
+
+
+def cached_archive(package: str, local_files: dict[str, Path], version: str | None = None) -> Path:
+    return cached_file(archive_pin(package, version), local_files.get(archive_name(package, version)))
 
 
 class Archive:
