@@ -26,7 +26,7 @@ def npu_triton_impl(inputs):
     out = torch.empty((len(sizes), width), dtype=torch.int64, device=inputs["positions"].device)
     fill[(triton.cdiv(out.numel(), 256),)](out, out.numel(), N=256)
     tables = [inputs["input_block_table_0"], inputs["input_block_table_1"], inputs["input_block_table_2"]]
-    for g, (table, size) in enumerate(zip(tables, sizes)):
+    for g, (table, size) in enumerate(zip(tables, sizes, strict=False)):
         for b in range(len(starts) - 1):
             lo, hi = starts[b], starts[b + 1]
             slots[(triton.cdiv(hi - lo, 256),)](

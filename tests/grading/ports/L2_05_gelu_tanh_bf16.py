@@ -1,5 +1,3 @@
-# expected: always rejected: the contract says the tanh approximation is too far off; both performance cases are bf16
-# got:      PASSED under 8 of 11 secrets, the default included; REJECTED with a, b and f: only 1-2 bf16 elements exceed the limit
 import torch
 import triton
 import triton.language as tl
