@@ -64,7 +64,7 @@ def attended_pairs(queries: torch.Tensor, keys: torch.Tensor, causal: bool = Tru
 
 def key_splits(length: int, most: int, multiple: int = 1) -> list[slice]:
     """The keys in at most `most` runs, whose common length is the least `multiple` that will do."""
-    step = cdiv(length, most * multiple) * multiple
+    step = cdiv(max(length, 1), most * multiple) * multiple
     return [slice(start, start + step) for start in range(0, length, step)]
 
 

@@ -27,6 +27,15 @@ def fields(packed: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tens
     return code, scale.view(torch.float32), rope.view(torch.bfloat16)
 
 
+def separate_fields(packed: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """Like `fields`, but views of two new buffers: one for codes and scales, and one for the rotary part."""
+    latent, rope = (
+        part.clone(memory_format=torch.contiguous_format)
+        for part in packed.split(sum(_FIELD_BYTES[:2]), dim=-1)
+    )
+    return latent[..., :LATENT], latent[..., LATENT:].view(torch.float32), rope.view(torch.bfloat16)
+
+
 def unpacked(packed: torch.Tensor) -> torch.Tensor:
     """`[..., 576]`, rounded to fp32 as the product of a code and its scale is."""
     code, scale, rope = fields(packed)

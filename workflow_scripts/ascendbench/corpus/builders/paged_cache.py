@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from ascendbench.corpus.builders.sequences import filled, lengths
+from ascendbench.corpus.builders.sequences import PAD_SLOT_ID, filled, lengths
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
 from ascendbench.corpus.inputs import Inputs
@@ -12,15 +12,19 @@ from ascendbench.corpus.inputs import Inputs
 _SPARE = 3
 
 
-def block_table(draw: Draw, sizes: torch.Tensor, block_size: int) -> tuple[torch.Tensor, int]:
+def block_table(
+    draw: Draw, sizes: torch.Tensor, block_size: int, padding: int = 0
+) -> tuple[torch.Tensor, int]:
     """Each sequence's blocks, scattered over a pool, and the size of that pool.
 
     As in vLLM, block 0 belongs to no sequence and pads the rows, which are longer than any sequence needs.
+    The last `padding` sequences only fill a captured graph, and their rows are -1.
     """
     counts = cdiv(sizes, block_size)
     used = int(counts.sum())
     table = torch.zeros(len(sizes), int(counts.max()) + _SPARE, dtype=torch.int32)
     table[filled(counts, table.shape[1])] = draw.permutation(used + _SPARE)[:used] + 1
+    table[len(table) - padding :] = PAD_SLOT_ID
     return table, used + _SPARE + 1
 
 
@@ -73,7 +77,7 @@ def pooled_requests(
     The longest window reaches the pool's last page, so that reading past a window is caught.
     """
     sizes = lengths(draw, batch, longest, shortest)
-    pages = cdiv(longest + (max_start or 0), page_size)
+    pages = cdiv(max(longest, 1) + (max_start or 0), page_size)
     first_slots = draw.integers(max_requests, pages, 1, high=(1 << 26) // page_size) * page_size
     rows = draw.permutation(max_requests, torch.int64)[:batch]
     last = sizes.argmax()

@@ -19,6 +19,11 @@ def lengths(draw: Draw, count: int, longest: int, shortest: int = 1) -> torch.Te
     return drawn
 
 
+def padded(sizes: torch.Tensor, padding: int) -> torch.Tensor:
+    """With `padding` empty sequences at the end, which fill a batch up to the size of a captured graph."""
+    return torch.cat([sizes, sizes.new_zeros(padding)])
+
+
 def offsets(sizes: torch.Tensor) -> torch.Tensor:
     """Where each sequence starts in a packed batch, and then the total: `cu_seqlens`."""
     return torch.cat([sizes.new_zeros(1), sizes.cumsum(0).to(sizes.dtype)])
