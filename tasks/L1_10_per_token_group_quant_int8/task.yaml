@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Group-wise int8 quantisation of activations
 category: quantization
 upstream:
@@ -7,15 +8,18 @@ upstream:
   path: vllm/model_executor/layers/quantization/utils/int8_utils.py
   kernel: _per_token_group_quant_int8
   launcher: per_token_group_quant_int8
+not_called: Its callers quantise for int8 weights in blocks, and no quantisation method asks for those.
 semantics: |
   Split the last axis into groups of `group_size`. For each group, in fp32:
 
       x_s = max(max(abs(x)), eps) / 127
       x_q = int8(clamp(x / x_s, -128, 127))    # rounded towards zero
 inputs:
-  x: "[..., hidden], contiguous, with two or three axes"
+  x: "[..., hidden], with two or three axes"
   group_size: int, at least 64, and not always a power of two
   eps: float, the floor under a group's largest magnitude
+layouts:
+  x: contiguous
 outputs:
   x_q: {about: the codes, shape: x.shape, dtype: int8, tolerance: quantised}
   x_s:

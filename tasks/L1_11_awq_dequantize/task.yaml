@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Dequantisation of AWQ weights
 category: quantization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/quantization/awq_triton.py
   kernel: awq_dequantize_kernel
   launcher: awq_dequantize_triton
+callers: [vllm/_custom_ops.py:494]
 semantics: |
   An int32 packs eight four-bit codes of neighbouring columns, in AWQ's order. With `group_size = k // groups`:
 
@@ -15,9 +17,13 @@ semantics: |
       g = i // group_size
       output[i, j] = (code(qweight, i, j) - code(zeros, g, j)) * scales[g, j]
 inputs:
-  qweight: "[k, n // 8] int32, contiguous"
-  scales: "[groups, n], contiguous"
-  zeros: "[groups, n // 8] int32, contiguous"
+  qweight: "[k, n // 8] int32"
+  scales: "[groups, n]"
+  zeros: "[groups, n // 8] int32"
+layouts:
+  qweight: contiguous
+  scales: contiguous
+  zeros: contiguous
 outputs:
   output:
     about: the weight
@@ -28,6 +34,7 @@ preconditions:
   - "`n` is a multiple of 8. `group_size` is 32, 64 or 128 and divides `k`, or else it is `k`."
 notes:
   - vLLM serves AWQ in float16 alone, though the kernel takes any float dtype.
+  - Serving runs it when `VLLM_USE_TRITON_AWQ` is set, for batches of 256 tokens or more.
 work:
   vector_flops: output.numel()
   bytes_read: nbytes(qweight, scales, zeros)

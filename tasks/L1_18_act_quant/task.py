@@ -14,9 +14,11 @@ def build(
     scale_fmt: str | None = None,
     scale: float = 1,
     outlier: float = 1,
+    blank_rows: int = 0,
 ) -> Inputs:
     x = draw.normal(rows, *([heads] if heads else []), hidden, dtype=dtype, std=scale)
     x[..., 5::block_size] *= outlier
+    x[rows - blank_rows :] = 0
     return {"x": x, "block_size": block_size, "scale_fmt": scale_fmt}
 
 

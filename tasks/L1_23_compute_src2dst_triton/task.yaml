@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Invert the sort of the choices
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: compute_src2dst_triton_kernel
   launcher: cutlass_w4_run_moe_ep_preproess
+callers: [sglang/srt/layers/moe/ep_moe/kernels.py:207, sglang/srt/layers/moe/cutlass_w4a8_moe.py:130]
 semantics: |
   The tokens' choices of an expert have been sorted by expert, and `reorder_ids[d]` is the choice that landed in
   row `d`. Invert that permutation, to give each choice its row:
@@ -14,11 +16,14 @@ semantics: |
       output[reorder_ids[d]] = d
 inputs:
   reorder_ids: "[tokens * topk] int64, a permutation of 0 .. tokens * topk - 1"
+layouts:
+  reorder_ids: contiguous
 outputs:
   output: {about: the row of each choice, shape: reorder_ids.shape, dtype: int32, tolerance: exact}
 data_movement: true
 notes:
   - The task is the kernel alone. Upstream's launcher also does the sort, in PyTorch, and calls the output `src2dst`.
+  - Even the largest call in serving moves too few bytes to matter, so the task is about the cost of one launch.
 work:
   bytes_read: nbytes(reorder_ids)
   bytes_written: nbytes(output)
@@ -37,5 +42,5 @@ between: {}
 ranges:
   tokens: {min: 2, max: 2000}
   experts: {min: 16, max: 256}
-  topk: {min: 1, max: 8}
+  topk: {min: 1, max: 9}
   idle: [0, 8]

@@ -12,8 +12,11 @@ def build(
     local: int | None = None,
     idle: int = 0,
     ids_dtype: torch.dtype = torch.int32,
+    all_remote: bool = False,
 ) -> Inputs:
     topk_ids = local_choices(draw, tokens, experts, topk, local or experts, idle=idle)
+    if all_remote:
+        topk_ids.fill_(-1)
     return {
         "reorder_topk_ids": topk_ids.flatten().sort().values.to(ids_dtype),
         "num_local_experts": local or experts,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Problem sizes of a grouped product
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: compute_problem_sizes_w4a8_kernel
   launcher: compute_problem_sizes_w4a8
+callers: [sglang/srt/layers/moe/ep_moe/kernels.py:1382, sglang/srt/layers/moe/cutlass_w4a8_moe.py:500]
 semantics: |
   Write the three extents of each expert's two matrix products, as a grouped GEMM takes them:
 
@@ -16,13 +18,16 @@ inputs:
   masked_m: "[num_experts] int32, each expert's tokens, which may be 0"
   n: int, the experts' intermediate size
   k: int, the hidden size
-  num_experts: int
+  num_experts: int, at most 1024
+layouts:
+  masked_m: contiguous
 outputs:
   problem_sizes1: {about: the first product's extents, shape: "num_experts, 3", dtype: int32, tolerance: exact}
   problem_sizes2: {about: the second product's extents, shape: "num_experts, 3", dtype: int32, tolerance: exact}
 data_movement: true
 notes:
   - Upstream takes both output buffers as arguments. A port allocates them.
+  - Even the largest call in serving moves too few bytes to matter, so the task is about the cost of one launch.
 work:
   bytes_read: nbytes(masked_m)
   bytes_written: nbytes(problem_sizes1, problem_sizes2)

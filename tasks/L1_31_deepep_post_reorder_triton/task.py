@@ -13,10 +13,12 @@ def build(
     dtype: torch.dtype,
     share: float = 0.1,
     scale: float = 1,
+    spare_rows: bool = False,
 ) -> Inputs:
     src2dst = sorted_places(received_choices(draw, tokens, local, topk, share)).flatten()
+    rows = tokens * topk if spare_rows else int((src2dst >= 0).sum())
     return {
-        "down_output": draw.normal(int((src2dst >= 0).sum()), hidden, dtype=dtype, std=scale),
+        "down_output": draw.normal(rows, hidden, dtype=dtype, std=scale),
         "src2dst": src2dst,
         "topk_weights": choice_weights(draw, tokens, topk),
     }

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Combine routed and shared experts
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/elementwise.py
   kernel: experts_combine_kernel
   launcher: experts_combine_triton
+not_called: No model or layer uses its launcher.
 semantics: |
   Add the outputs of a token's routed experts to that of the dense MLP beside them, as Grok does:
 
@@ -14,8 +16,11 @@ semantics: |
 
   A `moe_hidden_states` with two axes is that sum already.
 inputs:
-  moe_hidden_states: "[tokens, topk, hidden] or [tokens, hidden], contiguous"
-  mlp_hidden_states: "[tokens, hidden], contiguous, in the same dtype"
+  moe_hidden_states: "[tokens, topk, hidden] or [tokens, hidden]"
+  mlp_hidden_states: "[tokens, hidden], in the same dtype"
+layouts:
+  moe_hidden_states: contiguous
+  mlp_hidden_states: contiguous
 outputs:
   output: {about: the combined states, shape: mlp_hidden_states.shape, dtype: mlp_hidden_states.dtype, tolerance: reduction}
 preconditions:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Quantise tokens into their experts' rows
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: pre_reorder_triton_kernel_for_cutlass_moe
   launcher: pre_reorder_for_cutlass_moe
+callers: [sglang/srt/layers/moe/cutlass_w4a8_moe.py:140]
 semantics: |
   Quantise each token with one static scale, and copy it to a row for each of its experts that is on this rank:
 
@@ -17,17 +19,25 @@ semantics: |
 
   The other rows of `gateup_input` keep their values.
 inputs:
-  input: "[num_tokens, hidden_size], contiguous"
-  gateup_input: "[num_tokens * topk, hidden_size] float8_e4m3fn, contiguous"
+  input: "[num_tokens, hidden_size]"
+  gateup_input: "[num_tokens * topk, hidden_size] float8_e4m3fn"
   src2dst: "[num_tokens * topk] int32, a permutation: the row of each choice"
   topk_ids: "[num_tokens, topk] int32; num_local_experts stands for an expert of another rank"
   a1_scales: "[1] float32, or None"
   num_local_experts: int
   topk: int
   num_tokens: int
-  hidden_size: int
+  hidden_size: int, at most 16384
+layouts:
+  input: contiguous
+  gateup_input: contiguous
+  src2dst: contiguous
+  topk_ids: contiguous
+  a1_scales: contiguous
 outputs:
   gateup_input: {about: the codes in the order of their experts, tolerance: quantised}
+preconditions:
+  - "`gateup_input` has fewer than 2 ** 31 elements, since upstream's offsets into it are int32."
 notes:
   - Upstream has no clamp of its own. Triton's cast to fp8 saturates.
   - The kernel can store other dtypes, but serving stores only fp8.
@@ -43,6 +53,7 @@ cases:
   - {id: no_scale, tokens: 255, hidden: 127, experts: 16, local: 8, topk: 3, dtype: float32, top: null}
   - {id: subnormal_codes, tokens: 7, hidden: 513, experts: 8, topk: 2, dtype: bfloat16, scale: 1e-3, top: 20000}
   - {id: many_tokens, tokens: 4500, hidden: 33, experts: 4, local: 3, topk: 1, dtype: bfloat16}
+  - {id: fused_shared_expert, tokens: 19, hidden: 1024, experts: 257, topk: 9, dtype: bfloat16}
 performance:
   - {id: deepseek_v3_tp8_prefill, tokens: 4096, hidden: 7168, experts: 256, topk: 8, dtype: bfloat16}
   - {id: qwen3_235b_ep2_decode, tokens: 256, hidden: 4096, experts: 128, local: 64, topk: 8, dtype: bfloat16}

@@ -1,7 +1,12 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.moe_routing import choice_weights, combined, cutlass_routing
+from ascendbench.corpus.builders.moe_routing import (
+    choice_weights,
+    combined,
+    cutlass_routing,
+    unwritten_elsewhere,
+)
 
 
 def build(
@@ -14,10 +19,14 @@ def build(
     local: int | None = None,
     factor: float = 2.5,
     scale: float = 1,
+    unwritten: bool = False,
 ) -> Inputs:
+    rows = draw.normal(tokens * topk, hidden, dtype=dtype, std=scale)
+    routing = cutlass_routing(draw, tokens, experts, topk, local or experts)
+    here = routing["topk_ids"].flatten() != routing["num_local_experts"]
     return {
-        "down_output": draw.normal(tokens * topk, hidden, dtype=dtype, std=scale),
-        **cutlass_routing(draw, tokens, experts, topk, local or experts),
+        "down_output": unwritten_elsewhere(rows, routing["src2dst"][here]) if unwritten else rows,
+        **routing,
         "topk_weights": choice_weights(draw, tokens, topk),
         "hidden_size": hidden,
         "routed_scaling_factor": factor,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Sum and scale each token's expert outputs
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: post_reorder_triton_kernel_for_cutlass_moe
   launcher: post_reorder_for_cutlass_moe
+callers: [sglang/srt/layers/moe/cutlass_w4a8_moe.py:213]
 semantics: |
   Sum what this rank's experts made of each token, in fp32, and scale the sum:
 
@@ -17,17 +19,29 @@ semantics: |
 
   A token with no expert here gets zeros.
 inputs:
-  down_output: "[num_tokens * topk, hidden_size], contiguous, in the order of the experts"
-  src2dst: "[num_tokens * topk] int32, a permutation: the row of each choice"
+  down_output: >-
+    [rows, hidden_size] with rows >= num_tokens * topk, in the order of the experts. A row that no expert of this
+    rank wrote may hold anything, NaN too.
+  src2dst: "[num_tokens * topk] int32, distinct: the row of each choice"
   topk_ids: "[num_tokens, topk] int32; num_local_experts stands for an expert of another rank"
   topk_weights: "[num_tokens, topk] float32"
   num_local_experts: int
   topk: int
   num_tokens: int
-  hidden_size: int
+  hidden_size: int, at most 16384
   routed_scaling_factor: float
+layouts:
+  down_output: contiguous
+  src2dst: contiguous
+  topk_ids: contiguous
+  topk_weights: contiguous
+pool:
+  caches: [down_output]
+  indices: {src2dst: 1}
 outputs:
   output: {about: the weighted sums, shape: "num_tokens, hidden_size", dtype: down_output.dtype, tolerance: elementwise}
+preconditions:
+  - The output has fewer than 2 ** 31 elements.
 notes:
   - Upstream takes the output buffer as an argument. A port allocates it.
 work:
@@ -41,6 +55,9 @@ cases:
   - {id: narrow, tokens: 255, hidden: 127, experts: 16, local: 8, topk: 3, dtype: float32, factor: 2.827}
   - {id: tiny_values, tokens: 7, hidden: 513, experts: 8, topk: 6, dtype: bfloat16, scale: 1e-4}
   - {id: many_tokens, tokens: 4500, hidden: 33, experts: 4, local: 3, topk: 1, dtype: bfloat16}
+  - {id: unwritten_rows, tokens: 33, hidden: 1024, experts: 256, local: 32, topk: 8, dtype: bfloat16, unwritten: true}
+  - {id: fused_shared_expert, tokens: 19, hidden: 1024, experts: 257, topk: 9, dtype: bfloat16}
+  - {id: far_rows, tokens: 5, hidden: 7168, experts: 256, topk: 8, dtype: bfloat16, far: true}
 performance:
   - {id: deepseek_v3_tp8_prefill, tokens: 4096, hidden: 7168, experts: 256, topk: 8, dtype: bfloat16}
   - {id: qwen3_235b_ep2_decode, tokens: 256, hidden: 4096, experts: 128, local: 64, topk: 8, dtype: bfloat16, factor: 1.0}
@@ -53,3 +70,4 @@ ranges:
   topk: {min: 1, max: 8}
   dtype: [bfloat16, float16, float32]
   factor: [1.0, 2.5]
+  unwritten: [true, false]

@@ -17,29 +17,28 @@ def build(
     activation: str = "silu",
     swiglu_limit: float | None = None,
     scale: float = 2,
+    both_tables: bool = False,
 ) -> Inputs:
     picked, here = choices(draw, tokens, experts, topk), expert_map(draw, experts, local)
-    if block_size_m:
-        tables = aligned_blocks(picked, experts, block_size_m)
-        rows, routing = len(tables["sorted_token_ids"]), {"expert_ids": here[tables["expert_ids"]]}
-    else:
-        rows, routing = tokens * topk, {"topk_ids": here[picked]}
+    is_sorted, block = block_size_m is not None, block_size_m or 64
+    tables = aligned_blocks(picked, experts, block)
+    rows = len(tables["sorted_token_ids"]) if is_sorted else tokens * topk
     return {
         "gateup_output": draw.normal(rows, 2 * hidden, dtype=dtype, std=scale),
         "down_input": draw.normal(rows, hidden, dtype=dtype),
-        **routing,
-        "block_size_m": block_size_m,
-        "down_moe_use_tma": block_size_m is not None,
+        "topk_ids": here[picked] if both_tables or not is_sorted else None,
+        "expert_ids": here[tables["expert_ids"]] if both_tables or is_sorted else None,
+        "block_size_m": block if both_tables or is_sorted else None,
+        "down_moe_use_tma": is_sorted,
         "activation": activation,
         "swiglu_limit": swiglu_limit,
     }
 
 
-def active_rows(
-    rows: int, topk_ids: torch.Tensor, expert_ids: torch.Tensor, block_size_m: int | None
-) -> torch.Tensor:
-    ids = expert_ids.repeat_interleave(block_size_m)[:rows] if block_size_m else topk_ids.flatten()
-    return ids != -1
+def active_rows(inputs: Inputs) -> torch.Tensor:
+    if not inputs["down_moe_use_tma"]:
+        return inputs["topk_ids"].flatten() != -1
+    return inputs["expert_ids"].repeat_interleave(inputs["block_size_m"])[: len(inputs["down_input"])] != -1
 
 
 def oracle(inputs: Inputs) -> Outputs:
@@ -47,8 +46,7 @@ def oracle(inputs: Inputs) -> Outputs:
     if (limit := inputs["swiglu_limit"]) is not None:
         gate, up = gate.clamp(max=limit), up.clamp(-limit, limit)
     gate = silu(gate) if inputs["activation"] == "silu" else gelu(gate, approximate="tanh")
-    active = active_rows(len(gate), inputs["topk_ids"], inputs["expert_ids"], inputs["block_size_m"])
-    return {"down_input": Partial(gate * up, active[:, None])}
+    return {"down_input": Partial(gate * up, active_rows(inputs)[:, None])}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

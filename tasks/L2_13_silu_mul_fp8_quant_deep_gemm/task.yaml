@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: SiLU gating and fp8 quantisation of padded expert batches
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fused_moe/batched_deep_gemm_moe.py
   kernel: _silu_mul_fp8_quant_deep_gemm
   launcher: persistent_masked_m_silu_mul_quant
+callers: [vllm/model_executor/layers/fused_moe/batched_deep_gemm_moe.py:399]
 semantics: |
   Expert `e` uses the first `tokens_per_expert[e]` of its rows; the outputs of the others are unspecified.
   For each used row, in fp32 with no rounding in between:
@@ -20,19 +22,24 @@ semantics: |
       y_s = 2 ** ceil(log2(y_s))                      # only for "FLOAT32_CEIL_UE8M0"
       y_q = float8_e4m3fn(clamp(v / y_s, -448, 448))  # to nearest, ties to even, with subnormals
 inputs:
-  y: "[experts, capacity, 2 * hidden], contiguous"
+  y: "[experts, capacity, 2 * hidden]"
   tokens_per_expert: "[experts] int32, each from 0 to capacity"
   quant_scale_fmt: '"FLOAT32", or "FLOAT32_CEIL_UE8M0" for scales that are powers of two'
+layouts:
+  y: contiguous
+  tokens_per_expert: contiguous
 outputs:
   y_q: {about: the fp8 codes, shape: "*y.shape[:2], y.shape[2] // 2", dtype: float8_e4m3fn, tolerance: quantised}
   y_s: {about: each group's scale, shape: "*y.shape[:2], y.shape[2] // 256", dtype: float32, tolerance: elementwise}
 preconditions:
   - "`hidden` is a multiple of 128. Upstream would leave a shorter last group unwritten."
+  - One expert's rows have fewer than 2 ** 31 elements.
 notes:
-  - From compute capability 8.0 on, upstream's launcher calls a native kernel. The task is its Triton branch.
+  - From compute capability 8.0 on, upstream's launcher calls a native kernel. The task is its Triton branch, which serving on a GPU never takes, because DeepGEMM needs 9.0.
   - That branch takes only groups of 128 and refuses the packed format "UE8M0", so those options are left out.
   - Upstream lays `y_s` out with the token axis innermost. Only its values are compared.
   - With powers of two, a group is not compared if log2(y_s) lies within 1e-4 of an integer before it is rounded up.
+  - Upstream takes its offsets in 64 bits, in case `y` has more than 2^31 elements. No case is that large.
 work:
   vector_flops: 9 * hidden * tokens_per_expert.sum()
   bytes_read: nbytes(y[0, 0]) * tokens_per_expert.sum() + nbytes(tokens_per_expert)

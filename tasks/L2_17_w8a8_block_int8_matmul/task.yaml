@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Block-scaled int8 matrix product
 category: gemm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/quantization/utils/int8_utils.py
   kernel: _w8a8_block_int8_matmul
   launcher: w8a8_block_int8_matmul
+not_called: Its only caller is a linear layer for int8 weights in blocks, which no quantisation method uses.
 semantics: |
   With `block_n, block_k = block_size`, each row of `A` has a scale for every `block_k` columns, and `B` has one
   for every tile of `block_n` by `block_k`. The last block of an axis may be short. Accumulated in fp32:
@@ -15,12 +17,17 @@ semantics: |
       b[j, l] = B[j, l] * Bs[j // block_n, l // block_k]
       output = a @ b.T
 inputs:
-  A: "[m, k] or [batch, m, k] int8, contiguous"
-  B: "[n, k] int8, contiguous"
-  As: "[..., cdiv(k, block_k)] float32, with the leading axes of A; contiguous"
-  Bs: "[cdiv(n, block_n), cdiv(k, block_k)] float32, contiguous"
+  A: "[m, k] or [batch, m, k] int8"
+  B: "[n, k] int8"
+  As: "[..., cdiv(k, block_k)] float32, with the leading axes of A"
+  Bs: "[cdiv(n, block_n), cdiv(k, block_k)] float32"
   block_size: "[block_n, block_k], each 64 or 128"
   output_dtype: bfloat16, float16 or float32
+layouts:
+  A: contiguous
+  B: contiguous
+  As: contiguous
+  Bs: contiguous
 outputs:
   output:
     about: the product

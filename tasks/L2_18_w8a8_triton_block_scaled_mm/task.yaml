@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Block-scaled fp8 matrix product
 category: gemm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/quantization/utils/fp8_utils.py
   kernel: _w8a8_triton_block_scaled_mm
   launcher: w8a8_triton_block_scaled_mm
+callers: [vllm/model_executor/layers/quantization/utils/fp8_utils.py:89]
 semantics: |
   With `block_n, block_k = block_size`, each row of `A` has a scale for every `block_k` columns, and `B` has one
   for every tile of `block_n` by `block_k`. The last block of an axis may be short. Accumulated in fp32:
@@ -15,12 +17,17 @@ semantics: |
       b[j, l] = B[j, l] * Bs[j // block_n, l // block_k]
       output = a @ b.T
 inputs:
-  A: "[m, k] or [batch, m, k] float8_e4m3fn, contiguous"
-  B: "[n, k] float8_e4m3fn, contiguous"
-  As: "[..., cdiv(k, block_k)] float32, with the leading axes of A; contiguous, or column-major when it has two axes"
-  Bs: "[cdiv(n, block_n), cdiv(k, block_k)] float32, contiguous"
+  A: "[m, k] or [batch, m, k] float8_e4m3fn"
+  B: "[n, k] float8_e4m3fn"
+  As: "[..., cdiv(k, block_k)] float32, with the leading axes of A. It is contiguous, or column-major when it has two axes."
+  Bs: "[cdiv(n, block_n), cdiv(k, block_k)] float32"
   block_size: "[block_n, block_k], each 64 or 128"
   output_dtype: bfloat16, float16 or float32
+layouts:
+  A: contiguous
+  B: [0]
+  As: described
+  Bs: contiguous
 outputs:
   output:
     about: the product
@@ -32,6 +39,7 @@ preconditions:
 notes:
   - Upstream multiplies the codes of one block of `k` at a time, and scales that partial product.
   - Upstream's tables of tile sizes tuned for particular GPUs are left out.
+  - The engine can pad the weight's rows in memory. It does so on ROCm when `k` is a multiple of 512.
 work:
   cube_flops: 2 * output.numel() * k
   cube_dtype: float16  # The narrowest type of the cube that holds every fp8 value.
@@ -45,6 +53,7 @@ cases:
   - {id: ragged_blocks, m: 127, n: 255, k: 1023, output_dtype: float16}
   - {id: three_axes, batch: 3, m: 43, n: 200, k: 384, output_dtype: float16, block_n: 64}
   - {id: tiny_values, m: 255, n: 129, k: 200, output_dtype: float32, block_k: 64, scale: 1e-6}
+  - {id: padded_weight, m: 17, n: 320, k: 1024, output_dtype: bfloat16, as_views: true}
 performance:
   - {id: deepseek_v3_gate_up_prefill, m: 4096, n: 4608, k: 7168, output_dtype: bfloat16}
   - {id: deepseek_v3_q_up_decode, m: 64, n: 24576, k: 1536, output_dtype: bfloat16}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Matrix product with AWQ weights
 category: gemm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/quantization/awq_triton.py
   kernel: awq_gemm_kernel
   launcher: awq_gemm_triton
+callers: [vllm/_custom_ops.py:508]
 semantics: |
   An int32 packs eight four-bit codes of neighbouring columns, in AWQ's order. With `group_size = k // groups`:
 
@@ -16,11 +18,16 @@ semantics: |
       weight[i, j] = (code(qweight, i, j) - code(qzeros, g, j)) * scales[g, j]
       output = input @ weight
 inputs:
-  input: "[m, k] float16, contiguous"
-  qweight: "[k, n // 8] int32, contiguous"
-  scales: "[groups, n] float16, contiguous"
-  qzeros: "[groups, n // 8] int32, contiguous"
+  input: "[m, k] float16"
+  qweight: "[k, n // 8] int32"
+  scales: "[groups, n] float16"
+  qzeros: "[groups, n // 8] int32"
   split_k_iters: int, a power of two up to 32; how many partial sums upstream splits k into, which a port may ignore
+layouts:
+  input: contiguous
+  qweight: contiguous
+  scales: contiguous
+  qzeros: contiguous
 outputs:
   output:
     about: the product
@@ -35,6 +42,7 @@ notes:
   - Upstream's error grows with `k / split_k_iters`, which is at most 512 in the correctness cases.
   - The work counts the output once, without the partial sums.
   - vLLM serves AWQ in float16 alone, and other dtypes are left out.
+  - Serving runs it when `VLLM_USE_TRITON_AWQ` is set, for fewer than 256 tokens, and always with 8 partial sums.
 work:
   cube_flops: 2 * m * n * k
   cube_dtype: float16

@@ -9,6 +9,7 @@ from ascendbench.corpus.builders.moe_routing import (
     expert_map,
     padded_places,
     padded_rows,
+    unwritten_elsewhere,
 )
 
 
@@ -24,6 +25,7 @@ def build(
     ids_dtype: torch.dtype = torch.int64,
     scale: float = 1,
     pad: int = 0,
+    unwritten: bool = False,
 ) -> Inputs:
     ids = choices(draw, tokens, experts, topk, dtype=ids_dtype).masked_fill(
         draw.chance(tokens, topk, p=dropped), -1
@@ -32,8 +34,9 @@ def build(
     local = local or experts
     places = padded_places(mapped(ids, mapping), local, 128).int()
     rows = padded_rows(tokens * topk, local, 128)
+    values = activations(draw, rows, hidden, dtype=dtype, scale=scale, pad=pad)
     return {
-        "input_tensor": activations(draw, rows, hidden, dtype=dtype, scale=scale, pad=pad),
+        "input_tensor": unwritten_elsewhere(values, places) if unwritten else values,
         "recv_topk_ids": ids,
         "recv_topk_weight": choice_weights(draw, tokens, topk),
         "input_index": places.where(places >= 0, draw.integers(tokens, topk, low=-rows, high=2 * rows)),

@@ -2,21 +2,29 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.moe_routing import expert_counts, local_choices, padded_rows
+from ascendbench.corpus.builders.moe_routing import expert_counts, expert_fill, local_choices, padded_rows
 
 ALIGNMENT = 128
 
 
 def build(
-    draw: Draw, tokens: int, experts: int, topk: int, local: int | None = None, idle: int = 0
+    draw: Draw,
+    tokens: int,
+    experts: int,
+    topk: int,
+    local: int | None = None,
+    idle: int = 0,
+    exact_fit: bool = False,
 ) -> Inputs:
+    """Where the engine's host knows the counts, it makes `m_indices` an `exact_fit`."""
     local = local or experts
-    return {
-        "num_recv_tokens_per_expert": expert_counts(
-            local_choices(draw, tokens, experts, topk, local, idle=idle), local
-        ),
-        "m_indices": torch.full((padded_rows(tokens * topk, local, ALIGNMENT),), -1, dtype=torch.int32),
-    }
+    if exact_fit:
+        counts = expert_fill(draw, local, tokens, idle)
+        rows = int(cdiv(counts, ALIGNMENT).sum()) * ALIGNMENT
+    else:
+        counts = expert_counts(local_choices(draw, tokens, experts, topk, local, idle=idle), local)
+        rows = padded_rows(tokens * topk, local, ALIGNMENT)
+    return {"num_recv_tokens_per_expert": counts, "m_indices": torch.full((rows,), -1, dtype=torch.int32)}
 
 
 def oracle(inputs: Inputs) -> Outputs:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Expert router for small batches
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/router.py
   kernel: fused_moe_router_cudacore_kernel
   launcher: fused_moe_router_cudacore
+callers: [sglang/srt/layers/moe/router.py:383]
 semantics: |
   Score the experts for each token, and pick the best `topk`, best first. In fp32:
 
@@ -19,11 +21,15 @@ semantics: |
   The softmax runs over all experts, and the chosen weights are not normalised again. An id is not compared when
   its logit is within 0.001 of the one ranked just above or below it.
 inputs:
-  x: "[tokens, hidden], contiguous"
-  router_weight: "[experts, hidden], contiguous, in the dtype of x or in float32"
+  x: "[tokens, hidden]"
+  router_weight: "[experts, hidden], in the dtype of x or in float32"
   topk: int
   moe_softcapping: float
   correction_bias: "[experts] float32, or None"
+layouts:
+  x: contiguous
+  router_weight: contiguous
+  correction_bias: contiguous
 outputs:
   topk_weights:
     about: the chosen experts' probabilities
@@ -36,6 +42,7 @@ preconditions:
 notes:
   - Upstream forms tanh from exp(2 * logits / moe_softcapping), which gives NaN once a logit is 44 times the cap. No case comes near that.
   - The work leaves out the FLOPs of the product, since a port may do it on either unit.
+  - Only Grok uses it in serving, with float32 weights, a cap of 30 and no bias.
 work:
   vector_flops: 3 * tokens * experts
   bytes_read: nbytes(x, router_weight, correction_bias)
@@ -50,7 +57,7 @@ cases:
   - {id: past_exp_range, tokens: 31, hidden: 64, experts: 32, topk: 2, dtype: float16, cap: 0.0, scale: 40}
 performance:
   - {id: grok2_decode, tokens: 256, hidden: 8192, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
-  - {id: grok1_decode_batch, tokens: 511, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16}
+  - {id: grok1_decode_batch, tokens: 511, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
 between: {}
 ranges:
   tokens: {min: 4, max: 100}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Running counts of each expert's tokens
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/jit_kernel/tests/test_moe_align_block_size.py
   kernel: moe_align_block_size_stage2
   launcher: moe_align_block_size_triton
+not_called: It is part of the reference that one of SGLang's tests holds a CUDA kernel to.
 semantics: |
   A counting sort has split the tokens' choices into `num_experts` shares, and `tokens_cnts[s, e]` is how often
   share `s`, counted from 1, chose expert `e`. Turn each column into its running sum, in place:
@@ -15,13 +17,15 @@ semantics: |
 
   Row 0 keeps its values.
 inputs:
-  tokens_cnts: "[num_experts + 1, num_experts] int32, contiguous; row 0 is zero"
+  tokens_cnts: "[num_experts + 1, num_experts] int32; row 0 is zero"
   num_experts: int, at least 2
+layouts:
+  tokens_cnts: contiguous
 outputs:
   tokens_cnts: {about: the running counts, tolerance: exact}
 notes:
-  - The kernel comes from one of SGLang's test files, where it is part of the reference for a CUDA kernel. Serving does not run it.
   - The task is the second of the four kernels that upstream's launcher runs.
+  - The table is small for any model, so the task is about the cost of one launch.
 work:
   bytes_read: nbytes(tokens_cnts[1:])
   bytes_written: nbytes(tokens_cnts[1:])

@@ -14,14 +14,19 @@ def build(
     expected: int | None = None,
     size: float = 2,
     headroom: float = 10,
+    experts: int = 0,
 ) -> Inputs:
-    """The top code stands for `headroom` times `size ** 2`, the rough size of a product."""
+    """The top code stands for `headroom` times `size ** 2`, the rough size of a product.
+
+    The count of used rows ends a table that has an offset for each of the `experts` before it.
+    """
     most = round(used * rows)
+    count = draw.integers(1, low=max(most - 3, min(most, 1)), high=most + 1)
     return {
         "input": draw.normal(rows, 2 * hidden, dtype=dtype, std=size),
         "output": codes(draw, rows, hidden),
         "scale": draw.uniform(1, low=0.7, high=1.4) * (headroom * size**2 / 448),
-        "num_tokens_tensor": draw.integers(1, low=max(most - 3, min(most, 1)), high=most + 1),
+        "num_tokens_tensor": torch.cat([count.new_zeros(experts), count])[-1:],
         "expected_num_tokens": expected or rows,
         "intermediate_size": hidden,
     }

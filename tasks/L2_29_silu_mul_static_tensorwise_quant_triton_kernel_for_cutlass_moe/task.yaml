@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: SiLU gating and fp8 quantisation by one given scale
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: silu_mul_static_tensorwise_quant_triton_kernel_for_cutlass_moe
   launcher: silu_mul_static_tensorwise_quant_for_cutlass_moe
+callers: [sglang/srt/layers/moe/cutlass_w4a8_moe.py:191]
 semantics: |
   For each row `r` below `num_tokens_tensor[0]`, in fp32 with no rounding in between:
 
@@ -16,12 +18,17 @@ semantics: |
 
   The later rows of `output` keep their values.
 inputs:
-  input: "[rows, 2 * intermediate_size], contiguous"
-  output: "[rows, intermediate_size] float8_e4m3fn, contiguous"
+  input: "[rows, 2 * intermediate_size]"
+  output: "[rows, intermediate_size] float8_e4m3fn"
   scale: "[1] float32, positive"
-  num_tokens_tensor: "[1] int32, from 0 to rows: how many rows this rank's experts received"
+  num_tokens_tensor: "[1] int32, from 0 to rows: how many rows this rank's experts received. It may be the last entry of a longer tensor."
   expected_num_tokens: int, a positive hint for the size of the grid; the true count may be above or below it
   intermediate_size: int
+layouts:
+  input: contiguous
+  output: contiguous
+  scale: contiguous
+  num_tokens_tensor: contiguous
 outputs:
   output: {about: the fp8 codes of the used rows, tolerance: quantised}
 preconditions:
@@ -41,6 +48,7 @@ cases:
   - {id: no_tokens, rows: 8, hidden: 256, dtype: bfloat16, used: 0}
   - {id: saturated_codes, rows: 255, hidden: 256, dtype: bfloat16, size: 60, headroom: 0.5}
   - {id: subnormal_codes, rows: 31, hidden: 512, dtype: bfloat16, used: 0.5, size: 1e-3, headroom: 1e4}
+  - {id: last_expert_offset, rows: 72, hidden: 256, dtype: bfloat16, used: 0.6, experts: 33}
 performance:
   - {id: deepseek_r1_w4a8_ep8_prefill, rows: 32768, hidden: 2048, dtype: bfloat16, used: 0.125}
   - {id: deepseek_r1_w4a8_tp8_prefill, rows: 32768, hidden: 256, dtype: bfloat16}
@@ -53,3 +61,4 @@ ranges:
   expected: [null, 12]
   size: [0.1, 2, 8]
   headroom: [1, 10]
+  experts: [0, 32, 257]

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: SiLU gating in 16 bits, then fp8 quantisation of padded expert batches
 category: quantization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/ep_moe/kernels.py
   kernel: _silu_and_mul_post_quant_kernel
   launcher: silu_and_mul_masked_post_quant_fwd
+callers: [sglang/srt/layers/moe/moe_runner/deep_gemm.py:900]
 semantics: |
   Expert `e` uses the first `masked_m[e]` of its rows; the outputs of the others are unspecified. For each used
   row, where `round` goes to the dtype of `input` and all else is in fp32:
@@ -21,10 +23,13 @@ semantics: |
       output = float8_e4m3fn(clamp(v / s, -448, 448))  # to nearest, ties to even, with subnormals
       output_scale = s
 inputs:
-  input: "[experts, capacity, 2 * hidden] bfloat16 or float16, contiguous"
+  input: "[experts, capacity, 2 * hidden] bfloat16 or float16"
   quant_group_size: int, a power of two
   masked_m: "[experts] int32, each from 0 to capacity"
   scale_ue8m0: bool
+layouts:
+  input: contiguous
+  masked_m: contiguous
 outputs:
   output:
     about: the fp8 codes
@@ -45,6 +50,8 @@ notes:
   - >-
     With `scale_ue8m0`, a group is not compared if log2(s), before it is rounded up, lies within three epsilons of
     the input's dtype of an integer.
+  - Serving runs it when `SGLANG_OPT_USE_JIT_EP_ACTIVATION` is off.
+  - In a long prefill `input` can pass 2^31 elements, and upstream takes its offsets in 64 bits. No case is that large.
 work:
   vector_flops: 8 * hidden * masked_m.sum()
   bytes_read: nbytes(input[0, 0]) * masked_m.sum() + nbytes(masked_m)
@@ -56,6 +63,7 @@ cases:
   - {id: few_long_experts, experts: 3, capacity: 255, fullest: 131, hidden: 192, dtype: float16, group_size: 64}
   - {id: large_values, experts: 2, capacity: 31, hidden: 640, dtype: bfloat16, scale: 300}
   - {id: around_the_floor, experts: 4, capacity: 9, hidden: 384, dtype: bfloat16, scale: 6e-6}
+  - {id: many_experts, experts: 65, capacity: 4, hidden: 256, dtype: bfloat16, idle: 30}
 performance:
   - {id: deepseek_v3_ep32_decode, experts: 8, capacity: 1024, fullest: 512, hidden: 2048, dtype: bfloat16}
   - {id: qwen3_235b_ep8_decode, experts: 16, capacity: 512, fullest: 256, hidden: 1536, dtype: bfloat16, idle: 1, scale_ue8m0: true}

@@ -17,10 +17,12 @@ def build(
     quant: str | None = None,
     block_shape: list[int] | None = None,
     scale: float = 1,
+    scale_layout: str | None = None,
 ) -> Inputs:
     scheme = quant or ""
+    operands = moe_matmul.operands(draw, [rows], (experts, n, k), dtype, quant, block_shape, scale)
     return {
-        **moe_matmul.operands(draw, [rows], (experts, n, k), dtype, quant, block_shape, scale),
+        **moe_matmul.with_received_scales(operands, scale_layout),
         "expert_id": draw.layout.integer(1, experts),
         "compute_type": dtype,
         "use_w8a8": scheme.startswith("fp8"),
@@ -40,7 +42,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     (rows, k), n = a.shape, b.shape[1]
     output = a.new_empty((rows, n), dtype=inputs["compute_type"])
     thin_kernel(__file__, moe_mmk=kernels.moe_mmk)[cdiv(rows, TILE), cdiv(n, TILE)](
-        *(a, b, output, a_scale, b_scale, inputs["expert_id"], rows, n, k),
+        *(a, b, output, a_scale, b_scale, inputs["expert_id"], rows, n, k, b.stride(1)),
         *((0, 0) if a_scale is None else a_scale.stride()),
         *((0, 0, 0) if b_scale is None else b_scale.stride()),
         *(inputs["block_shape"] or (0, 0)),

@@ -10,7 +10,8 @@ moe_mmk: Any = None  # The loader puts upstream's function here.
 
 @triton.jit
 def kernel(
-    a, b, c, a_scale, b_scale, expert, M, N, K, stride_asm, stride_ask, stride_bse, stride_bsn, stride_bsk,
+    a, b, c, a_scale, b_scale, expert, M, N, K, stride_bn,
+    stride_asm, stride_ask, stride_bse, stride_bsn, stride_bsk,
     GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr,
     PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
 ):  # fmt: skip
@@ -23,7 +24,7 @@ def kernel(
     if W8A8:
         b_scale += expert * stride_bse
     a_tile = a + rows[:, None] * K + depth[None, :]
-    b_tile = b + (expert * N + wrapped[None, :]) * K + depth[:, None]
+    b_tile = b + (expert * N + wrapped[None, :]) * stride_bn + depth[:, None]
     product = moe_mmk(
         a_tile, b_tile, K, expert, a_scale, b_scale,
         1, 1, 0, stride_asm, stride_ask, stride_bse, stride_bsk, stride_bsn,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Expert router for large batches
 category: moe
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/moe/router.py
   kernel: fused_moe_router_tensorcore_kernel
   launcher: fused_moe_router_tensorcore
+callers: [sglang/srt/layers/moe/router.py:371]
 semantics: |
   Score the experts for each token, and pick the best `topk`, best first. In fp32:
 
@@ -19,11 +21,15 @@ semantics: |
   The softmax runs over all experts, and the chosen weights are not normalised again. An id is not compared when
   its logit is within 0.001 (0.01 with float32 weights) of the one ranked just above or below it.
 inputs:
-  x: "[tokens, hidden], contiguous"
-  router_weight: "[experts, hidden], contiguous, in the dtype of x or in float32"
+  x: "[tokens, hidden]"
+  router_weight: "[experts, hidden], in the dtype of x or in float32"
   topk: int
   moe_softcapping: float
   correction_bias: "[experts] float32, or None"
+layouts:
+  x: contiguous
+  router_weight: contiguous
+  correction_bias: contiguous
 outputs:
   topk_weights:
     about: the chosen experts' probabilities
@@ -39,6 +45,7 @@ notes:
   - Upstream multiplies as tf32. That is exact for 16-bit inputs, and drops the low bits of float32 weights.
   - Upstream forms tanh from exp(2 * logits / moe_softcapping), which gives NaN once a logit is 44 times the cap. No case comes near that.
   - Upstream's option for data-parallel attention, which replaces the NaN logits of padding tokens, is left out.
+  - Only Grok uses it in serving, with float32 weights, a cap of 30 and no bias.
 work:
   cube_flops: 2 * tokens * experts * hidden
   cube_dtype: x.dtype
@@ -53,9 +60,10 @@ cases:
   - {id: tiny_logits, tokens: 255, hidden: 256, experts: 2, topk: 2, dtype: bfloat16, bias: true, scale: 0.05}
   - {id: large_logits, tokens: 64, hidden: 512, experts: 256, topk: 2, dtype: bfloat16, scale: 12}
   - {id: past_exp_range, tokens: 33, hidden: 256, experts: 60, topk: 1, dtype: float16, cap: 0.0, scale: 40}
+  - {id: long_batch, tokens: 1601, hidden: 256, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
 performance:
   - {id: grok2_prefill, tokens: 4096, hidden: 8192, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
-  - {id: grok1_prefill, tokens: 8192, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16}
+  - {id: grok1_prefill, tokens: 8192, hidden: 6144, experts: 8, topk: 2, dtype: bfloat16, weight_dtype: float32}
 between: {}
 ranges:
   tokens: {min: 4, max: 300}

@@ -21,9 +21,17 @@ def build(
     local: int | None = None,
     idle: int = 0,
     scale: float = 1,
+    omit_remote: bool = False,
+    shuffled: bool = False,
+    has_weights: bool = True,
+    weights_dtype: torch.dtype = torch.float32,
 ) -> Inputs:
     local, per_byte = local or experts, 8 // bits
     step = 3 * k**-0.5 / 2**bits
+    tables = moe_matmul.routing(
+        draw, tokens, experts, topk, local, block_m, down, idle, omit_remote, shuffled
+    )
+    tables["topk_weights"] = tables["topk_weights"].to(weights_dtype) if has_weights or down else None
     return {
         "A": draw.normal(tokens * topk if down else tokens, k, dtype=dtype, std=scale),
         "B": draw.integers(local, n, k // per_byte, high=256, dtype=torch.uint8),
@@ -31,7 +39,7 @@ def build(
         "B_zp": draw.integers(local, n // per_byte, k // group, high=256, dtype=torch.uint8)
         if zero_points
         else None,
-        **moe_matmul.routing(draw, tokens, experts, topk, local, block_m, down, idle),
+        **tables,
         "use_int8_w8a16": bits == 8,
         "use_int4_w4a16": bits == 4,
         "block_shape": [0, group],
@@ -51,13 +59,14 @@ def oracle(inputs: Inputs) -> Outputs:
         zero = 2 ** (bits - 1) if inputs["B_zp"] is None else unpacked(inputs["B_zp"][expert], 0)[..., None]
         return rows @ ((codes - zero) * inputs["B_scale"][expert].double()[..., None]).flatten(1).T
 
-    return {"output": moe_matmul.routed_products(inputs, inputs["A"].double(), linear)}
+    products = moe_matmul.routed_products(inputs, inputs["A"].double(), linear)
+    return {"output": moe_matmul.where_listed(inputs, products)}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     arguments = dict(inputs)
     config = {"BLOCK_SIZE_M": arguments.pop("block_size_m"), "GROUP_SIZE_M": 1, "SPLIT_K": 1}
-    output = inputs["A"].new_empty((*inputs["topk_weights"].shape, inputs["B"].shape[1]))
+    output = inputs["A"].new_empty((*moe_matmul.choice_shape(inputs), inputs["B"].shape[1]))
     kernels.invoke_fused_moe_wna16_triton_kernel(
         **arguments, C=output, config=config, compute_type=triton_type(kernels, output.dtype)
     )

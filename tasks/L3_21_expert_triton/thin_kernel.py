@@ -10,7 +10,7 @@ expert_triton_kernel: Any = None  # The loader puts upstream's function here.
 
 @triton.jit
 def kernel(
-    a, b, c, a_scale, b_scale, counts, M, N, K,
+    a, b, c, a_scale, b_scale, counts, M, N, K, stride_bn,
     stride_ase, stride_asm, stride_ask, stride_bse, stride_bsn, stride_bsk,
     GROUP_N: tl.constexpr, GROUP_K: tl.constexpr, W8A8: tl.constexpr, W8A16: tl.constexpr,
     PER_TOKEN: tl.constexpr, TILE: tl.constexpr,
@@ -26,8 +26,10 @@ def kernel(
         b_scale += column * stride_bsn
     if height > 0:
         expert_triton_kernel(
-            a + (expert * M + row) * K, b + (expert * N + column) * K, c + (expert * M + row) * N + column,
+            a + (expert * M + row) * K, b + (expert * N + column) * stride_bn,
+            c + (expert * M + row) * N + column,
             expert, c.dtype.element_ty, height, tl.minimum(N - column, TILE), K, a_scale, b_scale, None,
-            K, 1, 1, K, N, 1, stride_ase, stride_asm, stride_ask, stride_bse, stride_bsk, stride_bsn,
+            K, 1, 1, stride_bn, N, 1,
+            stride_ase, stride_asm, stride_ask, stride_bse, stride_bsk, stride_bsn,
             (column + tl.arange(0, TILE)) % N, GROUP_N, GROUP_K, W8A8, W8A16, PER_TOKEN, TILE, TILE, TILE,
         )  # fmt: skip

@@ -10,7 +10,7 @@ from ascendbench.corpus.builders.moe_routing import aligned_blocks, choice_weigh
 from ascendbench.corpus.builders.quantisation import FP8, dequantise, quantised
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import distinct, nbytes
-from ascendbench.corpus.inputs import Inputs
+from ascendbench.corpus.inputs import Inputs, Partial
 
 
 def operands(
@@ -43,20 +43,57 @@ def operands(
     return {"A": a, "B": b, "A_scale": a_scale, "B_scale": b_scale}
 
 
+def with_scale_axes(inputs: Inputs, axes: Sequence[int]) -> Inputs:
+    """`A_scale` and `B_scale` with only so many `axes` each. Those that go have length 1."""
+    return inputs | {
+        key: inputs[key].reshape(inputs[key].shape[:count])
+        for key, count in zip(("A_scale", "B_scale"), axes, strict=True)
+        if key in inputs
+    }
+
+
+def with_received_scales(inputs: Inputs, layout: str | None) -> Inputs:
+    """`A_scale` as an all-to-all hands it over: `column_major`, or a sole scale `repeated` for each row."""
+    if layout is None or (scale := inputs.get("A_scale")) is None:
+        return inputs
+    if layout == "repeated":
+        return inputs | {"A_scale": scale.expand(*inputs["A"].shape[:-1], -1).contiguous()}
+    return inputs | {"A_scale": scale.mT.contiguous().mT}
+
+
 def real_values(inputs: Inputs, key: str, index: int | slice = slice(None)) -> torch.Tensor:
     """What `A[index]` or `B[index]` of `operands` stands for, in float64."""
     code, scale, block = inputs[key][index], inputs[f"{key}_scale"], inputs["block_shape"] or []
     if scale is None:
         return code.double()
+    scale = scale.reshape(*scale.shape, *[1] * (inputs[key].ndim - scale.ndim))
     return dequantise(code, scale[index], block if key == "B" else block[1:])
 
 
 def routing(
-    draw: Draw, tokens: int, experts: int, topk: int, local: int, block_m: int, down: bool, idle: int = 0
+    draw: Draw,
+    tokens: int,
+    experts: int,
+    topk: int,
+    local: int,
+    block_m: int,
+    down: bool,
+    idle: int = 0,
+    omit_remote: bool = False,
+    shuffled: bool = False,
 ) -> Inputs:
-    """The tables of a fused product. The `down` projection has a row for each choice, and weighs it."""
-    tables = aligned_blocks(choices(draw, tokens, experts, topk, idle), experts, block_m)
-    tables["expert_ids"] = expert_map(draw, experts, local)[tables["expert_ids"]]
+    """The tables of a fused product. The `down` projection has a row for each choice, and weighs it.
+
+    `shuffled` lists each expert's choices in any order, as a sort by atomic counters does.
+    """
+    picked, here = choices(draw, tokens, experts, topk, idle).flatten(), expert_map(draw, experts, local)
+    order = draw.permutation(len(picked)) if shuffled else torch.arange(len(picked), dtype=torch.int32)
+    tables = aligned_blocks((here[picked] if omit_remote else picked)[order], experts, block_m)
+    tables["sorted_token_ids"] = torch.cat([order, order.new_tensor([len(order)])])[
+        tables["sorted_token_ids"]
+    ]
+    if not omit_remote:
+        tables["expert_ids"] = here[tables["expert_ids"]]
     return {
         **tables,
         "topk_weights": choice_weights(draw, tokens, topk),
@@ -72,26 +109,46 @@ def owners(
     """The expert of each of the `total` choices, or -1."""
     if sorted_token_ids is None:
         return expert_ids
-    return expert_ids[sorted_token_ids.argsort()[:total] // block_m]
+    places = (sorted_token_ids < total).nonzero()[:, 0]
+    return expert_ids.new_full((total,), -1).index_put_(
+        (sorted_token_ids[places],), expert_ids[places // block_m]
+    )
+
+
+def listed(sorted_token_ids: torch.Tensor | None, total: int) -> torch.Tensor:
+    """Whether the tables hold each of the `total` choices."""
+    numbers = torch.arange(total)
+    return torch.isin(numbers, numbers if sorted_token_ids is None else sorted_token_ids)
 
 
 def routed_products(
     inputs: Inputs, a: torch.Tensor, apply: Callable[[int, torch.Tensor], torch.Tensor]
 ) -> torch.Tensor:
     """`[tokens, topk, n]`: `apply(expert, rows of a)` for each choice, and 0 where it is remote."""
-    weights = inputs["topk_weights"].double()
-    owner = owners(inputs["sorted_token_ids"], inputs["expert_ids"], inputs["block_size_m"], weights.numel())
     a = a.repeat_interleave(inputs["top_k"], dim=0)
+    owner = owners(inputs["sorted_token_ids"], inputs["expert_ids"], inputs["block_size_m"], len(a))
     products = a.new_zeros(len(a), inputs["B"].shape[1])
     for expert in owner[owner >= 0].unique().tolist():
         products[owner == expert] = apply(expert, a[owner == expert])
-    products = products.unflatten(0, weights.shape)
-    return products * weights[..., None] if inputs["mul_routed_weight"] else products
+    products = products.unflatten(0, choice_shape(inputs))
+    return products * inputs["topk_weights"].double()[..., None] if inputs["mul_routed_weight"] else products
+
+
+def choice_shape(inputs: Inputs) -> tuple[int, ...]:
+    """`(tokens, topk)`. Only a product with a row for each token goes without `topk_weights`."""
+    weights = inputs["topk_weights"]
+    return (len(inputs["A"]), inputs["top_k"]) if weights is None else tuple(weights.shape)
+
+
+def where_listed(inputs: Inputs, products: torch.Tensor) -> torch.Tensor | Partial:
+    """`routed_products` as an oracle's output, which is unspecified for choices that the tables omit."""
+    defined = listed(inputs["sorted_token_ids"], products.shape[:2].numel())
+    return products if defined.all() else Partial(products, defined.view(*products.shape[:2], 1))
 
 
 def leading_bytes(count: int, *tensors: torch.Tensor | None) -> int:
     """The bytes of `count` entries along the first axis of each tensor, or of as many as it has."""
-    return sum(nbytes(tensor[:count]) for tensor in tensors if tensor is not None)
+    return sum(nbytes(torch.atleast_1d(tensor)[:count]) for tensor in tensors if tensor is not None)
 
 
 def routed_bytes(

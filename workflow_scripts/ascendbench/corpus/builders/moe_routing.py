@@ -119,14 +119,18 @@ def padded_rows(total: int, experts: int, block: int) -> int:
 
 
 def aligned_blocks(topk_ids: torch.Tensor, experts: int, block: int) -> dict[str, torch.Tensor]:
-    """The tables of vLLM's `moe_align_block_size`, with the sizes that it gives them."""
+    """The tables of vLLM's `moe_align_block_size`, with the sizes that it gives them.
+
+    Choices of -1 are left out.
+    """
     total = topk_ids.numel()
     capacity = total * block if total < experts else total + experts * (block - 1)
-    places = padded_places(topk_ids, experts, block).flatten()
+    here = topk_ids.flatten() >= 0
+    places = padded_places(topk_ids, experts, block).flatten()[here]
     sorted_token_ids = torch.full((capacity,), total, dtype=torch.int32)
-    sorted_token_ids[places] = torch.arange(total, dtype=torch.int32)
+    sorted_token_ids[places] = torch.arange(total, dtype=torch.int32)[here]
     expert_ids = torch.zeros(cdiv(capacity, block), dtype=torch.int32)
-    expert_ids[places // block] = topk_ids.flatten().int()
+    expert_ids[places // block] = topk_ids.flatten()[here].int()
     used = cdiv(expert_counts(topk_ids, experts), block).sum() * block
     return {
         "sorted_token_ids": sorted_token_ids,
@@ -152,6 +156,11 @@ def scattered(values: torch.Tensor, places: torch.Tensor, here: torch.Tensor, co
     rows = values.new_zeros(count, values.shape[1])
     rows[places[here]] = values[here.nonzero()[:, 0]]
     return Partial(rows, torch.isin(torch.arange(count), places[here])[:, None])
+
+
+def unwritten_elsewhere(rows: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+    """Fills all `rows` but those at `places` with NaN, as in a buffer where nothing wrote to them."""
+    return rows.masked_fill_(~torch.isin(torch.arange(len(rows)), places)[:, None], torch.nan)
 
 
 def combined(
