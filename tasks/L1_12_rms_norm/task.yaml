@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: RMS normalisation
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/batch_invariant.py
   kernel: _rms_norm_kernel
   launcher: rms_norm
+callers: [vllm/model_executor/layers/layernorm.py:24, vllm/model_executor/layers/layernorm.py:44]
 semantics: |
   Scale each row to a root mean square of one, then by a weight for each column:
 
@@ -14,11 +16,19 @@ semantics: |
 
   Square and sum in fp32: squares of large fp16 activations overflow.
 inputs:
-  input: "[rows, hidden], contiguous"
+  input: "[rows, hidden]"
   weight: "[hidden], in the dtype of input"
   eps: float, added to the mean square
+layouts:
+  input: contiguous
+  weight: contiguous
 outputs:
   output: {about: the normalised rows, shape: input.shape, dtype: input.dtype, tolerance: elementwise}
+preconditions:
+  - Every tensor has fewer than 2^31 elements.
+notes:
+  - Serving uses this kernel only in batch-invariant mode.
+  - Some callers pass a view, or more than two axes. Upstream first flattens it and makes it contiguous, and the task starts after that.
 metamorphic:
   - {permute: {input: 0, output: 0}}
   - {scale: [weight, output]}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: RMS normalisation, a whole row at a time
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/elementwise.py
   kernel: fused_rmsnorm_kernel
   launcher: fused_rmsnorm
+callers: [sglang/srt/models/grok.py:582]
 semantics: |
   Divide each row by its root mean square, then weight each column:
 
@@ -14,11 +16,16 @@ semantics: |
 
   Compute in fp32: squares of large fp16 activations overflow.
 inputs:
-  x: "[rows, hidden], contiguous"
+  x: "[rows, hidden]"
   weight: "[hidden], in the dtype of x or in float32"
   eps: float, added to the mean square
+layouts:
+  x: contiguous
+  weight: contiguous
 outputs:
   output: {about: the normalised rows, shape: x.shape, dtype: x.dtype, tolerance: elementwise}
+preconditions:
+  - Every tensor has fewer than 2^31 elements.
 notes:
   - Upstream's options `inplace`, which serving never sets, and `autotune`, which it ignores, are left out.
 metamorphic:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Per-head RMS normalisation of Q, K and V in place
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/gemma4_fused_ops.py
   kernel: _gemma_qkv_rmsnorm_kernel
   launcher: gemma_qkv_rmsnorm
+callers: [sglang/srt/models/gemma4_causal.py:359, sglang/srt/models/gemma4_causal.py:373]
 semantics: |
   Normalise each head of each token on its own, in fp32, and write it back. With
   `norm(x) = x / sqrt(mean(x ** 2) + eps)` over a head's `head_dim` values:
@@ -26,6 +28,12 @@ inputs:
   num_kv_heads: int
   head_dim: int
   eps: float, added to the mean square
+layouts:
+  q: [0]
+  k: [0]
+  v: [0]
+  q_weight: contiguous
+  k_weight: contiguous
 outputs:
   q: {about: the normalised queries, tolerance: elementwise}
   k: {about: the normalised keys, tolerance: elementwise}
@@ -43,6 +51,7 @@ cases:
   - {id: odd_heads, tokens: 255, heads: 3, kv_heads: 2, head_dim: 72, dtype: float32, fused: false}
   - {id: large_values, tokens: 1023, heads: 1, kv_heads: 1, head_dim: 31, dtype: float16, scale: 1000}
   - {id: tiny_values, tokens: 7, heads: 2, kv_heads: 2, head_dim: 127, dtype: bfloat16, scale: 2e-3, eps: 1e-5}
+  - {id: views, tokens: 33, heads: 8, kv_heads: 2, head_dim: 256, dtype: bfloat16, as_views: true}
 performance:
   - {id: gemma4_31b_prefill, tokens: 4096, heads: 32, kv_heads: 16, head_dim: 256, dtype: bfloat16}
   - {id: gemma4_e4b_decode, tokens: 256, heads: 8, kv_heads: 2, head_dim: 256, dtype: bfloat16}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Gated group normalisation for linear attention
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/layernorm_guard.py
   kernel: layer_norm_fwd_kernel
   launcher: layer_norm_fwd
+callers: [vllm/model_executor/layers/fla/ops/layernorm_guard.py:279, vllm/model_executor/models/qwen3_next.py:492]
 semantics: |
   Split each row into groups of `group_size` columns. For row `r` and group `g`, in fp32, with
   `gate = z * sigmoid(z)`, or 1 without `z`:
@@ -18,14 +20,19 @@ semantics: |
       out = y * gate if norm_before_gate else y
       mean[g * rows + r], rstd[g * rows + r] = m, s
 inputs:
-  x: "[rows, hidden], with any row stride"
-  weight: "[hidden], in the dtype of x"
+  x: "[rows, hidden]"
+  weight: "[hidden], in the dtype of the checkpoint, which may differ from that of x"
   bias: "[hidden], or None for zeros"
   eps: float, added to the variance
-  z: "[rows, hidden], with any row stride, or None"
+  z: "[rows, hidden], or None"
   group_size: int, or None for the whole row
   norm_before_gate: bool
   is_rms_norm: bool
+layouts:
+  x: [0]
+  weight: contiguous
+  bias: contiguous
+  z: [0]
 outputs:
   out: {about: the normalised and gated rows, shape: x.shape, dtype: x.dtype, tolerance: elementwise}
   mean:
@@ -54,6 +61,8 @@ cases:
   - {id: gate_first, rows: 255, hidden: 200, group_size: 100, dtype: float32, is_rms_norm: false, norm_before_gate: false, pad: 16}
   - {id: large_values, rows: 7, hidden: 1023, dtype: float16, has_gate: false, has_bias: true, scale: 1000}
   - {id: tiny_values, rows: 127, hidden: 384, group_size: 96, dtype: bfloat16, scale: 2e-3}
+  - {id: checkpoint_dtype, rows: 96, hidden: 128, dtype: float16, weight_dtype: bfloat16, eps: 1e-6}
+  - {id: views, rows: 96, hidden: 128, dtype: bfloat16, eps: 1e-6, as_views: true}
 performance:
   - {id: qwen3_next_prefill, rows: 131072, hidden: 128, dtype: bfloat16, eps: 1e-6}
   - {id: qwen3_next_decode, rows: 8192, hidden: 128, dtype: bfloat16, eps: 1e-6}
@@ -68,3 +77,4 @@ ranges:
   has_bias: [true, false]
   pad: [0, 48]
   scale: [3e-3, 1, 100]
+  weight_dtype: [null, null, bfloat16, float32]

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: SiLU-gated activation
 category: elementwise
 upstream:
@@ -7,13 +8,16 @@ upstream:
   path: sglang/srt/layers/elementwise.py
   kernel: silu_and_mul_kernel
   launcher: silu_and_mul_triton
+not_called: No model or layer imports its launcher.
 semantics: |
   Each row holds a gate in its first half and the values in its second:
 
       gate, up = hidden_states[:, :hidden], hidden_states[:, hidden:]
       output = gate * sigmoid(gate) * up
 inputs:
-  hidden_states: "[tokens, 2 * hidden], contiguous"
+  hidden_states: "[tokens, 2 * hidden]"
+layouts:
+  hidden_states: contiguous
 outputs:
   output:
     about: the gated values

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: GELU-gated activation
 category: elementwise
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/elementwise.py
   kernel: gelu_and_mul_kernel
   launcher: gelu_and_mul_triton
+callers: [sglang/srt/models/grok.py:106]
 semantics: |
   Each row holds a gate in its first half and the values in its second:
 
@@ -15,7 +17,9 @@ semantics: |
 
   This is the exact GELU. Its approximation by tanh is too far off for negative gates.
 inputs:
-  hidden_states: "[tokens, 2 * hidden], contiguous"
+  hidden_states: "[tokens, 2 * hidden]"
+layouts:
+  hidden_states: contiguous
 outputs:
   output:
     about: the gated values
@@ -37,7 +41,9 @@ cases:
   - {id: narrow, tokens: 255, hidden: 127, dtype: float16}
   - {id: one_column, tokens: 3, hidden: 1, dtype: float32, scale: 0.5}
   - {id: odd_width, tokens: 127, hidden: 1023, dtype: float32}
-  - {id: negative_gates, tokens: 7, hidden: 1023, dtype: float32, scale: 0.5, shift: -2.5}
+  - {id: negative_gates, tokens: 7, hidden: 4096, dtype: bfloat16, gates: [-3.75, -3]}
+  - {id: negative_gates_fp16, tokens: 33, hidden: 127, dtype: float16, gates: [-3, -2.5]}
+  - {id: negative_gates_fp32, tokens: 7, hidden: 1023, dtype: float32, scale: 0.5, shift: -2.5}
   - {id: large_values, tokens: 7, hidden: 2049, dtype: bfloat16, scale: 60}
   - {id: tiny_values, tokens: 7, hidden: 768, dtype: bfloat16, scale: 1e-3}
 performance:

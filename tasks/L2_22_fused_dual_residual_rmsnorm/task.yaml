@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Two RMS normalisations around a residual sum
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/elementwise.py
   kernel: fused_dual_residual_rmsnorm_kernel
   launcher: fused_dual_residual_rmsnorm
+callers: [sglang/srt/models/grok.py:572, sglang/srt/models/grok.py:599, sglang/srt/models/grok.py:686]
 semantics: |
   Normalise a block's result, add it to the residual stream, and normalise that for the next block. With
   `norm(v) = v / sqrt(mean(v ** 2) + eps)` over each row, in fp32:
@@ -14,11 +16,16 @@ semantics: |
       mid = residual + norm(x) * weight1
       output = norm(mid) * weight2
 inputs:
-  x: "[rows, hidden], contiguous"
-  residual: "[rows, hidden], contiguous, in the dtype of x"
+  x: "[rows, hidden]"
+  residual: "[rows, hidden], in the dtype of x"
   weight1: "[hidden], in the dtype of x"
   weight2: "[hidden], in the dtype of x"
   eps: float, added to both mean squares
+layouts:
+  x: contiguous
+  residual: contiguous
+  weight1: contiguous
+  weight2: contiguous
 outputs:
   output: {about: the next block's input, shape: x.shape, dtype: x.dtype, tolerance: reduction}
   mid: {about: the new residual stream, shape: x.shape, dtype: x.dtype, tolerance: reduction}

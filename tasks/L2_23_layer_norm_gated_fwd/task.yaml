@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Per-head normalisation with an output gate, in place
 category: normalization
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/kda.py
   kernel: layer_norm_gated_fwd_kernel
   launcher: layer_norm_gated_fwd
+callers: [vllm/model_executor/layers/fla/ops/kda.py:419, vllm/model_executor/layers/kda.py:282]
 semantics: |
   For each row, in fp32:
 
@@ -17,15 +19,21 @@ semantics: |
       gate = sigmoid(g) if activation == "sigmoid" else g * sigmoid(g)
       x = ((u - mean) * rstd * weight + bias) * gate
 inputs:
-  x: "[rows, hidden], contiguous; a row is one head of one token"
-  g: "[rows, hidden], contiguous, in the dtype of x"
+  x: "[rows, hidden]; a row is one head of one token"
+  g: "[rows, hidden], in the dtype of x"
   weight: "[hidden], or None for ones"
   bias: "[hidden], or None for zeros"
   activation: '"sigmoid", or "swish" or "silu", which are the same'
   eps: float, added to the variance
-  residual: "[rows, hidden] in residual_dtype, contiguous, or None for zeros"
+  residual: "[rows, hidden] in residual_dtype, or None for zeros"
   residual_dtype: the dtype of residual_out, or None when that is not wanted
   is_rms_norm: bool
+layouts:
+  x: contiguous
+  g: contiguous
+  weight: contiguous
+  bias: contiguous
+  residual: contiguous
 outputs:
   x: {about: the normalised and gated rows, tolerance: elementwise}
   mean: {about: each row's mean, shape: "x.shape[:1]", dtype: float32, tolerance: elementwise, when: not is_rms_norm}
@@ -56,6 +64,7 @@ cases:
   - {id: fp32_stream, rows: 33, hidden: 255, dtype: bfloat16, has_weight: false, residual_dtype: float32}
   - {id: large_values, rows: 255, hidden: 96, dtype: float16, activation: swish, has_residual: true, scale: 1000}
   - {id: tiny_values, rows: 64, hidden: 128, dtype: bfloat16, is_rms_norm: false, scale: 1e-3, eps: 1e-6}
+  - {id: kimi_linear_batch, rows: 4128, hidden: 128, dtype: bfloat16}
 performance:
   - {id: kimi_linear_prefill, rows: 131072, hidden: 128, dtype: bfloat16}
   - {id: kimi_linear_decode, rows: 8192, hidden: 128, dtype: bfloat16}

@@ -47,11 +47,12 @@ def group_norm_inputs(
     pad: int = 0,
     scale: float = 1,
     eps: float = 1e-5,
+    weight_dtype: torch.dtype | None = None,
 ) -> Inputs:
     """With `pad`, the gate is a slice of a wider projection, and `x` has another row stride again."""
     return {
         "x": off_centre(draw, rows, hidden + pad // 2, dtype, scale)[:, :hidden],
-        "weight": gains(draw, hidden, dtype),
+        "weight": gains(draw, hidden, weight_dtype or dtype),
         "bias": draw.normal(hidden, dtype=dtype, std=0.5) if has_bias else None,
         "eps": eps,
         "z": activations(draw, rows, hidden, dtype=dtype, scale=2, pad=pad) if has_gate else None,
