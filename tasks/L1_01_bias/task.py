@@ -17,6 +17,7 @@ def build(
     restrict: bool = True,
     scale: float = 2,
     pad: int = 0,
+    repeats: bool = False,
 ) -> Inputs:
     idx_mapping = request_slots(draw, batch, max_requests)
 
@@ -27,7 +28,7 @@ def build(
         return distinct_indices(draw, torch.full((max_requests,), vocab), width)
 
     min_lens = draw.integers(max_requests, low=1, high=4096)
-    return {
+    inputs = {
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad),
         "idx_mapping": idx_mapping,
         "pos": (min_lens + counts(-1, 0, -1, 7))[idx_mapping].long(),
@@ -40,6 +41,10 @@ def build(
         "num_stop_token_ids": counts(max_stops, max_stops // 3, 1, 0),
         "stop_token_ids": tokens(max_stops),
     }
+    if repeats:
+        allowed = inputs["allowed_token_ids"]
+        allowed[:, 3::4] = allowed[:, : max_allowed // 4].clone()
+    return inputs
 
 
 def token_lists(inputs: Inputs, row: int) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Allowed tokens, logit bias and minimum length
 category: sampling
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/v1/worker/gpu/sample/logit_bias.py
   kernel: _bias_kernel
   launcher: apply_logit_bias
+not_called: No model runner creates the `LogitBiasState` that holds its tables.
 semantics: |
   Three edits to each row `b` of the logits, in place and in this order, with `r = idx_mapping[b]`:
 
@@ -20,7 +22,7 @@ semantics: |
 
   Every other logit keeps its bits.
 inputs:
-  logits: "[batch, vocab], with contiguous columns"
+  logits: "[batch, vocab]"
   idx_mapping: "[batch] int32, each row's request slot"
   pos: "[batch] int64, the position of the row's token in its sequence"
   num_allowed_token_ids: "[max_requests] int32; 0 allows every token"
@@ -31,10 +33,22 @@ inputs:
   min_lens: "[max_requests] int32"
   num_stop_token_ids: "[max_requests] int32"
   stop_token_ids: "[max_requests, max_stops] int32"
+layouts:
+  logits: [0]
+  idx_mapping: contiguous
+  pos: contiguous
+  num_allowed_token_ids: contiguous
+  allowed_token_ids: contiguous
+  num_logit_bias: contiguous
+  logit_bias_token_ids: contiguous
+  logit_bias: contiguous
+  min_lens: contiguous
+  num_stop_token_ids: contiguous
+  stop_token_ids: contiguous
 outputs:
   logits: {about: the edited logits, tolerance: elementwise}
 preconditions:
-  - No token is twice in one list, though it may be in several. A list has at most 1024 entries.
+  - A list has at most 1024 entries. Only the allowed list may hold a token twice, but a token may be in several lists.
 notes:
   - Entries past a list's count are left over from earlier requests, and must be ignored.
   - >-
@@ -52,6 +66,8 @@ cases:
   - {id: nothing_restricted, batch: 127, max_requests: 128, vocab: 1025, dtype: float32, restrict: false, pad: 63}
   - {id: large_values, batch: 31, max_requests: 31, vocab: 1023, dtype: float32, max_allowed: 300, max_biased: 7, max_stops: 3, scale: 50}
   - {id: tiny_values, batch: 13, max_requests: 16, vocab: 4096, dtype: float32, scale: 1e-3, pad: 5}
+  - {id: views, batch: 13, max_requests: 16, vocab: 4096, dtype: float32, as_views: true}
+  - {id: allowed_twice, batch: 13, max_requests: 16, vocab: 4096, dtype: float32, repeats: true}
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32}
   - {id: qwen3_32b_decode, batch: 64, max_requests: 256, vocab: 151936, dtype: float32}
@@ -65,3 +81,4 @@ ranges:
   max_biased: [300, 1024]
   restrict: [true, false]
   pad: [0, 64]
+  repeats: [false, true]

@@ -16,6 +16,7 @@ def build(
     drafts: int = 3,
     prefilling: int = 0,
     spare: int = 0,
+    padding: int = 0,
 ) -> Inputs:
     sizes = lengths(draw, batch, longest, shortest)
     starts, tokens = offsets(sizes), int(sizes.sum())
@@ -23,15 +24,16 @@ def build(
     drafted = (sizes - 1).clamp(max=drafts)
     rejected = draw.integers(batch, high=1 << 30) % (drafted + 1)
     computed = draw.integers(batch, high=131072)
+    stale = draw.integers(padding, high=131072, dtype=torch.int64)
     return {
-        "eagle_input_ids": draw.integers(tokens + spare, high=VOCAB),
-        "eagle_positions": draw.integers(tokens + spare, high=131072, dtype=torch.int64),
-        "target_input_ids": draw.integers(tokens, high=VOCAB),
-        "target_positions": token_positions(starts, computed),
+        "eagle_input_ids": draw.integers(tokens + padding + spare, high=VOCAB),
+        "eagle_positions": draw.integers(tokens + padding + spare, high=131072, dtype=torch.int64),
+        "target_input_ids": draw.integers(tokens + padding, high=VOCAB),
+        "target_positions": torch.cat([token_positions(starts, computed), stale]),
         "query_start_loc": starts,
         "num_sampled": (drafted + 1 - rejected) * sampling,
         "num_rejected": rejected * sampling,
-        "last_sampled": draw.integers(batch, high=VOCAB, dtype=torch.int64),
+        "last_sampled": draw.integers(batch, 1, high=VOCAB, dtype=torch.int64),
         "next_prefill_tokens": draw.integers(batch, high=VOCAB),
     }
 
@@ -42,7 +44,8 @@ def oracle(inputs: Inputs) -> Outputs:
     for query, end in zip(spans(inputs["query_start_loc"]), last.tolist(), strict=True):
         ids[query.start : end] = inputs["target_input_ids"][query.start + 1 : end + 1]
         positions[query.start : end + 1] = inputs["target_positions"][query.start : end + 1]
-    ids[last] = inputs["last_sampled"].int().where(inputs["num_sampled"] > 0, inputs["next_prefill_tokens"])
+    sampled = inputs["last_sampled"][:, 0].int()
+    ids[last] = sampled.where(inputs["num_sampled"] > 0, inputs["next_prefill_tokens"])
     return {"output": last, "eagle_input_ids": ids, "eagle_positions": positions}
 
 

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Log-probabilities of chosen tokens
 category: sampling
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/v1/worker/gpu/sample/logprob.py
   kernel: _topk_log_softmax_kernel
   launcher: compute_token_logprobs
+callers: [vllm/v1/worker/gpu/sample/logprob.py:121, vllm/v1/worker/gpu/sample/sampler.py:43]
 semantics: |
   The log-softmax of each row, at the given tokens only:
 
@@ -14,12 +16,17 @@ semantics: |
 
   Compute in fp32, and subtract the row's maximum before the exponential.
 inputs:
-  logits: "[batch, vocab], with contiguous columns; may hold long runs of -inf"
-  token_ids: "[batch, count] int64, contiguous, each in [0, vocab); a token may repeat"
+  logits: "[batch, vocab]; may hold long runs of -inf"
+  token_ids: "[batch, count] int64, each in [0, vocab); a token may repeat"
+layouts:
+  logits: [0]
+  token_ids: contiguous
 outputs:
   output: {about: the log-probabilities, shape: token_ids.shape, dtype: float32, tolerance: elementwise}
 preconditions:
   - Every row has a finite logit.
+notes:
+  - By default `count` is at most 21, but a server may allow any number.
 work:
   vector_flops: 4 * logits.numel()
   bytes_read: nbytes(logits, token_ids)
@@ -32,6 +39,9 @@ cases:
   - {id: far_below_zero, batch: 127, vocab: 255, count: 8, dtype: float32, shift: -300}
   - {id: tiny_values, batch: 7, vocab: 2048, count: 2, dtype: bfloat16, scale: 1e-3}
   - {id: banned_tokens, batch: 9, vocab: 4099, count: 21, dtype: bfloat16, banned: true}
+  - {id: long_banned_run, batch: 2, vocab: 128256, count: 6, dtype: bfloat16, banned: true}
+  - {id: many_logprobs, batch: 3, vocab: 4099, count: 1025, dtype: bfloat16}
+  - {id: prompt_views, batch: 9, vocab: 4099, count: 1, dtype: bfloat16, as_views: true}
 performance:
   - {id: llama3_8b_top5, batch: 256, vocab: 128256, count: 6, dtype: bfloat16}
   - {id: qwen3_32b_top20, batch: 64, vocab: 151936, count: 21, dtype: bfloat16}
@@ -44,3 +54,4 @@ ranges:
   scale: [0.1, 2, 30]
   shift: [0, 100, -100]
   pad: [0, 64]
+  banned: [false, true]

@@ -22,8 +22,9 @@ def build(
     pad: int = 0,
     banned: bool = False,
     zero_draw: bool = False,
+    drafts: int = 0,
 ) -> Inputs:
-    idx_mapping = request_slots(draw, batch, max_requests)
+    idx_mapping = request_slots(draw, batch, max_requests, drafts)
     inputs: Inputs = {
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad, shift, banned),
         "idx_mapping": idx_mapping,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Gumbel-max sampling
 category: sampling
 upstream:
@@ -7,6 +8,10 @@ upstream:
   path: vllm/v1/worker/gpu/sample/gumbel.py
   kernel: _gumbel_sample_kernel
   launcher: gumbel_sample
+callers:
+  - vllm/v1/worker/gpu/sample/sampler.py:80
+  - vllm/v1/worker/gpu/spec_decode/eagle.py:154
+  - vllm/v1/worker/gpu/spec_decode/eagle.py:256
 semantics: |
   Draw one token for each row `b` by adding Gumbel noise to its logits and taking the largest. With
   `r = idx_mapping[b]`, a row whose `temperature[r]` is 0 is greedy: `output[b] = argmax(logits[b])`, and the
@@ -32,12 +37,18 @@ semantics: |
 
   With int32 counters, `tl.randint(key, counter)` is `philox`, and `tl.rand(key, v)` is `u`.
 inputs:
-  logits: "[batch, vocab], with contiguous columns; may hold -inf"
-  idx_mapping: "[batch] int32, each row's request slot"
+  logits: "[batch, vocab]; may hold -inf"
+  idx_mapping: "[batch] int32, each row's request slot; a request with draft tokens has several rows"
   temperature: "[max_requests] float32, not negative"
   seed: "[max_requests] int64, any value"
   pos: "[batch] int64, the position of the row's token in its sequence"
   apply_temperature: bool
+layouts:
+  logits: [0]
+  idx_mapping: contiguous
+  temperature: contiguous
+  seed: contiguous
+  pos: contiguous
 outputs:
   output: {about: the sampled tokens, shape: "logits.shape[:1]", dtype: int64, tolerance: exact}
 finishing_ops: [argmax, gather]
@@ -68,6 +79,9 @@ cases:
   - {id: noise_alone, batch: 63, max_requests: 64, vocab: 1023, dtype: bfloat16, scale: 1e-3, max_pos: 2}
   - {id: greedy_ties, batch: 31, max_requests: 32, vocab: 3073, dtype: bfloat16, shift: 600, temperatures: [0]}
   - {id: uniform_of_zero, batch: 10, max_requests: 16, vocab: 1024, dtype: float32, zero_draw: true}
+  - {id: draft_rows, batch: 30, max_requests: 8, drafts: 3, vocab: 2048, dtype: float32, apply_temperature: false}
+  - {id: long_banned_run, batch: 3, max_requests: 8, vocab: 128256, dtype: float32, apply_temperature: false, banned: true}
+  - {id: coldest_views, batch: 33, max_requests: 64, vocab: 4099, dtype: bfloat16, temperatures: [0.01, 0.7], as_views: true}
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32, apply_temperature: false, temperatures: [0.6, 1]}
   - {id: qwen3_eagle_draft, batch: 64, max_requests: 256, vocab: 151936, dtype: bfloat16}
@@ -82,3 +96,4 @@ ranges:
   scale: [0.1, 2, 5]
   pad: [0, 64]
   banned: [false, true]
+  drafts: [0, 3]

@@ -15,9 +15,10 @@ def build(
     shift: float = 0,
     pad: int = 0,
     banned: bool = False,
+    drafts: int = 0,
 ) -> Inputs:
     logits = random_logits(draw, batch, vocab, dtype, scale, pad, shift, banned)
-    idx_mapping = request_slots(draw, batch, max_requests)
+    idx_mapping = request_slots(draw, batch, max_requests, drafts)
     min_p = settings(draw, idx_mapping, max_requests, min_ps)
     # Rounding must not decide a token's fate, so any logit at the threshold becomes another maximum.
     for row, share in zip(logits, min_p[idx_mapping], strict=True):

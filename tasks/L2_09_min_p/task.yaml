@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Min-p filtering
 category: sampling
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/v1/worker/gpu/sample/min_p.py
   kernel: _min_p_kernel
   launcher: apply_min_p
+callers: [vllm/v1/worker/gpu/sample/sampler.py:74]
 semantics: |
   Rule out each token that is less than `min_p` times as likely as the best one. For each row `b`, in place:
 
@@ -15,9 +17,13 @@ semantics: |
 
   Other logits keep their values. So a `min_p` of 0 leaves the row alone, and 1 keeps only its maxima.
 inputs:
-  logits: "[batch, vocab], with contiguous columns; may hold -inf"
-  idx_mapping: "[batch] int32, each row's request slot"
+  logits: "[batch, vocab]; may hold -inf"
+  idx_mapping: "[batch] int32, each row's request slot; a request with draft tokens has several rows"
   min_p: "[max_requests] float32, in [0, 1]"
+layouts:
+  logits: [0]
+  idx_mapping: contiguous
+  min_p: contiguous
 outputs:
   logits: {about: the filtered logits, tolerance: exact}
 preconditions:
@@ -35,6 +41,8 @@ cases:
   - {id: far_below_zero, batch: 127, max_requests: 128, vocab: 255, dtype: float32, shift: -300, scale: 10, pad: 65}
   - {id: tiny_values, batch: 7, max_requests: 16, vocab: 1025, dtype: float32, scale: 0.01, min_ps: [0.98, 1]}
   - {id: banned_tokens, batch: 9, max_requests: 16, vocab: 4099, dtype: float32, banned: true}
+  - {id: draft_rows, batch: 30, max_requests: 8, drafts: 3, vocab: 1023, dtype: float32}
+  - {id: views, batch: 9, max_requests: 16, vocab: 4099, dtype: float32, as_views: true}
 performance:
   - {id: llama3_8b_decode, batch: 256, max_requests: 1024, vocab: 128256, dtype: float32, min_ps: [0.05, 0.1]}
   - {id: qwen3_32b_decode, batch: 64, max_requests: 256, vocab: 151936, dtype: float32}
@@ -48,3 +56,4 @@ ranges:
   shift: [0, 20, -20]
   pad: [0, 64]
   banned: [false, true]
+  drafts: [0, 3]

@@ -25,14 +25,19 @@ def build(
     scale: float = 2,
     pad: int = 0,
     banned: bool = False,
+    drafts: int = 0,
+    placeholders: bool = False,
 ) -> Inputs:
-    idx_mapping = request_slots(draw, batch, max_requests)
+    idx_mapping = request_slots(draw, batch, max_requests, drafts)
     inputs = {
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad, banned=banned),
         "idx_mapping": idx_mapping,
         "prompt_bin_mask": token_bits(draw, max_requests, vocab, halvings=3),
         "output_bin_counts": draw.integers(max_requests, vocab, low=-40, high=6).clamp_(min=0),
     }
+    if placeholders:
+        for name in ("prompt_bin_mask", "output_bin_counts"):
+            inputs[name] = torch.zeros(max_requests, 2, dtype=torch.int32)
     for name, (on, off) in SETTINGS.items():
         values = on + off * (4 // len(off)) if mixed else on
         inputs[name] = settings(
@@ -50,10 +55,11 @@ def active(inputs: Inputs, *names: str) -> torch.Tensor:
 def oracle(inputs: Inputs) -> Outputs:
     logits, slots = inputs["logits"].double(), inputs["idx_mapping"]
     repetition, frequency, presence, temperature = (inputs[name][slots, None].double() for name in SETTINGS)
-    counts = inputs["output_bin_counts"][slots]
-    seen = unpacked(inputs["prompt_bin_mask"][slots], logits.shape[1]) | (counts > 0)
-    logits = torch.where(logits > 0, logits / repetition, logits * repetition).where(seen, logits)
-    logits = logits - frequency * counts - presence * (counts > 0)
+    if active(inputs, "repetition_penalty", "frequency_penalty", "presence_penalty").any():
+        counts = inputs["output_bin_counts"][slots]
+        seen = unpacked(inputs["prompt_bin_mask"][slots], logits.shape[1]) | (counts > 0)
+        logits = torch.where(logits > 0, logits / repetition, logits * repetition).where(seen, logits)
+        logits = logits - frequency * counts - presence * (counts > 0)
     logits = logits / temperature.where(temperature != 0, 1)
     return {"logits": Partial(logits, active(inputs, *SETTINGS)[:, None])}
 

@@ -17,7 +17,7 @@ def build(
     vocab: int,
     shortest: int = 0,
     greedy: int = 0,
-    ngram: bool = False,
+    has_probs: bool = False,
     scale: float = 1,
     zeros: float = 0,
 ) -> Inputs:
@@ -28,13 +28,13 @@ def build(
     target = draw.uniform(tokens, low=0.3) * scale * ~draw.chance(tokens, p=zeros)
     uniform = draw.uniform(tokens, dtype=torch.float64) * ~draw.chance(tokens, p=2 * zeros)
     # Rounding must not decide a token's fate.
-    uniform[((target if ngram else target / draft) - uniform).abs() < 1e-4 * uniform] /= 2
+    uniform[((target / draft if has_probs else target) - uniform).abs() < 1e-4 * uniform] /= 2
     is_greedy = draw.permutation(batch) < greedy
     return {
         "output_token_ids": draw.integers(batch, max_spec_len + 1, high=vocab).where(is_greedy[:, None], -1),
         "cu_num_draft_tokens": offsets(sizes)[1:].clone(),
         "draft_token_ids": token_ids,
-        "draft_probs": None if ngram else distributions(draw, token_ids, draft, vocab),
+        "draft_probs": distributions(draw, token_ids, draft, vocab) if has_probs else None,
         "target_probs": distributions(draw, token_ids, target, vocab),
         "bonus_token_ids": draw.integers(batch, 1, high=vocab),
         "recovered_token_ids": (token_ids + draw.integers(tokens, low=1, high=vocab)) % vocab,

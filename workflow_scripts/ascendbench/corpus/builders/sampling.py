@@ -30,9 +30,12 @@ def random_logits(
     return logits
 
 
-def request_slots(draw: Draw, batch: int, max_requests: int) -> torch.Tensor:
-    """`idx_mapping`: for each row of the batch, its request's row in the engine's tables."""
-    return draw.permutation(max_requests)[:batch].clone()
+def request_slots(draw: Draw, batch: int, max_requests: int, drafts: int = 0) -> torch.Tensor:
+    """`idx_mapping`: for each row of the batch, its request's row in the engine's tables.
+
+    A request has one row, and one more for each of its `drafts`. The last request may have fewer.
+    """
+    return draw.permutation(max_requests).repeat_interleave(1 + drafts)[:batch].clone()
 
 
 def settings(
@@ -48,7 +51,8 @@ def settings(
     """
     choices = torch.tensor(values, dtype=dtype)
     table = choices[draw.integers(max_requests, high=len(choices))]
-    table[idx_mapping] = choices[draw.permutation(len(idx_mapping)) % len(choices)]
+    slots = idx_mapping.unique_consecutive()
+    table[slots] = choices[draw.permutation(len(slots)) % len(choices)]
     return table
 
 
