@@ -3,6 +3,23 @@ import torch
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 
 
+def matrices(
+    draw: Draw,
+    shape: tuple[int, int, int],
+    dtype: torch.dtype,
+    std: float,
+    interleaved: bool,
+    transposed: bool = False,
+    gap: int = 0,
+) -> torch.Tensor:
+    """With `gap`, each matrix is a corner of a larger one, as a part of a split projection or weight is."""
+    batch, rows, columns = shape
+    outer, inner = (columns + gap, rows + gap) if transposed else (rows + gap, columns + gap)
+    whole = draw.normal(*((outer, batch) if interleaved else (batch, outer)), inner, dtype=dtype, std=std)
+    corners = (whole.transpose(0, 1) if interleaved else whole)[:, gap:, gap:]
+    return corners.mT if transposed else corners
+
+
 def build(
     draw: Draw,
     batch: int,
@@ -13,15 +30,21 @@ def build(
     interleaved_a: bool = False,
     transposed_b: bool = False,
     scale: float = 1,
+    transposed_a: bool = False,
+    interleaved_b: bool = False,
+    gap: int = 0,
+    out_layout: str | None = None,
 ) -> Inputs:
-    a = draw.normal(*((m, batch) if interleaved_a else (batch, m)), k, dtype=dtype, std=scale)
-    b = draw.normal(batch, *((n, k) if transposed_b else (k, n)), dtype=dtype, std=k**-0.5)
-    return {"a": a.transpose(0, 1) if interleaved_a else a, "b": b.mT if transposed_b else b}
+    return {
+        "a": matrices(draw, (batch, m, k), dtype, scale, interleaved_a, transposed_a, gap),
+        "b": matrices(draw, (batch, k, n), dtype, k**-0.5, interleaved_b, transposed_b, gap),
+        "out": out_layout and matrices(draw, (batch, m, n), dtype, scale, out_layout == "interleaved"),
+    }
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    return {"output": inputs["a"].double() @ inputs["b"].double()}
+    return {"output" if inputs["out"] is None else "out": inputs["a"].double() @ inputs["b"].double()}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    return {"output": kernels.bmm_batch_invariant(**inputs)}
+    return {"output" if inputs["out"] is None else "out": kernels.bmm_batch_invariant(**inputs)}

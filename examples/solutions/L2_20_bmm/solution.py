@@ -18,6 +18,7 @@ TILES = [(128, 256, 128), (128, 128, 128), (32, 128, 128)]
 def bmm_kernel(
     a_ptr, b_ptr, out_ptr, batch, m, n, k,
     a_batch_stride, a_row_stride, b_batch_stride, b_row_stride, b_column_stride,
+    out_batch_stride, out_row_stride,
     B_BY_COLUMNS: tl.constexpr, BLOCK_M: tl.constexpr, BLOCK_N: tl.constexpr, BLOCK_K: tl.constexpr,
 ):  # fmt: skip
     tiles_m, tiles_n = tl.cdiv(m, BLOCK_M), tl.cdiv(n, BLOCK_N)
@@ -44,18 +45,22 @@ def bmm_kernel(
                 offsets = depth[:, None] * b_row_stride + columns * b_column_stride
                 b = tl.load(b_start + offsets, mask=(depth[:, None] < k) & (columns < n), other=0.0)
             total = tl.dot(a, b, total)
-        tl.store(out_ptr + entry * m * n + rows * n + columns, total, mask=(rows < m) & (columns < n))
+        out_start = out_ptr + entry * out_batch_stride
+        tl.store(out_start + rows * out_row_stride + columns, total, mask=(rows < m) & (columns < n))
 
 
 def npu_triton_impl(inputs: dict) -> dict:
-    a, b = inputs["a"], inputs["b"]
+    a, b, out = inputs["a"], inputs["b"], inputs["out"]
+    if a.stride(2) != 1:
+        a = a.contiguous()  # Only vision models pass such a view, so it gets no kernel of its own.
     (batch, m, k), n = a.shape, b.shape[2]
-    output = torch.empty(batch, m, n, dtype=a.dtype, device="npu")
+    output = torch.empty(batch, m, n, dtype=a.dtype, device="npu") if out is None else out
     device = torch.npu.current_device()
     cores = triton.runtime.driver.active.utils.get_device_properties(device)["num_aicore"]
 
     def grid(tile: dict) -> tuple:
         return (min(batch * triton.cdiv(m, tile["BLOCK_M"]) * triton.cdiv(n, tile["BLOCK_N"]), cores),)
 
-    bmm_kernel[grid](a, b, output, batch, m, n, k, *a.stride()[:2], *b.stride(), b.stride(1) == 1)
-    return {"output": output}
+    strides = *a.stride()[:2], *b.stride(), *output.stride()[:2]
+    bmm_kernel[grid](a, b, output, batch, m, n, k, *strides, b.stride(1) == 1)
+    return {"output" if out is None else "out": output}
