@@ -15,8 +15,10 @@ def build(
     chunk: int = 16,
     stale: int = 0,
     scale: float = 1,
+    padding: int = 0,
+    in_order: bool = False,
 ) -> Inputs:
-    tokens, batch = lora.chunked_batch(draw, requests, longest, ranks, chunk, stale)
+    tokens, batch = lora.chunked_batch(draw, requests, longest, ranks, chunk, stale, padding, in_order)
     operands = lora.shrink_operands(draw, tokens, hidden, ranks, slices, dtype, scale)
     return {**operands, **batch, "num_slices": slices}
 

@@ -13,8 +13,11 @@ def build(
     dtype: torch.dtype,
     slices: int = 1,
     scale: float = 1,
+    eager: bool = False,
+    padding: int = 0,
+    stale: int = 0,
 ) -> Inputs:
-    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
+    tokens, batch = lora.served_batch(draw, requests, longest, ranks, eager, padding, stale)
     operands = lora.shrink_operands(draw, tokens, hidden, ranks, slices, dtype, scale)
     return {**operands, **batch, "stack_num": slices}
 

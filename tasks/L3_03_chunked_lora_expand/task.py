@@ -15,8 +15,10 @@ def build(
     chunk: int = 16,
     stale: int = 0,
     scale: float = 1,
+    padding: int = 0,
+    in_order: bool = False,
 ) -> Inputs:
-    tokens, batch = lora.chunked_batch(draw, requests, longest, ranks, chunk, stale)
+    tokens, batch = lora.chunked_batch(draw, requests, longest, ranks, chunk, stale, padding, in_order)
     operands = lora.expand_operands(draw, tokens, widths, batch, dtype, scale, extra_columns=extra_columns)
     return {**operands, **batch, "slice_offsets": lora.slice_bounds(widths), "max_slice_size": max(widths)}
 

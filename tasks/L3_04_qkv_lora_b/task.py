@@ -12,9 +12,13 @@ def build(
     widths: list[int],
     dtype: torch.dtype,
     scale: float = 1,
+    extra_columns: int = 0,
+    eager: bool = False,
+    padding: int = 0,
+    stale: int = 0,
 ) -> Inputs:
-    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    operands = lora.expand_operands(draw, tokens, widths, batch, dtype, scale, "qkv_lora_b")
+    tokens, batch = lora.served_batch(draw, requests, longest, ranks, eager, padding, stale)
+    operands = lora.expand_operands(draw, tokens, widths, batch, dtype, scale, "qkv_lora_b", extra_columns)
     slices = {
         "output_offset": lora.slice_bounds(widths),
         "max_qkv_out_dim": max(widths),

@@ -12,9 +12,15 @@ def build(
     output_dim: int,
     dtype: torch.dtype,
     scale: float = 1,
+    extra_columns: int = 0,
+    eager: bool = False,
+    padding: int = 0,
+    stale: int = 0,
 ) -> Inputs:
-    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    operands = lora.expand_operands(draw, tokens, [output_dim] * 2, batch, dtype, scale, "gate_up_lora_b")
+    tokens, batch = lora.served_batch(draw, requests, longest, ranks, eager, padding, stale)
+    operands = lora.expand_operands(
+        draw, tokens, [output_dim] * 2, batch, dtype, scale, "gate_up_lora_b", extra_columns
+    )
     return {**operands, **batch, "output_dim": output_dim}
 
 

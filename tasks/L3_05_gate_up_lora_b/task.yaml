@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: LoRA expand for a fused gate and up projection
 category: lora
 upstream:
@@ -7,8 +8,9 @@ upstream:
   path: sglang/srt/lora/triton_ops/gate_up_lora_b.py
   kernel: _gate_up_lora_b_kernel
   launcher: gate_up_lora_b_fwd
+callers: [sglang/srt/lora/backend/triton_backend.py:133]
 semantics: |
-  Each segment is a set of tokens that share an adapter. For segment `s`:
+  Each of the first `bs` segments is a set of tokens that share an adapter. For segment `s`:
 
       rows = seg_indptr[s] + arange(seg_lens[s])
       rows = permutation[rows]                    # unless permutation is None
@@ -18,35 +20,48 @@ semantics: |
           base_output[rows, columns] += scalings[w] * x[rows, i * r : (i + 1) * r] @ gate_up_lora_b[w, columns, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN. Rows that are in no segment
+  pad the batch to the size of a captured graph. They too keep their bits, and may be NaN in `x`.
 inputs:
-  x: "[tokens, 2 * max_rank], contiguous"
-  gate_up_lora_b: "[slots, 2 * output_dim, max_rank], contiguous"
+  x: "[tokens, 2 * max_rank]"
+  gate_up_lora_b: "[slots, 2 * output_dim, max_rank]"
   output_dim: int
-  base_output: "[tokens, 2 * output_dim], contiguous"
-  seg_lens: "[segments] int32; a segment may be empty"
-  seg_indptr: "[segments + 1] int32, the running sum of seg_lens from 0"
+  base_output: "[tokens, at least 2 * output_dim]"
+  bs: int, the number of segments, at most capacity; entries of the tables past it are stale
+  seg_lens: "[capacity] int32 or int64; a segment may be empty"
+  seg_indptr: "[capacity + 1] int32, the running sum of seg_lens from 0"
   max_len: int; no segment is longer
-  weight_indices: "[segments] int32, each segment's adapter slot"
-  permutation: "[tokens] int32, the rows sorted by adapter (decode), or None (prefill)"
-  lora_ranks: "[slots] int32, each from 0 to max_rank; 0 means no adapter"
+  weight_indices: "[capacity] int32, each segment's adapter slot"
+  permutation: "[at least tokens] int32, the rows sorted by adapter (decode), or None (prefill); entries past the last segment are stale"
+  lora_ranks: "[slots] int32 or int64, each from 0 to max_rank; 0 means no adapter"
   scalings: "[slots] float32"
+layouts:
+  x: contiguous
+  gate_up_lora_b: contiguous
+  base_output: contiguous
+  seg_lens: contiguous
+  seg_indptr: contiguous
+  weight_indices: contiguous
+  permutation: contiguous
+  lora_ranks: contiguous
+  scalings: contiguous
 outputs:
   base_output: {about: the base layer's output with the adapters' updates added, tolerance: reduction}
 preconditions:
-  - Every token is in exactly one segment.
+  - No row is in two segments.
+  - Every tensor has fewer than 2^31 elements.
 notes:
   - Upstream takes the segment tables as fields of one `batch_info` object.
   - Upstream rounds the scaled product to the dtype of `x` before it adds. A port need not.
   - Upstream starts from zeros when `base_output` is None. The task always gives it.
 work:
-  cube_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).token_ranks
+  cube_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).token_ranks
   cube_dtype: x.dtype
-  vector_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+  vector_flops: 2 * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).tokens
   bytes_read: >-
-    dtype.itemsize * (2 * (used := lora.usage(seg_indptr, weight_indices, lora_ranks)).token_ranks
+    dtype.itemsize * (2 * (used := lora.usage(seg_indptr, weight_indices, lora_ranks, bs)).token_ranks
     + 2 * output_dim * (used.ranks + used.tokens)) + nbytes(weight_indices, lora_ranks, scalings)
-  bytes_written: dtype.itemsize * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+  bytes_written: dtype.itemsize * 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).tokens
 cases:
   - {id: qwen2_small_mlp, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 4864}
   - {id: decode, requests: 70, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 255}
@@ -55,6 +70,12 @@ cases:
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, output_dim: 127}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, output_dim: 64}
   - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, output_dim: 72}
+  - {id: eager_prefill, requests: 53, longest: 5, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 128, eager: true}
+  - {id: eager_decode, requests: 37, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 128, eager: true}
+  - {id: padded_decode_graph, requests: 37, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 128, padding: 3, stale: 24}
+  - {id: verify_graph, requests: 5, longest: 4, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 128, stale: 3}
+  - {id: high_ranks, requests: 2, longest: 19, ranks: [256, 128], dtype: bfloat16, output_dim: 128}
+  - {id: mamba_in_proj, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 128, extra_columns: 80}
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 14336}
   - {id: qwen2_7b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 18944}
@@ -65,3 +86,5 @@ ranges:
   ranks: [[16], [8, 0, 32], [64, 16, 0, 24]]
   dtype: [bfloat16, float16]
   output_dim: {min: 32, max: 520}
+  extra_columns: [0, 64]
+  mode: [{eager: true}, {eager: false}, {padding: 3, stale: 2}]

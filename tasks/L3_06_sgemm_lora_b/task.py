@@ -12,9 +12,16 @@ def build(
     output_dim: int,
     dtype: torch.dtype,
     scale: float = 1,
+    extra_columns: int = 0,
+    eager: bool = False,
+    padding: int = 0,
+    stale: int = 0,
 ) -> Inputs:
-    tokens, batch = lora.segmented_batch(draw, requests, longest, ranks)
-    return {**lora.expand_operands(draw, tokens, [output_dim], batch, dtype, scale), **batch}
+    tokens, batch = lora.served_batch(draw, requests, longest, ranks, eager, padding, stale)
+    operands = lora.expand_operands(
+        draw, tokens, [output_dim], batch, dtype, scale, extra_columns=extra_columns
+    )
+    return {**operands, **batch}
 
 
 def oracle(inputs: Inputs) -> Outputs:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: LoRA expand over segments
 category: lora
 upstream:
@@ -7,44 +8,58 @@ upstream:
   path: sglang/srt/lora/triton_ops/sgemm_lora_b.py
   kernel: _sgemm_lora_b_kernel
   launcher: sgemm_lora_b_fwd
+callers: [sglang/srt/lora/backend/triton_backend.py:79]
 semantics: |
-  Each segment is a set of tokens that share an adapter. For segment `s`:
+  Each of the first `bs` segments is a set of tokens that share an adapter. For segment `s`:
 
       rows = seg_indptr[s] + arange(seg_lens[s])
       rows = permutation[rows]                    # unless permutation is None
       w = weight_indices[s]
       r = lora_ranks[w]
-      base_output[rows] += scalings[w] * x[rows, :r] @ weights[w, :, :r].T
+      base_output[rows, :output_dim] += scalings[w] * x[rows, :r] @ weights[w, :, :r].T
 
   Everything else in `base_output` keeps its bits, and so does every row whose rank is 0. What lies past an
-  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN.
+  adapter's rank, in `x` and in the weights, is arbitrary, and in `x` it may be NaN. Rows that are in no segment
+  pad the batch to the size of a captured graph. They too keep their bits, and may be NaN in `x`.
 inputs:
-  x: "[tokens, max_rank], contiguous"
-  weights: "[slots, output_dim, max_rank], contiguous"
-  base_output: "[tokens, output_dim], contiguous"
-  seg_lens: "[segments] int32; a segment may be empty"
-  seg_indptr: "[segments + 1] int32, the running sum of seg_lens from 0"
+  x: "[tokens, max_rank]"
+  weights: "[slots, output_dim, max_rank]"
+  base_output: "[tokens, at least output_dim]"
+  bs: int, the number of segments, at most capacity; entries of the tables past it are stale
+  seg_lens: "[capacity] int32 or int64; a segment may be empty"
+  seg_indptr: "[capacity + 1] int32, the running sum of seg_lens from 0"
   max_len: int; no segment is longer
-  weight_indices: "[segments] int32, each segment's adapter slot"
-  permutation: "[tokens] int32, the rows sorted by adapter (decode), or None (prefill)"
-  lora_ranks: "[slots] int32, each from 0 to max_rank; 0 means no adapter"
+  weight_indices: "[capacity] int32, each segment's adapter slot"
+  permutation: "[at least tokens] int32, the rows sorted by adapter (decode), or None (prefill); entries past the last segment are stale"
+  lora_ranks: "[slots] int32 or int64, each from 0 to max_rank; 0 means no adapter"
   scalings: "[slots] float32"
+layouts:
+  x: contiguous
+  weights: contiguous
+  base_output: contiguous
+  seg_lens: contiguous
+  seg_indptr: contiguous
+  weight_indices: contiguous
+  permutation: contiguous
+  lora_ranks: contiguous
+  scalings: contiguous
 outputs:
   base_output: {about: the base layer's output with the adapters' updates added, tolerance: reduction}
 preconditions:
-  - Every token is in exactly one segment.
+  - No row is in two segments.
 notes:
   - Upstream takes the segment tables as fields of one `batch_info` object.
   - Upstream rounds the scaled product to the dtype of `x` before it adds. A port need not.
   - Upstream starts from zeros when `base_output` is None. The task always gives it.
+  - For the log-probabilities of a long prompt, `base_output` can have more than 2^31 elements. No case is that large, but use 64-bit row offsets.
 work:
-  cube_flops: 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).token_ranks
+  cube_flops: 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).token_ranks
   cube_dtype: x.dtype
-  vector_flops: 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+  vector_flops: 2 * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).tokens
   bytes_read: >-
-    dtype.itemsize * ((used := lora.usage(seg_indptr, weight_indices, lora_ranks)).token_ranks
+    dtype.itemsize * ((used := lora.usage(seg_indptr, weight_indices, lora_ranks, bs)).token_ranks
     + output_dim * (used.ranks + used.tokens)) + nbytes(weight_indices, lora_ranks, scalings)
-  bytes_written: dtype.itemsize * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks).tokens
+  bytes_written: dtype.itemsize * output_dim * lora.usage(seg_indptr, weight_indices, lora_ranks, bs).tokens
 cases:
   - {id: llama_down, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 4096}
   - {id: decode, requests: 70, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 255}
@@ -53,6 +68,12 @@ cases:
   - {id: large_values, requests: 7, longest: 33, ranks: [24, 0, 5, 40], dtype: float16, scale: 1e3, output_dim: 127}
   - {id: tiny_values, requests: 5, longest: 127, ranks: [17, 4, 0], dtype: bfloat16, scale: 1e-6, output_dim: 256}
   - {id: one_adapter, requests: 2, longest: 19, ranks: [20], dtype: float16, output_dim: 72}
+  - {id: eager_prefill, requests: 53, longest: 5, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 256, eager: true}
+  - {id: eager_decode, requests: 37, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 256, eager: true}
+  - {id: padded_decode_graph, requests: 37, longest: 1, ranks: [32, 0, 8, 16], dtype: bfloat16, output_dim: 256, padding: 3, stale: 24}
+  - {id: verify_graph, requests: 5, longest: 4, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 256, stale: 3}
+  - {id: high_ranks, requests: 2, longest: 19, ranks: [256, 128], dtype: bfloat16, output_dim: 256}
+  - {id: padded_vocab, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, output_dim: 1023, extra_columns: 65}
 performance:
   - {id: llama3_8b_down_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, output_dim: 4096}
   - {id: llama3_70b_down_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, output_dim: 8192}
@@ -63,3 +84,5 @@ ranges:
   ranks: [[16], [8, 0, 32], [64, 16, 0, 24]]
   dtype: [bfloat16, float16]
   output_dim: {min: 64, max: 1100}
+  extra_columns: [0, 64]
+  mode: [{eager: true}, {eager: false}, {padding: 3, stale: 2}]

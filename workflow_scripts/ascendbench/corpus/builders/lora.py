@@ -77,28 +77,59 @@ def segmented_batch(draw: Draw, requests: int, longest: int, ranks: Sequence[int
     }
 
 
+def served_batch(
+    draw: Draw, requests: int, longest: int, ranks: Sequence[int], eager: bool, padding: int, stale: int
+) -> tuple[int, Inputs]:
+    """A `segmented_batch` with its number of segments `bs`, as eager mode or a captured graph holds it.
+
+    Eager mode has some tables in int64. A graph has `padding` rows in no segment, and `stale` more entries
+    in the buffer that follows the size of the batch.
+    """
+    tokens, batch = segmented_batch(draw, requests, longest, ranks)
+    batch["bs"], is_decode = len(batch["seg_lens"]), batch["permutation"] is not None
+    if is_decode:
+        leftovers = draw.integers(padding + stale, high=tokens + padding)
+        batch["permutation"] = torch.cat([batch["permutation"], leftovers])
+        batch["max_len"] += padding
+    else:
+        sizes = torch.cat([batch["seg_lens"], batch["seg_lens"].new_full([stale], longest)])
+        slots = torch.cat([batch["weight_indices"], batch["lora_ranks"].argmax().int().expand(stale)])
+        batch |= {"seg_lens": sizes, "seg_indptr": offsets(sizes), "weight_indices": slots}
+    if eager:
+        batch |= {key: batch[key].long() for key in ["lora_ranks"] + ["seg_lens"] * is_decode}
+    return tokens + padding, batch
+
+
 def chunked_batch(
-    draw: Draw, requests: int, longest: int, ranks: Sequence[int], chunk: int, stale: int
+    draw: Draw,
+    requests: int,
+    longest: int,
+    ranks: Sequence[int],
+    chunk: int,
+    stale: int,
+    padding: int = 0,
+    in_order: bool = False,
 ) -> tuple[int, Inputs]:
     """The token count and the tables, with each slot's tokens cut into segments of at most `chunk`.
 
-    `stale` segments of an earlier batch follow, as they do in the buffers of a captured graph.
+    `stale` segments of an earlier batch follow, as they do in the buffers of a captured graph, whose last
+    `padding` rows are in no segment. With `in_order` the tokens stay unsorted, as they do for the LM head.
     """
     sizes, slots, lora_ranks = _requests(draw, requests, longest, ranks)
     permutation, counts = _by_slot(sizes, slots, len(ranks))
-    segments = [
-        (slot, min(chunk, count - start))
-        for slot, count in enumerate(counts.tolist())
-        for start in range(0, count, chunk)
-    ]
+    runs = list(enumerate(counts.tolist()))
+    if in_order:
+        permutation, runs = permutation.sort().values, list(zip(slots.tolist(), sizes.tolist(), strict=True))
+    segments = [(slot, min(chunk, count - start)) for slot, count in runs for start in range(0, count, chunk)]
+    tokens = len(permutation) + padding
     slots, sizes = torch.tensor(segments, dtype=torch.int32).unbind(1)
-    return len(permutation), {
+    return tokens, {
         "seg_indptr": offsets(torch.cat([sizes, sizes.new_full([stale], chunk)])),
         "num_segments": len(segments),
         "max_len": chunk,
         "weight_indices": torch.cat([slots, lora_ranks.argmax().int().expand(stale)]),
         "lora_ranks": lora_ranks,
-        "permutation": torch.cat([permutation, draw.integers(stale * chunk, high=len(permutation))]),
+        "permutation": torch.cat([permutation, draw.integers(padding + stale * chunk, high=tokens)]),
     }
 
 
@@ -128,6 +159,7 @@ def expand_operands(
     # The shrink leaves these columns unwritten, so masking the weights alone is not enough.
     for adapter in _adapters(batch):
         x[adapter.rows, len(widths) * adapter.rank :] = torch.nan
+    x[int(batch["seg_indptr"][_segment_count(batch)]) :] = torch.nan
     return {
         "x": x,
         weights_key: draw.normal(len(ranks), sum(widths), rank, dtype=dtype, std=rank**-0.5),
@@ -141,10 +173,15 @@ def slice_bounds(widths: Sequence[int]) -> torch.Tensor:
 
 
 def launcher_arguments(inputs: Inputs) -> Inputs:
-    """The inputs with the tables gathered into `batch_info`. Its grid covers stale segments too."""
+    """The inputs with the tables gathered into `batch_info`. Without `bs`, its grid covers stale segments."""
     tables = {key: inputs.get(key) for key in _BATCH_FIELDS}
-    batch_info = SimpleNamespace(**tables, bs=len(inputs["weight_indices"]), use_cuda_graph=True)
+    tables["bs"] = inputs.get("bs", len(inputs["weight_indices"]))
+    batch_info = SimpleNamespace(**tables, use_cuda_graph=True)
     return {**{key: value for key, value in inputs.items() if key not in tables}, "batch_info": batch_info}
+
+
+def _segment_count(inputs: Inputs) -> int:
+    return inputs.get("num_segments") or inputs.get("bs") or len(inputs["weight_indices"])
 
 
 def _adapters(inputs: Inputs) -> Iterator[Adapter]:
@@ -152,7 +189,7 @@ def _adapters(inputs: Inputs) -> Iterator[Adapter]:
     starts, order = inputs["seg_indptr"], inputs["permutation"]
     order = torch.arange(int(starts[-1])) if order is None else order.long()
     segments = list(zip(inputs["weight_indices"].tolist(), spans(starts), strict=True))
-    segments = segments[: inputs.get("num_segments")]
+    segments = segments[: _segment_count(inputs)]
     for slot, rank in enumerate(inputs["lora_ranks"].tolist()):
         rows = torch.cat([order[:0], *(order[span] for owner, span in segments if owner == slot)])
         if rank and len(rows):
