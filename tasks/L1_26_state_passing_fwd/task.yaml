@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba-2 state passing between chunks
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/mamba/ops/ssd_state_passing.py
   kernel: _state_passing_fwd_kernel
   launcher: _state_passing_fwd
+callers: [vllm/model_executor/layers/mamba/ops/ssd_combined.py:114]
 semantics: |
   Chunk `c` belongs to sequence `seq_idx[c]`, and `states[c]` is what its own tokens add to the state. For each head `h`:
 
@@ -20,6 +22,12 @@ inputs:
   seq_idx: "[chunks] int32, from 0 and rising by at most 1"
   initial_states: "[batch, heads, dim] in out_dtype, or None"
   out_dtype: a torch dtype
+layouts:
+  states: contiguous
+  dA_cumsum: contiguous
+  cu_chunk_seqlens: contiguous
+  seq_idx: contiguous
+  initial_states: contiguous
 outputs:
   output: {about: the state at the end of each chunk, shape: states.shape, dtype: out_dtype, tolerance: elementwise}
 host_readable: [cu_chunk_seqlens, seq_idx]
@@ -34,6 +42,7 @@ cases:
   - {id: many_chunks, batch: 1, longest: 2049, heads: 2, dim: 127, state_dtype: float32, chunk_size: 32, scale: 1.0e-6}
   - {id: many_sequences, batch: 17, longest: 127, heads: 5, dim: 600, state_dtype: float16, chunk_size: 64, resumed: true, scale: 500}
   - {id: several_tiles, batch: 3, longest: 400, heads: 2, dim: 4100, state_dtype: float32, chunk_size: 128, resumed: true}
+  - {id: many_heads, batch: 2, longest: 100, heads: 64, dim: 256, state_dtype: bfloat16, chunk_size: 64, resumed: true}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 4096, heads: 128, dim: 8192, state_dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, dim: 8192, state_dtype: bfloat16}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba-2 time steps and their cumulative decay within chunks
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/mamba/ops/ssd_chunk_state.py
   kernel: _chunk_cumsum_fwd_kernel
   launcher: _chunk_cumsum_fwd
+callers: [vllm/model_executor/layers/mamba/ops/ssd_combined.py:92]
 semantics: |
   Chunk `c` holds the tokens from `cu_chunk_seqlens[c]` up to `cu_chunk_seqlens[c + 1]`. For its token number `i`,
   which is row `t` of `dt`, and each head `h`, in fp32:
@@ -19,13 +21,18 @@ semantics: |
 
       dA_cumsum[h, c] = cumsum(dt_out[h, c] * A[h])
 inputs:
-  dt: "[tokens, heads]; may be a view of a wider projection"
+  dt: "[tokens, heads]"
   A: "[heads] float32, negative"
   chunk_size: int
   cu_chunk_seqlens: "[chunks + 1] int32; each chunk has from 1 to chunk_size tokens"
   dt_bias: "[heads] in the dtype of dt, or None"
   dt_softplus: bool
   dt_limit: "[low, high], two floats; high may be infinite"
+layouts:
+  dt: [0]
+  A: contiguous
+  cu_chunk_seqlens: contiguous
+  dt_bias: contiguous
 outputs:
   dA_cumsum:
     about: the logarithm of the decay since the chunk began
@@ -53,6 +60,7 @@ cases:
   - {id: clamped, batch: 4, longest: 255, heads: 24, dtype: float32, chunk_size: 64, limit: [0.004, 0.05]}
   - {id: large_steps, batch: 2, longest: 127, heads: 33, dtype: float32, chunk_size: 48, scale: 50, resumed: true}
   - {id: plain_steps, batch: 3, longest: 200, heads: 7, dtype: float32, chunk_size: 100, bias: false, softplus: false, scale: 1.0e-3}
+  - {id: views_of_many_chunks, batch: 50, longest: 9, heads: 16, dtype: bfloat16, chunk_size: 128, resumed: true, as_views: true}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 8, longest: 4096, heads: 128, dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, dtype: bfloat16}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba-2 products of C and B within chunks
 category: gemm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/mamba/ops/ssd_bmm.py
   kernel: _bmm_chunk_fwd_kernel
   launcher: _bmm_chunk_fwd
+callers: [vllm/model_executor/layers/mamba/ops/ssd_combined.py:127]
 semantics: |
   Chunk `c` holds the tokens from `start = cu_chunk_seqlens[c]` up to `cu_chunk_seqlens[c + 1]`. For each group `g`:
 
@@ -14,11 +16,15 @@ semantics: |
 
   It is zero where `i` or `j` lies after the chunk's last token.
 inputs:
-  a: "[tokens, groups, dstate], the model's C; a and b are views of one projection"
+  a: "[tokens, groups, dstate], the model's C; a and b may be views of one projection"
   b: "[tokens, groups, dstate], the model's B"
   chunk_size: int
   cu_chunk_seqlens: "[chunks + 1] int32; each chunk has from 1 to chunk_size tokens"
   output_dtype: a torch dtype, or None for that of a
+layouts:
+  a: [0]
+  b: [0]
+  cu_chunk_seqlens: contiguous
 outputs:
   output:
     about: every pair's product
@@ -45,6 +51,7 @@ cases:
   - {id: odd_sizes, batch: 4, longest: 127, groups: 3, dstate: 72, dtype: float16, chunk_size: 48, resumed: true, scale: 200}
   - {id: narrow_output, batch: 3, longest: 200, groups: 2, dstate: 16, dtype: bfloat16, chunk_size: 160, output_dtype: null}
   - {id: tiny_float32, batch: 2, longest: 300, groups: 2, dstate: 40, dtype: float32, chunk_size: 100, scale: 1.0e-4}
+  - {id: views, batch: 7, longest: 40, groups: 8, dstate: 128, dtype: bfloat16, chunk_size: 128, resumed: true, as_views: true}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 4096, groups: 8, dstate: 128, dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, groups: 8, dstate: 128, dtype: bfloat16}

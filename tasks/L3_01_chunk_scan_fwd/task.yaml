@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba-2 outputs of each chunk
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/mamba/ops/ssd_chunk_scan.py
   kernel: _chunk_scan_fwd_kernel
   launcher: _chunk_scan_fwd
+callers: [vllm/model_executor/layers/mamba/ops/ssd_combined.py:139]
 semantics: |
   Chunk `c` belongs to sequence `seq_idx[c]`, and holds the tokens from `start = cu_chunk_seqlens[c]` up to
   `cu_chunk_seqlens[c + 1]`. For its token `t = start + i`, and head `h` with group `g = h // (heads // groups)`:
@@ -20,16 +22,28 @@ semantics: |
       output[t, h] = y * silu(z[t, h])            # the gate only when given
 inputs:
   cb: "[chunks, groups, chunk_size, chunk_size] float32, the products of C and B"
-  x: "[tokens, heads, head_dim]; x and C are views of one projection"
+  x: "[tokens, heads, head_dim]; x and C may be views of one projection"
   dt: "[heads, chunks, chunk_size] float32, zero after a chunk's last token"
   dA_cumsum: "[heads, chunks, chunk_size] float32: within each chunk, the running sum of dt times a negative rate"
   C: "[tokens, groups, dstate]"
-  states: "[chunks, heads, head_dim, dstate], the state at the end of each chunk, in the dtype of x or float32"
+  states: "[chunks, heads, head_dim, dstate], the state at the end of each chunk, in the dtype of x, float32 or float16"
   cu_chunk_seqlens: "[chunks + 1] int32; each chunk has from 1 to chunk_size tokens"
   seq_idx: "[chunks] int32, from 0 and rising by at most 1"
   D: "[heads] or [heads, head_dim], or None"
   z: "[tokens, heads, head_dim], or None"
   initial_states: "[batch, heads, head_dim, dstate] in the dtype of states, or None"
+layouts:
+  cb: contiguous
+  x: [0]
+  dt: contiguous
+  dA_cumsum: contiguous
+  C: [0]
+  states: contiguous
+  cu_chunk_seqlens: contiguous
+  seq_idx: contiguous
+  D: contiguous
+  z: [0]
+  initial_states: contiguous
 outputs:
   output:
     about: the layer's output
@@ -64,6 +78,9 @@ cases:
   - {id: falcon_h1_state, batch: 2, longest: 130, heads: 8, groups: 2, head_dim: 72, dstate: 256, dtype: bfloat16, state_dtype: float32, chunk_size: 64, resumed: true}
   - {id: wide_odd_state, batch: 3, longest: 100, heads: 4, groups: 1, head_dim: 40, dstate: 136, dtype: float16, chunk_size: 32, scale: 4}
   - {id: tiny_float32, batch: 3, longest: 96, heads: 9, groups: 3, head_dim: 48, dstate: 16, dtype: float32, chunk_size: 32, skip: null, scale: 1.0e-3}
+  - {id: plamo2_views, batch: 2, longest: 70, heads: 8, groups: 1, head_dim: 128, dstate: 64, dtype: bfloat16, state_dtype: float16, chunk_size: 64, resumed: true, gated: true, as_views: true}
+  - {id: many_sequences, batch: 50, longest: 4, heads: 4, groups: 1, head_dim: 64, dstate: 64, dtype: bfloat16, chunk_size: 16, resumed: true}
+  - {id: full_odd_chunks, batch: 1, longest: 160, heads: 4, groups: 1, head_dim: 40, dstate: 24, dtype: float16, chunk_size: 80}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 3, longest: 4096, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16}
@@ -75,7 +92,7 @@ ranges:
   head_dim: [64, 80]
   dstate: [64, 128, 256]
   dtype: [bfloat16, float16]
-  state_dtype: [null, float32]
+  state_dtype: [null, float32, float16]
   resumed: [true, false]
   skip: [head, channel, null]
   gated: [true, false]

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba decoding step
 category: ssm
 upstream:
@@ -7,6 +8,10 @@ upstream:
   path: vllm/model_executor/layers/mamba/ops/mamba_ssm.py
   kernel: _selective_scan_update_kernel
   launcher: selective_state_update
+callers:
+  - vllm/model_executor/layers/mamba/mamba_mixer2.py:872
+  - vllm/model_executor/layers/mamba/mamba_mixer.py:413
+  - vllm/model_executor/models/plamo2.py:445
 semantics: |
   Sequence `s` has the one token `s`, or with `cu_seqlens` the tokens from `cu_seqlens[s]` up to
   `cu_seqlens[s + 1]`, which may be none. It starts from `S = state[source]`, kept in fp32. For each of its tokens
@@ -28,39 +33,60 @@ semantics: |
 
   A sequence whose source is `pad_slot_id` writes no state, and its output is unspecified. Slots that are no
   target keep their values.
+
+  When `state` has three axes, as for Mamba-1, there is one head and one group, and no tensor has an axis for either.
 inputs:
-  state: "[slots, heads, dim, dstate] in the dtype of x or float32"
+  state: "[slots, heads, dim, dstate] in the dtype of x, float32 or float16"
   x: "[tokens, heads, dim]"
-  dt: "[tokens, heads, dim]; for Mamba-2, dt, A, D and dt_bias have stride 0 on every axis after heads"
-  A: "[heads, dim, dstate] float32, negative"
+  dt: "[tokens, heads, dim], with any stride between tokens. A token's values are contiguous, or for Mamba-2 one a head, with stride 0 on dim"
+  A: "[heads, dim, dstate] float32, negative; contiguous, or for Mamba-2 with the strides (1, 0, 0)"
   B: "[tokens, groups, dstate]"
   C: "[tokens, groups, dstate]"
-  D: "[heads, dim]"
+  D: "[heads, dim]; contiguous, or for Mamba-2 with the strides (1, 0)"
   z: "[tokens, heads, dim], or None"
-  dt_bias: "[heads, dim]"
+  dt_bias: "[heads, dim] in the dtype of x or float32, with the strides of D"
   dt_softplus: bool
   state_batch_indices: "[batch] int32, or [batch, most tokens] in speculative decoding, or None"
-  dst_state_batch_indices: "[batch] int32, or None"
+  dst_state_batch_indices: "[batch] int32, which may be the tensor state_batch_indices itself; or None"
   pad_slot_id: int, -1
   num_accepted_tokens: "[batch] int32, or None"
   cu_seqlens: "[batch + 1] int32, or None"
+layouts:
+  state: [0]
+  x: [0]
+  dt: described
+  A: described
+  B: [0]
+  C: [0]
+  D: described
+  z: [0]
+  dt_bias: described
+  state_batch_indices: [0]
+  dst_state_batch_indices: [0]
+  num_accepted_tokens: contiguous
+  cu_seqlens: contiguous
+pool:
+  caches: [state]
+  indices: {state_batch_indices: 1, dst_state_batch_indices: 1}
 outputs:
   output: {about: the layer's output, shape: x.shape, dtype: x.dtype, tolerance: elementwise}
   state: {about: the updated states, tolerance: elementwise}
 host_readable: [cu_seqlens]
 preconditions:
   - "`groups` divides `heads`."
-  - No two sequences share a slot. A padding sequence has `pad_slot_id` in all its entries, and no other has it in any.
+  - Sequences may share a source, but none writes a slot that another reads or writes.
+  - Only `state` can span 2^31 elements or more.
+  - A padding sequence has `pad_slot_id` in all its entries, and no other has it in any.
 notes:
   - Upstream takes the output buffer as its argument `out`. A port allocates it.
   - Upstream declares `D` and `dt_bias` optional, but its launcher fails without either.
   - Upstream gives a padding sequence the output of a zero state, although its description says that it is skipped.
-  - Mamba-1 is the case of one head. Upstream also accepts its tensors without that axis, which is left out.
+  - No model of this release uses speculative decoding here, or leaves out `state_batch_indices`.
 work:
   vector_flops: (4 if tied else 7) * state[0].numel() * live_lengths(cu_seqlens, batch - padding).sum()
   bytes_read: >-
     nbytes(x, B, C, z, state_batch_indices, dst_state_batch_indices, num_accepted_tokens, cu_seqlens)
-    + stored_bytes(dt, A, D, dt_bias) + nbytes(state[0]) * live_lengths(cu_seqlens, batch - padding).count_nonzero()
+    + stored_bytes(dt, A, D, dt_bias) + nbytes(state[0]) * (live_lengths(cu_seqlens, batch - padding).count_nonzero() - (1 if slots == "cached" else 0))
   bytes_written: nbytes(output) + nbytes(state[0]) * live_lengths(cu_seqlens, batch - padding).sum()
 cases:
   - {id: nemotron_h_tp4, batch: 4, heads: 32, groups: 2, dim: 64, dstate: 128, dtype: bfloat16, padding: 1}
@@ -70,6 +96,12 @@ cases:
   - {id: speculative, batch: 12, heads: 4, groups: 2, dim: 30, dstate: 48, dtype: float16, state_dtype: float32, drafts: 4, gated: true, padding: 1}
   - {id: speculative_mamba1, batch: 7, heads: 1, groups: 1, dim: 255, dstate: 16, dtype: float16, tied: false, drafts: 3, scale: 8}
   - {id: tiny_plain_steps, batch: 5, heads: 3, groups: 1, dim: 18, dstate: 256, dtype: float32, slots: null, softplus: false, dt_std: 0.01, scale: 1.0e-3}
+  - {id: split_views, batch: 4, heads: 8, groups: 2, dim: 64, dstate: 128, dtype: bfloat16, slots: twice, padding: 1, fused: true}
+  - {id: far_states, batch: 4, heads: 8, groups: 2, dim: 64, dstate: 128, dtype: bfloat16, slots: other, padding: 1, far: true}
+  - {id: far_speculative, batch: 4, heads: 4, groups: 2, dim: 30, dstate: 48, dtype: float16, state_dtype: float32, drafts: 4, gated: true, far: true}
+  - {id: prefix_caching_views, batch: 52, heads: 2, groups: 1, dim: 16, dstate: 64, dtype: bfloat16, state_dtype: float16, gated: true, slots: cached, padding: 2, fused: true, as_views: true}
+  - {id: speculative_views, batch: 4, heads: 4, groups: 2, dim: 30, dstate: 48, dtype: float16, state_dtype: float32, drafts: 4, gated: true, as_views: true}
+  - {id: mamba1_without_heads, batch: 3, heads: 1, groups: 1, dim: 512, dstate: 16, dtype: bfloat16, bias_dtype: float32, tied: false, headless: true, gated: true, slots: twice, as_views: true}
 performance:
   - {id: nemotron_h_8b_decode, batch: 128, heads: 128, groups: 8, dim: 64, dstate: 128, dtype: bfloat16}
   - {id: jamba_decode, batch: 256, heads: 1, groups: 1, dim: 8192, dstate: 16, dtype: bfloat16, tied: false, gated: true}
@@ -80,7 +112,9 @@ ranges:
     - {heads: 8, groups: 2, dim: 64, dstate: 128}
     - {heads: 3, groups: 1, dim: 80, dstate: 64}
     - {heads: 1, groups: 1, dim: 1000, dstate: 16, tied: false}
+    - {heads: 1, groups: 1, dim: 1000, dstate: 16, tied: false, headless: true, bias_dtype: float32}
   dtype: [bfloat16, float16]
-  state_dtype: [null, float32]
+  state_dtype: [null, float32, float16]
+  fused: [true, false]
   gated: [true, false]
-  tables: [{slots: null}, {slots: same, padding: 1}, {slots: other, padding: 1}, {slots: same, drafts: 3}]
+  tables: [{slots: null}, {slots: same, padding: 1}, {slots: twice}, {slots: other, padding: 1}, {slots: cached}, {slots: same, drafts: 3}]

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Mamba-2 final state of each packed sequence
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/attention/mamba/ops/ssd_chunk_state.py
   kernel: _chunk_state_varlen_kernel
   launcher: chunk_state_varlen
+callers: [sglang/srt/layers/attention/mamba/ops/ssd_combined.py:169]
 semantics: |
   The packed tokens are cut into chunks of `chunk_size`, whatever the sequences' bounds, so token `t` is entry
   `t % chunk_size` of chunk `t // chunk_size`. Write `a[t]` and `step[t]` for its entries of `dA_cumsum[h]` and
@@ -21,13 +23,21 @@ semantics: |
 
   `a[start - 1]` counts as 0 when the sequence begins exactly where the chunk does.
 inputs:
-  B: "[tokens, groups, dstate]; B and x are views of one projection"
+  B: "[tokens, groups, dstate]; B and x may be views of one projection"
   x: "[tokens, heads, head_dim]"
   dt: "[heads, chunks, chunk_size] float32, zero after the last token"
   dA_cumsum: "[heads, chunks, chunk_size] float32: within each chunk, the running sum of dt times a negative rate"
   cu_seqlens: "[batch + 1] int32"
-  chunk_states: "[chunks, heads, head_dim, dstate], the state at the start of each chunk, in the dtype of x or float32"
+  chunk_states: "[chunks, heads, head_dim, dstate], the state at the start of each chunk, float32, bfloat16 or float16"
   initial_states: "[batch, heads, head_dim, dstate] in the dtype of chunk_states, or None"
+layouts:
+  B: [0]
+  x: [0]
+  dt: contiguous
+  dA_cumsum: contiguous
+  cu_seqlens: contiguous
+  chunk_states: contiguous
+  initial_states: contiguous
 outputs:
   output:
     about: the state after each sequence's last token
@@ -57,6 +67,8 @@ cases:
   - {id: aligned_starts, batch: 3, longest: 64, shortest: 64, heads: 3, groups: 1, head_dim: 16, dstate: 32, dtype: float16, chunk_size: 64, resumed: true}
   - {id: aligned_fresh, batch: 7, longest: 32, shortest: 32, heads: 3, groups: 3, head_dim: 20, dstate: 32, dtype: bfloat16, chunk_size: 64}
   - {id: tiny_float32, batch: 6, longest: 127, heads: 4, groups: 2, head_dim: 40, dstate: 24, dtype: float32, chunk_size: 64, scale: 1.0e-4}
+  - {id: views_of_many_sequences, batch: 50, longest: 9, heads: 4, groups: 2, head_dim: 16, dstate: 32, dtype: bfloat16, state_dtype: float32, chunk_size: 64, resumed: true, as_views: true}
+  - {id: full_odd_chunks, batch: 1, longest: 80, heads: 2, groups: 1, head_dim: 24, dstate: 24, dtype: float16, chunk_size: 40}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 32, longest: 512, heads: 128, groups: 8, head_dim: 64, dstate: 128, dtype: bfloat16, state_dtype: float32, chunk_size: 128, resumed: true}
   - {id: falcon_h1_7b_prefill, batch: 16, longest: 1024, heads: 24, groups: 1, head_dim: 128, dstate: 256, dtype: bfloat16, state_dtype: float32}
@@ -69,5 +81,5 @@ ranges:
   dstate: [32, 64]
   chunk_size: [64, 128, 256]
   dtype: [bfloat16, float16]
-  state_dtype: [null, float32]
+  state_dtype: [float32, bfloat16, float16]
   resumed: [true, false]

@@ -1,0 +1,2 @@
+narrow_offset_df3bba: The strides are declared int64, so each product with the chunk's number is taken in 64 bits.
+shift_boundary_8b7986: At exactly 20 the softplus exceeds its argument by 2e-9, which fp32 cannot hold.
