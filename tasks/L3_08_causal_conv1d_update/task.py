@@ -2,7 +2,13 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.activations import activations
-from ascendbench.corpus.builders.convolution import convolve, filters, real_sequences, state_cache
+from ascendbench.corpus.builders.convolution import (
+    convolve,
+    filters,
+    real_sequences,
+    share_prefix,
+    state_cache,
+)
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
 
@@ -19,25 +25,36 @@ def build(
     padded: int = 0,
     pad: int = 0,
     scale: float = 1,
+    spare: int = 0,
+    captured: bool = False,
+    weight_dtype: torch.dtype | None = None,
+    cache_dtype: torch.dtype | None = None,
 ) -> Inputs:
-    inputs = filters(draw, dim, width, dtype, has_bias, activation, scale)
-    cache, table = state_cache(draw, batch, blocks + drafts, padded, dim, width - 1 + drafts, dtype, scale)
+    inputs = filters(draw, dim, width, weight_dtype or dtype, has_bias, activation, scale)
+    length = width - 1 + drafts + spare
+    cache, table = state_cache(draw, batch, blocks + drafts, padded, dim, length, cache_dtype or dtype, scale)
     inputs |= {"conv_state": cache, "conv_state_indices": table[:, 0], "max_query_len": -1}
     tokens = batch
     if drafts:
         sizes = lengths(draw, batch, drafts + 1)[draw.permutation(batch)]
         tokens = int(sizes.sum())
-        inputs["num_accepted_tokens"] = draw.integers(batch, low=1, high=drafts + 2)
+        if captured:
+            # A captured graph has room for every draft, and its tables have an entry for each token.
+            tokens = batch * (drafts + 1)
+            sizes = torch.cat([sizes * real_sequences(table), sizes.new_zeros(tokens - batch)])
+        inputs["num_accepted_tokens"] = draw.integers(len(sizes), low=1, high=drafts + 2)
         inputs |= {"query_start_loc": offsets(sizes), "max_query_len": drafts + 1}
     if blocks > 1:
         initial = draw.integers(batch, high=blocks - 1)
         inputs |= {"conv_state_indices": table, "initial_state_idx": initial}
-        inputs["block_idx_last_scheduled_token"] = initial + draw.integers(batch, high=2)
+        last = inputs["block_idx_last_scheduled_token"] = initial + draw.permutation(batch) % 2
+        share_prefix(table, initial, last > initial)
     return {"x": activations(draw, tokens, dim, dtype=dtype, scale=scale, pad=pad), **inputs}
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    x, cache, table = inputs["x"].double(), inputs["conv_state"], inputs["conv_state_indices"]
+    x, cache, table = inputs["x"], inputs["conv_state"], inputs["conv_state_indices"]
+    x = x.to(cache.dtype).double()
     done, stored = torch.zeros(x.shape, dtype=torch.bool), torch.zeros(cache.shape, dtype=torch.bool)
     history, accepted = inputs["weight"].shape[1] - 1, inputs["num_accepted_tokens"]
     sequences = spans(torch.arange(len(x) + 1) if accepted is None else inputs["query_start_loc"])
@@ -55,8 +72,17 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    return {"x": kernels.causal_conv1d_update(**inputs), "conv_state": inputs["conv_state"]}
+    x = kernels.causal_conv1d_update(**inputs)
+    if x.dtype != inputs["conv_state"].dtype:
+        x = inputs["x"].copy_(x)
+    return {"x": x, "conv_state": inputs["conv_state"]}
 
 
 def real_tokens(table: torch.Tensor, starts: torch.Tensor | None) -> int:
-    return int((real_sequences(table) * (1 if starts is None else starts.diff())).sum())
+    return int((real_sequences(table) * (1 if starts is None else starts.diff()[: len(table)])).sum())
+
+
+def sources(table: torch.Tensor, initial: torch.Tensor | None) -> int:
+    """How many different states are read."""
+    slots = table if initial is None else table[torch.arange(len(table)), initial]
+    return len(slots[slots >= 0].unique())

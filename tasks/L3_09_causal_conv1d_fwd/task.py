@@ -2,7 +2,13 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.activations import activations
-from ascendbench.corpus.builders.convolution import convolve, filters, real_sequences, state_cache
+from ascendbench.corpus.builders.convolution import (
+    convolve,
+    filters,
+    real_sequences,
+    share_prefix,
+    state_cache,
+)
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
 
@@ -20,39 +26,50 @@ def build(
     padded: int = 0,
     pad: int = 0,
     scale: float = 1,
+    unused_block: int = 0,
+    weight_dtype: torch.dtype | None = None,
+    cache_dtype: torch.dtype | None = None,
 ) -> Inputs:
     sizes = lengths(draw, batch, longest)
     blocks = 3 + cdiv(longest, block) if block else 1
-    cache, table = state_cache(draw, batch, blocks, padded, dim, width - 1 + drafts, dtype, scale)
+    cache, table = state_cache(
+        draw, batch, blocks, padded, dim, width - 1 + drafts, cache_dtype or dtype, scale
+    )
     # A third each: resumed on a block boundary, new, and resumed inside a block.
     kind = draw.permutation(batch) % 3
+    positions = block_positions(draw, sizes, kind, block, width) if block else {}
+    if block:
+        initial = positions["initial_state_idx"]
+        share_prefix(table, initial, initial < positions["block_idx_first_scheduled_token"])
     return {
         "x": activations(draw, int(sizes.sum()), dim, dtype=dtype, scale=scale, pad=pad).T,
-        **filters(draw, dim, width, dtype, has_bias, activation, scale),
+        **filters(draw, dim, width, weight_dtype or dtype, has_bias, activation, scale),
         "conv_states": cache,
         "query_start_loc": offsets(sizes),
         "cache_indices": table if block else table[:, 0],
         "has_initial_state": kind != 1,
-        "block_size_to_align": block,
-        **(block_positions(draw, sizes, kind, block, width) if block else {}),
+        "block_size_to_align": block or unused_block,
+        **positions,
     }
 
 
 def block_positions(draw: Draw, sizes: torch.Tensor, kind: torch.Tensor, block: int, width: int) -> Inputs:
     inside = (kind == 2) | (sizes < width - 1)
-    whole, rest = draw.integers(len(sizes), low=1, high=3), draw.integers(len(sizes), low=1, high=block - 7)
+    whole, rest = draw.integers(len(sizes), low=1, high=3), draw.integers(len(sizes), low=1, high=block)
+    rest = rest.minimum(block - sizes.where(sizes <= 8, width - 1))
     computed = (whole * block + rest * inside) * (kind != 1)
     first, last = computed // block, (computed + sizes - 1) // block
     return {
         "num_computed_tokens": computed,
         "block_idx_first_scheduled_token": first,
         "block_idx_last_scheduled_token": last,
-        "initial_state_idx": first.where(inside & (first == last), first - 1).clamp(min=0),
+        "initial_state_idx": (cdiv(computed, block) - 1).clamp(min=0),
     }
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    x, cache, table = inputs["x"], inputs["conv_states"], inputs["cache_indices"]
+    cache, table = inputs["conv_states"], inputs["cache_indices"]
+    x = inputs["x"].to(cache.dtype)
     history, block = inputs["weight"].shape[1] - 1, inputs["block_size_to_align"]
     output, sequences = torch.zeros(x.shape, dtype=torch.float64), spans(inputs["query_start_loc"])
     done, stored = torch.zeros(x.shape, dtype=torch.bool), torch.zeros(cache.shape, dtype=torch.bool)
@@ -60,7 +77,7 @@ def oracle(inputs: Inputs) -> Outputs:
         tokens = sequences[b]
         source, length = table[b], tokens.stop - tokens.start
         saves = [(source, length)]
-        if block:
+        if table.ndim == 2:
             source, computed = table[b, inputs["initial_state_idx"][b]], int(inputs["num_computed_tokens"][b])
             touched = range(computed // block, cdiv(computed + length, block))
             saves = [(table[b, j], min((j + 1) * block - computed, length)) for j in touched]
@@ -73,4 +90,14 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    return {"output": kernels.causal_conv1d_fn(**inputs), "conv_states": inputs["conv_states"]}
+    cache, table, initial = inputs["conv_states"], inputs["cache_indices"], inputs["initial_state_idx"]
+    if initial is None:
+        return {"output": kernels.causal_conv1d_fn(**inputs), "conv_states": cache}
+    # Upstream's programs race on a source that they also write, so they read a copy in the block before it.
+    first, last = inputs["block_idx_first_scheduled_token"], inputs["block_idx_last_scheduled_token"]
+    racing = inputs["has_initial_state"] & real_sequences(table) & (initial == first) & (first < last)
+    sources, borrowed = table[racing, first[racing]], table[racing, first[racing] - 1]
+    kept, cache[borrowed] = cache[borrowed], cache[sources]
+    output = kernels.causal_conv1d_fn(**inputs | {"initial_state_idx": initial - racing.int()})
+    cache[borrowed] = kept
+    return {"output": output, "conv_states": cache}

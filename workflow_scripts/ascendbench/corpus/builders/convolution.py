@@ -34,6 +34,13 @@ def state_cache(
     return cache, table
 
 
+def share_prefix(table: torch.Tensor, blocks: torch.Tensor, readers: torch.Tensor) -> None:
+    """Gives the real `readers` one slot at their entry of `blocks`, as a cached prefix does."""
+    rows = (readers & real_sequences(table)).nonzero().flatten()
+    if len(rows):
+        table[rows, blocks[rows]] = int(table[rows[0], blocks[rows[0]]])
+
+
 def convolve(inputs: Inputs, window: torch.Tensor) -> torch.Tensor:
     """[dim, tokens] in float64, from a `window` of `width - 1` earlier inputs followed by the tokens."""
     weight = inputs["weight"].double()
