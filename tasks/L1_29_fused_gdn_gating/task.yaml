@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Gates of the gated delta rule
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/models/qwen3_next.py
   kernel: fused_gdn_gating_kernel
   launcher: fused_gdn_gating
+callers: [vllm/model_executor/models/qwen3_next.py:604]
 semantics: |
   For each token and head, in fp32:
 
@@ -15,12 +17,17 @@ semantics: |
       g = -exp(A_log) * softplus
       beta_output = 1 / (1 + exp(-b))
 inputs:
-  A_log: "[heads], fp32 or of a's dtype"
-  a: "[tokens, heads], contiguous; bf16, fp16 or fp32"
+  A_log: "[heads], fp32, bf16 or fp16"
+  a: "[tokens, heads], bf16, fp16 or fp32"
   b: as a
   dt_bias: "[heads], of a's dtype"
   beta: float, a power of two
   threshold: float
+layouts:
+  A_log: contiguous
+  a: contiguous
+  b: contiguous
+  dt_bias: contiguous
 outputs:
   g: {about: the log decays, shape: "1, *a.shape", dtype: float32, tolerance: elementwise}
   beta_output: {about: the write strengths, shape: "1, *b.shape", dtype: b.dtype, tolerance: elementwise}
@@ -42,9 +49,11 @@ cases:
 performance:
   - {id: qwen3_next_prefill, tokens: 8192, heads: 32, dtype: bfloat16}
   - {id: qwen3_next_decode, tokens: 256, heads: 32, dtype: bfloat16}
+  - {id: qwen3_next_long_prefill, tokens: 16384, heads: 32, dtype: bfloat16, log_dtype: bfloat16}
 between: {}
 ranges:
   tokens: {min: 1, max: 300}
   heads: {min: 4, max: 64}
   dtype: [bfloat16, float16, float32]
   beta: [1.0, 0.5]
+  log_dtype: [float32, bfloat16]

@@ -7,6 +7,7 @@ from ascendbench.corpus.builders.delta_recurrence import (
     pooled_states,
     projections,
     updated_pools,
+    used_tokens,  # noqa: F401 (for task.yaml)
 )
 from ascendbench.corpus.builders.delta_rule import log_decays, write_strengths
 
@@ -27,9 +28,10 @@ def build(
     padded: int = 0,
     speculation: str | None = None,
     decay: float = 0.1,
+    unused: int = 0,
 ) -> Inputs:
     inputs = projections(
-        draw, batch, longest, (key_heads, key_dim), (heads, value_dim), dtype, packed, empty, norm
+        draw, batch, longest, (key_heads, key_dim), (heads, value_dim), dtype, packed, empty, norm, unused
     )
     gates = inputs["v"].shape[:3]
     return {

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Recurrent gated delta rule on a pool of states
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: sglang/srt/layers/attention/fla/fused_recurrent.py
   kernel: fused_recurrent_gated_delta_rule_update_fwd_kernel
   launcher: fused_recurrent_gated_delta_rule_update_fwd
+not_called: Its one user, Jet-Nemotron, goes through a wrapper that fails first, on the missing `intermediate_state_indices`.
 semantics: |
   The N sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Value head `m` uses the query and key head `m // (HV // H)`. For sequence `n`, let `slot = initial_state_indices[n]`
@@ -21,6 +23,8 @@ semantics: |
       intermediate_states_buffer[row, t] = S                    # only when row >= 0
 
   At the end `initial_state_source[slot] = S`, unless slot < 0 or `disable_state_update`.
+
+  Tokens after `cu_seqlens[-1]` are padding, and their output is unspecified.
 inputs:
   q: "[B, T, H, K], bf16, fp16 or fp32; each vector has length 1 unless the kernel normalises it"
   k: as q
@@ -28,15 +32,27 @@ inputs:
   g: "[B, T, HV] fp32, the log decays, at most 0"
   beta: "[B, T, HV], from 0 to 1, of q's dtype"
   scale: float
-  initial_state_source: "[slots, HV, V, K], fp32 or bf16"
+  initial_state_source: "[slots, HV, V, K], fp32, bf16 or fp16"
   initial_state_indices: "[N] int32, -1 for padding"
   use_qk_l2norm_in_kernel: bool
-  cu_seqlens: "[N + 1] int32, from 0 to T and never falling, with B = 1; or None"
+  cu_seqlens: "[N + 1] int32, from 0 to at most T and never falling, with B = 1; or None"
   disable_state_update: bool
   intermediate_states_buffer: "[rows, cache_steps, HV, V, K] fp32, or None"
   intermediate_state_indices: "[N] int32, -1 for padding; None without a buffer"
   cache_steps: int, at least the longest length; None without a buffer
   retrieve_parent_token: "[N, cache_steps] int32, each draft token's parent, which is an earlier token or -1 for the first; or None for a chain"
+layouts:
+  q: contiguous
+  k: contiguous
+  v: contiguous
+  g: contiguous
+  beta: contiguous
+  initial_state_source: contiguous
+  initial_state_indices: contiguous
+  cu_seqlens: contiguous
+  intermediate_states_buffer: contiguous
+  intermediate_state_indices: contiguous
+  retrieve_parent_token: contiguous
 outputs:
   output: {about: each token's attention output, shape: v.shape, dtype: q.dtype, tolerance: elementwise}
   initial_state_source:
@@ -46,13 +62,13 @@ outputs:
   intermediate_states_buffer: {about: the state after each token; the rest keeps its bits, tolerance: elementwise}
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous.
+  - Upstream's offsets into the pool and the buffer have 32 bits, so every tensor spans fewer than 2^31 elements.
   - "`H` divides `HV`, and K is at most 256. No slot or row appears twice. Parents come only with a buffer."
 notes:
   - "Left out: `disable_output_calculation`, a call without a pool, a `beta` for each value channel, and a buffer narrower
     than fp32."
 work:
-  vector_flops: 7 * v.numel() * key_dim
+  vector_flops: 7 * used_tokens(v, cu_seqlens) * heads * key_dim * value_dim
   bytes_read: >-
     nbytes(q, k, v, g, beta, cu_seqlens, initial_state_indices, intermediate_state_indices, retrieve_parent_token)
     + distinct(initial_state_indices) * nbytes(initial_state_source[0])
@@ -67,6 +83,7 @@ cases:
   - {id: equal_trees, batch: 3, longest: 6, heads: 3, key_heads: 3, key_dim: 48, value_dim: 12, dtype: float32, packed: false, norm: null, speculation: tree}
   - {id: long_sequence, batch: 1, longest: 255, heads: 2, key_heads: 1, key_dim: 40, value_dim: 20, dtype: float16, state_dtype: bfloat16, decay: 0}
   - {id: tiny_keys, batch: 7, longest: 1, heads: 2, key_heads: 1, key_dim: 64, value_dim: 64, dtype: bfloat16, norm: 0.001, decay: 2}
+  - {id: padded_graph, batch: 3, longest: 1, heads: 2, key_heads: 1, key_dim: 64, value_dim: 64, dtype: bfloat16, empty: 1, unused: 1}
 performance:
   - {id: qwen3_next_decode_128, batch: 128, longest: 1, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: qwen3_next_verify, batch: 32, longest: 4, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, speculation: tree, packed: false}
@@ -74,11 +91,11 @@ between: {}
 ranges:
   batch: {min: 2, max: 4}
   longest: {min: 1, max: 5}
-  layout: [{empty: 0}, {empty: 2}, {packed: false}]
+  layout: [{empty: 0}, {empty: 2, unused: 2}, {packed: false}]
   padded: [0, 1]
   speculation: [null, chain, tree]
   grouping: [{heads: 2, key_heads: 2}, {heads: 4, key_heads: 2}, {heads: 3, key_heads: 1}]
   key_dim: [64, 96, 128]
   value_dim: [36, 64, 128]
   dtype: [bfloat16, float16]
-  state_dtype: [float32, bfloat16]
+  state_dtype: [float32, bfloat16, float16]

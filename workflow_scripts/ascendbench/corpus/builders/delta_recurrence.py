@@ -24,8 +24,9 @@ def softplus_gate(inputs: Inputs, beta: float, threshold: float) -> torch.Tensor
     """The log decays [tokens, heads, channels] that `a`, `dt_bias` and `A_log` stand for."""
     # The sum is rounded to fp32 so that it falls on the same side of the threshold as a port's.
     x = (inputs["a"].float() + inputs["dt_bias"].float()).double()
-    softplus = torch.nn.functional.softplus(x, beta, threshold).unflatten(-1, (len(inputs["A_log"]), -1))
-    return -inputs["A_log"].double().exp()[:, None] * softplus
+    rates = inputs["A_log"].double().exp().reshape(-1, 1)
+    softplus = torch.nn.functional.softplus(x, beta, threshold).unflatten(-1, (len(rates), -1))
+    return -rates * softplus
 
 
 def projections(
@@ -38,11 +39,13 @@ def projections(
     packed: bool,
     empty: int,
     norm: float | None,
+    unused: int = 0,
 ) -> Inputs:
-    """q, k and v of `batch` sequences, which `empty` more follow as they do in a captured graph."""
+    """q, k and v of `batch` sequences. As in a captured graph, `empty` more follow, and `unused` tokens."""
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     if cu_seqlens is not None:
         cu_seqlens = torch.cat([cu_seqlens, cu_seqlens[-1:].expand(empty)])
+        axes = 1, axes[1] + unused
     return {
         "q": keys(draw, *axes, *key_shape, dtype=dtype, norm=norm),
         "k": keys(draw, *axes, *key_shape, dtype=dtype, norm=norm),
@@ -93,10 +96,15 @@ class Recurrence:
         tokens, heads = self._v.shape[:2]
         self._q, self._k = (x.repeat_interleave(heads // x.shape[1], dim=1)[..., None] for x in (q, k))
         self._decay, self._beta = (x.double().reshape(tokens, heads, -1, 1) for x in (g.double().exp(), beta))
-        self.sequences = torch.arange(tokens).split(
-            sequence_lengths(inputs["v"], inputs["cu_seqlens"]).tolist()
-        )
-        self.output = torch.empty(inputs["v"].shape, dtype=torch.float64)
+        sizes = sequence_lengths(inputs["v"], inputs["cu_seqlens"]).tolist()
+        self.sequences = torch.arange(sum(sizes)).split(sizes)
+        self._used = torch.arange(tokens) < sum(sizes)
+        self.output = torch.zeros(inputs["v"].shape, dtype=torch.float64)
+
+    @property
+    def specified_output(self) -> torch.Tensor | Partial:
+        """`output`, without the tokens that belong to no sequence."""
+        return self.output if self._used.all() else Partial(self.output, self._used.view(1, -1, 1, 1))
 
     def step(self, state: torch.Tensor, token: int) -> torch.Tensor:
         """Fills in the token's output, and returns the state [heads, K, V] after it."""
@@ -116,13 +124,13 @@ def untouched(pool: torch.Tensor) -> Partial:
 def pooled_recurrence(inputs: Inputs, g: torch.Tensor, beta: torch.Tensor) -> Outputs:
     """The oracle for `pooled_states`, which are stored as [heads, V, K]."""
     rule, pool = Recurrence(inputs, g, beta), untouched(inputs["initial_state_source"])
-    outputs: Outputs = {"output": rule.output}
+    outputs: Outputs = {"output": rule.specified_output}
     if not inputs["disable_state_update"]:
         outputs["initial_state_source"] = pool
     rows, parents = [PAD_SLOT_ID] * len(rule.sequences), inputs["retrieve_parent_token"]
     if inputs["intermediate_states_buffer"] is not None:
         cache = outputs["intermediate_states_buffer"] = untouched(inputs["intermediate_states_buffer"])
-        rows = inputs["intermediate_state_indices"].tolist()
+        rows = inputs["intermediate_state_indices"][: len(rows)].tolist()
     for n, (slot, row) in enumerate(zip(inputs["initial_state_indices"].tolist(), rows, strict=True)):
         state = pool.values[slot].mT if slot >= 0 else torch.zeros_like(pool.values[0].mT)
         for step, token in enumerate(rule.sequences[n].tolist()):
@@ -138,7 +146,13 @@ def pooled_recurrence(inputs: Inputs, g: torch.Tensor, beta: torch.Tensor) -> Ou
 
 def cached_steps(v: torch.Tensor, cu_seqlens: torch.Tensor | None, rows: torch.Tensor | None) -> int:
     """How many states go to the buffer of intermediate states."""
-    return 0 if rows is None else int(sequence_lengths(v, cu_seqlens)[rows >= 0].sum())
+    sizes = sequence_lengths(v, cu_seqlens)
+    return 0 if rows is None else int(sizes[rows[: len(sizes)] >= 0].sum())
+
+
+def used_tokens(v: torch.Tensor, cu_seqlens: torch.Tensor | None) -> int:
+    """How many tokens belong to a sequence."""
+    return int(sequence_lengths(v, cu_seqlens).sum())
 
 
 def updated_pools(inputs: Inputs) -> Outputs:
