@@ -49,7 +49,7 @@ preconditions:
   - Every request keeps at least one token.
 notes:
   - The `eagle_` tensors are fields of upstream's `input_buffers`, and the `target_` ones of its `input_batch`.
-  - Even the largest call in serving moves well under 1 MB, so its time is about that of one launch.
+  - Even the largest call in serving moves under 1 MB, so its time is about that of one launch.
 work:
   bytes_read: >-
     12 * (query_start_loc[-1] - num_rejected.sum()) + 4 * (num_sampled > 0).sum()

@@ -45,6 +45,7 @@ cases:
   - {id: long_banned_run, rows: 2, vocab: 128256, dtype: float32, banned: true}
   - {id: views, rows: 9, vocab: 4099, dtype: float32, as_views: true}
   - {id: three_axes_views, rows: 3, steps: 5, vocab: 127, dtype: float16, as_views: true}
+  - {id: two_columns, rows: 1023, vocab: 2, dtype: float32, scale: 0.5}
 performance:
   - {id: llama3_8b_logprobs, rows: 256, vocab: 128256, dtype: float32}
   - {id: qwen3_32b_prompt_logprobs, rows: 1024, vocab: 151936, dtype: bfloat16}

@@ -65,6 +65,7 @@ cases:
   - {id: large_values, rows: 255, hidden: 96, dtype: float16, activation: swish, has_residual: true, scale: 1000}
   - {id: tiny_values, rows: 64, hidden: 128, dtype: bfloat16, is_rms_norm: false, scale: 1e-3, eps: 1e-6}
   - {id: kimi_linear_batch, rows: 4128, hidden: 128, dtype: bfloat16}
+  - {id: fp32_sigmoid, rows: 33, hidden: 128, dtype: float32}
 performance:
   - {id: kimi_linear_prefill, rows: 131072, hidden: 128, dtype: bfloat16}
   - {id: kimi_linear_decode, rows: 8192, hidden: 128, dtype: bfloat16}
