@@ -1,0 +1,2 @@
+drop_mask_65dbe5: The grid has no more programs on its second axis than there are slots.
+narrow_offset_f5e857: The scales span fewer than 2^31 elements.
