@@ -1,0 +1,2 @@
+narrow_offset_3272a3: The logits have fewer than 2^31 elements.
+shift_constant_332bc9: It fills lanes past the vocabulary, which are never stored.

@@ -1,0 +1,272 @@
+import math
+from typing import NamedTuple
+
+import torch
+from torch.nn.functional import pad
+
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
+from ascendbench.corpus.builders.launching import next_power_of_2
+from ascendbench.corpus.builders.sequences import spans
+from ascendbench.corpus.builders.speculation import (
+    PLACEHOLDER,
+    TEMPERATURES,
+    WORD,
+    draft_arguments,
+    draft_rows,
+    drafted_batch,
+    drafter,
+    scaled_draft_logits,
+)
+
+MARGIN = 1e-4
+# This seed gives this position a uniform number of exactly 0, as one draw in 2 ** 31 does.
+ZERO_SEED, ZERO_POS = 1546381329, 682
+TABLES = (
+    "target_local_argmax",
+    "target_local_max",
+    "target_local_sumexp",
+    "draft_local_max",
+    "draft_local_sumexp",
+)
+NORMALISERS = ("target_rejected_logsumexp", "draft_rejected_logsumexp")
+
+
+def in_blocks(values: torch.Tensor, block: int, filler: float) -> torch.Tensor:
+    return pad(values, (0, -len(values) % block), value=filler).view(-1, block)
+
+
+def max_and_sumexp(logits: torch.Tensor, block: int) -> tuple[torch.Tensor, torch.Tensor]:
+    blocks = in_blocks(logits.float(), block, -math.inf)
+    largest = blocks.amax(-1)
+    return largest, (blocks - largest[:, None]).exp().nansum(-1)
+
+
+def statistics(inputs: Inputs, block: int) -> Inputs:
+    """What upstream's earlier kernel leaves. NaN and -7 stand for memory that it does not write."""
+    rows, vocab = inputs["target_logits"].shape
+    has_draft = inputs["draft_logits"] is not None
+    argmax = torch.full((rows, cdiv(vocab, block)), -7)
+    tables = [torch.full(argmax.shape, math.nan) for _ in range(4 if has_draft else 2)]
+    for row in draft_rows(inputs):
+        slot, logits = inputs["expanded_idx_mapping"][row], inputs["target_logits"][row]
+        if inputs["temperature"][slot] == 0:
+            tables[0][row], places = in_blocks(logits.float(), block, -math.inf).max(-1)
+            argmax[row] = places + torch.arange(0, vocab, block)
+            continue
+        tables[0][row], tables[1][row] = max_and_sumexp(logits, block)
+        if has_draft:
+            draft = scaled_draft_logits(inputs, slot, inputs["expanded_local_pos"][row])
+            tables[2][row], tables[3][row] = max_and_sumexp(draft, block)
+    return dict(zip(TABLES, [argmax, *tables], strict=False))
+
+
+def block_tables(inputs: Inputs, block: int) -> Inputs:
+    """The running ratio of the two models, and the mass by which the target then exceeds the drafter."""
+    log_ratio = torch.full(inputs["pos"].shape, math.nan)
+    mass, has_draft = (
+        torch.full_like(inputs["target_local_max"], math.nan),
+        inputs["draft_logits"] is not None,
+    )
+    for row in draft_rows(inputs):
+        slot, step = inputs["expanded_idx_mapping"][row], inputs["expanded_local_pos"][row]
+        if inputs["temperature"][slot] == 0:
+            continue
+        token, before = inputs["draft_sampled"][row + 1], log_ratio[row - 1] if step else torch.zeros(())
+        log_p = inputs["target_logits"][row].double().log_softmax(-1)
+        log_q = (
+            scaled_draft_logits(inputs, slot, step).log_softmax(-1) if has_draft else torch.zeros_like(log_p)
+        )
+        log_ratio[row] = before if token < 0 else (before + log_p[token] - log_q[token]).clamp(max=0)
+        if step and token >= 0:
+            mass[row] = in_blocks(((before + log_p).exp() - log_q.exp()).clamp(min=0), block, 0).sum(-1)
+    return {"cumulative_log_p": log_ratio, "local_residual_mass": mass if has_draft else None}
+
+
+def build(
+    draw: Draw,
+    batch: int,
+    max_requests: int,
+    drafts: int,
+    vocab: int,
+    dtype: torch.dtype,
+    fewest: int = 0,
+    block: int = 8192,
+    draft_dtype: torch.dtype | None = None,
+    narrower: int = 0,
+    sharded: bool = False,
+    as_block: bool = False,
+    temperatures: tuple[float, ...] = TEMPERATURES,
+    placeholders: float = 0,
+    banned: bool = False,
+    zero_draw: bool = False,
+) -> Inputs:
+    inputs = drafted_batch(
+        draw, batch, max_requests, drafts, fewest, vocab, dtype, temperatures, placeholders, banned
+    )
+    inputs |= drafter(draw, inputs, drafts, draft_dtype, narrower, sharded)
+    rows = torch.tensor(draft_rows(inputs))
+    # The target has ruled some drafts out, as top-p does, and finds some all but impossible.
+    for fallen, logit in ((rows[4::17], -math.inf), (rows[1::4] if zero_draw else rows[:0], -40)):
+        inputs["target_logits"][fallen, inputs["draft_sampled"][fallen + 1]] = logit
+    if zero_draw:
+        inputs["seed"][:], inputs["pos"][:] = ZERO_SEED, ZERO_POS
+    inputs |= statistics(inputs, block)
+    inputs |= block_tables(inputs, block) if as_block else {}
+    del inputs["expanded_idx_mapping"], inputs["expanded_local_pos"]
+    return inputs | {"num_speculative_steps": drafts}
+
+
+def uniform(key: int, counter: int) -> float:
+    k0, k1 = key & WORD, key >> 32 & WORD
+    c0, c1, c2, c3 = counter, 0, 0, 0
+    for _ in range(10):
+        y, z = 0xD2511F53 * c0, 0xCD9E8D57 * c2
+        c0, c1, c2, c3 = (z >> 32) ^ c1 ^ k0, z & WORD, (y >> 32) ^ c3 ^ k1, y & WORD
+        k0, k1 = (k0 + 0x9E3779B9) & WORD, (k1 + 0xBB67AE85) & WORD
+    return max(min(c0, WORD - c0), 1) * 4.6566127342e-10
+
+
+class Request:
+    """One request's drafts, with the probabilities computed from the logits themselves."""
+
+    def __init__(self, inputs: Inputs, slot: int, rows: slice) -> None:
+        self.inputs, self.slot, self.first = inputs, slot, rows.start
+        self.tokens = inputs["draft_sampled"][rows][1:].tolist()
+        self.real = [*self.tokens, PLACEHOLDER].index(PLACEHOLDER)
+        self.has_draft = inputs["draft_logits"] is not None
+
+    def target(self, step: int) -> torch.Tensor:
+        return self.inputs["target_logits"][self.first + step].double()
+
+    def draft(self, step: int) -> torch.Tensor:
+        return scaled_draft_logits(self.inputs, self.slot, step)
+
+    def p(self, step: int) -> float:
+        return float(self.target(step).softmax(-1)[self.tokens[step]])
+
+    def q(self, step: int) -> float:
+        return float(self.draft(step).softmax(-1)[self.tokens[step]]) if self.has_draft else 1
+
+    def uniform(self, step: int, salt: int = 0) -> float:
+        return uniform(int(self.inputs["seed"][self.slot]) ^ salt, int(self.inputs["pos"][self.first + step]))
+
+
+class Verdict(NamedTuple):
+    accepted: int
+    # Whether rounding cannot change it.
+    is_clear: bool
+    tried: int
+    bytes_read: int
+
+
+def greedy(request: Request, blocks: int) -> Verdict:
+    hits = [token == int(request.target(step).argmax()) for step, token in enumerate(request.tokens)]
+    accepted = [*hits, False].index(False)
+    tried = min(accepted + 1, len(hits))
+    return Verdict(accepted, True, tried, tried * (4 * blocks + 16))
+
+
+def one_by_one(request: Request, blocks: int) -> Verdict:
+    ratios = [request.p(step) / request.q(step) / request.uniform(step) for step in range(request.real)]
+    accepted = [*(ratio > 1 for ratio in ratios), False].index(False)
+    tried = min(accepted + 1, len(ratios))
+    is_clear = all(abs(ratio - 1) > MARGIN for ratio in ratios[:tried])
+    return Verdict(accepted, is_clear, tried, tried * (8 + (8 * blocks + 4) * (1 + request.has_draft)))
+
+
+def block_bounds(request: Request, step: int) -> tuple[float, float]:
+    """The least and the most that rounding can make of `h`."""
+    inputs, row = request.inputs, request.first + step
+    c = math.exp(inputs["cumulative_log_p"][row])
+    if step == request.real - 1:
+        return c * (1 - MARGIN), c * (1 + MARGIN)
+    mass = (
+        float(inputs["local_residual_mass"][row + 1].sum())
+        if request.has_draft
+        else c * (1 - request.p(step + 1))
+    )
+    divisor = mass + 1 - c
+    h = mass / divisor if divisor > 0 else 1
+    error = MARGIN * h + 1e-5 * c / max(divisor, 1e-9)
+    return h - error, h + error
+
+
+def as_a_block(request: Request, blocks: int) -> Verdict:
+    steps = [
+        (step + 1, request.uniform(step, step << 32), block_bounds(request, step))
+        for step in range(request.real)
+    ]
+    least, most = (max([0, *(count for count, u, h in steps if u <= h[side])]) for side in (0, 1))
+    masses = max(request.real - 1, 0) * (4 * blocks if request.has_draft else 8 * blocks + 4)
+    # Without draft logits, the masses have needed the statistics of every draft but the first.
+    normalisers = 16 * blocks if request.has_draft else 8 * blocks * (not 0 < least < request.real)
+    return Verdict(
+        least,
+        least == most,
+        request.real,
+        12 * request.real + masses + normalisers * (least < len(request.tokens)),
+    )
+
+
+def requests(inputs: Inputs) -> list[Request]:
+    slots = inputs["idx_mapping"].tolist()
+    return [Request(inputs, *pair) for pair in zip(slots, spans(inputs["cu_num_logits"]), strict=True)]
+
+
+def verdicts(inputs: Inputs) -> list[Verdict]:
+    rule, blocks = (
+        one_by_one if inputs["cumulative_log_p"] is None else as_a_block,
+        inputs["target_local_max"].shape[1],
+    )
+    return [
+        (rule if inputs["temperature"][request.slot] else greedy)(request, blocks)
+        for request in requests(inputs)
+    ]
+
+
+def oracle(inputs: Inputs) -> Outputs:
+    found = verdicts(inputs)
+    sampled = torch.full((len(found), inputs["num_speculative_steps"] + 1), -1)
+    normalisers = torch.full((2, len(found)), math.nan, dtype=torch.float64)
+    for b, (request, (count, *_)) in enumerate(zip(requests(inputs), found, strict=True)):
+        sampled[b, :count] = torch.tensor(request.tokens[:count])
+        if inputs["temperature"][request.slot] == 0:
+            sampled[b, count] = request.target(count).argmax() if count < len(request.tokens) else -1
+        elif request.has_draft and count < request.real:
+            normalisers[:, b] = torch.stack([request.target(count), request.draft(count)]).logsumexp(-1)
+    clear = torch.tensor([verdict.is_clear for verdict in found])
+    outputs = {
+        "sampled": Partial(sampled, clear[:, None] & (sampled >= 0)),
+        "num_accepted": Partial(torch.tensor([verdict.accepted for verdict in found]), clear),
+    }
+    if inputs["draft_logits"] is not None:
+        outputs |= {
+            key: Partial(lse, clear & ~lse.isnan()) for key, lse in zip(NORMALISERS, normalisers, strict=True)
+        }
+    return outputs
+
+
+def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
+    maxima, batch = inputs["target_local_max"], len(inputs["idx_mapping"])
+    sampled = maxima.new_empty(batch, inputs["num_speculative_steps"] + 1, dtype=torch.int64)
+    outputs = {"sampled": sampled, "num_accepted": maxima.new_empty(batch, dtype=torch.int32)}
+    normalisers = {key: maxima.new_empty(batch) for key in NORMALISERS}
+    tables = (*TABLES, "local_residual_mass")
+    kernels._rejection_kernel[(batch,)](
+        sampled,
+        sampled.stride(0),
+        outputs["num_accepted"],
+        *normalisers.values(),
+        **draft_arguments(inputs),
+        **{f"{key}_ptr": inputs[key] for key in (*tables, "idx_mapping")},
+        **{f"{key}_stride": maxima.shape[1] for key in tables},
+        synthetic_conditional_rates_ptr=None,
+        fly_entropy_ptr=None,
+        fly_entropy_threshold=0.3,
+        vocab_num_blocks=maxima.shape[1],
+        PADDED_VOCAB_NUM_BLOCKS=next_power_of_2(maxima.shape[1]),
+        SYNTHETIC_MODE=False,
+        FLY_WINDOW_SIZE=0,
+        num_warps=1,
+    )
+    return outputs | (normalisers if inputs["draft_logits"] is not None else {})
