@@ -28,6 +28,22 @@ def block_table(
     return table, used + _SPARE + 1
 
 
+def spoil_unused_slots(
+    caches: list[torch.Tensor], table: torch.Tensor, sizes: torch.Tensor, window: int = 0
+) -> None:
+    """Leaves NaN in block 0 and past each sequence's end, as other layers that share the memory can.
+
+    The caches are token-major. Blocks that lie wholly before a window become block 0 in the table.
+    """
+    block_size = caches[0].shape[1]
+    if window:
+        table[filled((sizes - window) // block_size, table.shape[1])] = 0
+    for cache in caches:
+        cache[0] = torch.nan
+        for blocks, length in zip(table, sizes.tolist(), strict=True):
+            cache[blocks[length // block_size], length % block_size :] = torch.nan
+
+
 def cache_entries(draw: Draw, *shape: int, dtype: torch.dtype, std: float) -> torch.Tensor:
     """Values of size `std`, or fp8 codes that have about that size under `cache_scale`."""
     return draw.normal(*shape, dtype=dtype, std=std * (10 if dtype.itemsize == 1 else 1))
