@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Turn sparse attention's positions into cache slots
 category: kv_cache
 upstream:
@@ -7,6 +8,10 @@ upstream:
   path: vllm/v1/attention/backends/mla/flashmla_sparse.py
   kernel: _convert_req_index_to_global_index_kernel
   launcher: triton_convert_req_index_to_global_index
+callers:
+  - vllm/v1/attention/backends/mla/flashmla_sparse.py:747
+  - vllm/v1/attention/backends/mla/flashmla_sparse.py:782
+  - vllm/v1/attention/backends/mla/rocm_aiter_mla_sparse.py:295
 semantics: |
   Each query token `t` attends to some positions of its own request. Find where each is stored. With
   `i = token_indices[t, k]`, the first rule that applies gives `output[t, k]`:
@@ -23,6 +28,12 @@ inputs:
   HAS_PREFILL_WORKSPACE: bool
   prefill_workspace_request_ids: "[tokens] int32, the token's prefill request or -1 in decode; None without a workspace"
   prefill_workspace_starts: "[prefills] int32, where each prefill request starts in the workspace, or None"
+layouts:
+  req_id: contiguous
+  block_table: contiguous
+  token_indices: contiguous
+  prefill_workspace_request_ids: contiguous
+  prefill_workspace_starts: contiguous
 outputs:
   output: {about: the slots, shape: token_indices.shape, dtype: int32, tolerance: exact}
 notes:
@@ -39,6 +50,7 @@ cases:
   - {id: prefill_only, tokens: 127, requests: 3, context: 255, topk: 128, prefills: 3}
   - {id: past_the_table, tokens: 17, requests: 4, context: 256, topk: 384, overrun: 300, prefills: 1}
   - {id: small_blocks, tokens: 255, requests: 64, context: 127, topk: 128, block_size: 16, overrun: 40}
+  - {id: single_token_blocks, tokens: 5, requests: 3, context: 3000, block_size: 1, overrun: 100}
 performance:
   - {id: deepseek_v32_decode, tokens: 256, requests: 128, context: 131072}
   - {id: deepseek_v32_mixed, tokens: 2048, requests: 16, context: 32768, prefills: 12}
@@ -48,6 +60,6 @@ ranges:
   requests: {min: 3, max: 8}
   context: {min: 64, max: 20000}
   topk: [128, 640, 2048]
-  block_size: [32, 64]
+  block_size: [1, 32, 64]
   prefills: [0, 1, 2]
   overrun: [0, 200]

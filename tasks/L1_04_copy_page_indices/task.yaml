@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Pack the block table into page indices
 category: kv_cache
 upstream:
@@ -7,14 +8,18 @@ upstream:
   path: vllm/v1/attention/backends/flashinfer.py
   kernel: _copy_page_indices_kernel
   launcher: FlashInferMetadataBuilder._compute_flashinfer_kv_metadata
+callers: [vllm/v1/attention/backends/flashinfer.py:760]
 semantics: |
   Lay the filled part of each row of the block table end to end. For each request `b`:
 
       start, end = cu_num_blocks[b], cu_num_blocks[b + 1]
       output[start:end] = block_table[b, :end - start]
 inputs:
-  block_table: "[batch, max_blocks] int32, contiguous"
+  block_table: "[batch, max_blocks] int32"
   cu_num_blocks: "[batch + 1] int32, the running total of blocks, from 0; a request may have none"
+layouts:
+  block_table: contiguous
+  cu_num_blocks: contiguous
 outputs:
   output: {about: the packed page indices, shape: "[cu_num_blocks[-1]]", dtype: int32, tolerance: exact}
 host_readable: [cu_num_blocks]

@@ -5,8 +5,10 @@ import torch
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, PointerTable, cdiv
 
 
-def build(draw: Draw, batch: int, max_requests: int, max_blocks: int, groups: int = 1) -> Inputs:
-    widths = [cdiv(max_blocks, 2**group) for group in range(groups)]
+def build(
+    draw: Draw, batch: int, max_requests: int, max_blocks: int, groups: int = 1, equal_widths: bool = False
+) -> Inputs:
+    widths = [max_blocks if equal_widths else cdiv(max_blocks, 2**group) for group in range(groups)]
     idx_mapping = draw.permutation(max_requests)[:batch].clone()
     num_blocks = torch.stack([draw.integers(max_requests, high=width + 1) for width in widths])
     num_blocks[:, idx_mapping[-1]] = 0

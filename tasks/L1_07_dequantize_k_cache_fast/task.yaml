@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Dequantisation of an fp8 latent key cache
 category: quantization
 upstream:
@@ -7,6 +8,8 @@ upstream:
   path: sglang/srt/layers/attention/nsa/dequant_k_cache.py
   kernel: _dequantize_k_cache_fast_kernel
   launcher: _dequantize_k_cache_fast
+not_called: >-
+  Only `dequantize_k_cache` leads to it, and the engine uses the paged form of that function instead.
 semantics: |
   A token's row of the cache is 656 bytes, typed as fp8 but holding three fields:
 
@@ -19,7 +22,9 @@ semantics: |
       output[t, c] = bfloat16(float32(code[c]) * scale[c // 128])    # c < 512
       output[t, 512:] = rope
 inputs:
-  quant_k_cache: "[tokens, 656] float8_e4m3fn, contiguous"
+  quant_k_cache: "[tokens, 656] float8_e4m3fn"
+layouts:
+  quant_k_cache: contiguous
 outputs:
   output: {about: the keys, shape: "len(quant_k_cache), 576", dtype: bfloat16, tolerance: exact}
 preconditions:

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Gather and dequantisation from a paged fp8 latent key cache
 category: quantization
 upstream:
@@ -7,6 +8,9 @@ upstream:
   path: sglang/srt/layers/attention/nsa/dequant_k_cache.py
   kernel: _dequantize_k_cache_paged_kernel
   launcher: dequantize_k_cache_paged
+callers:
+  - sglang/srt/layers/attention/nsa_backend.py:1481
+  - sglang/srt/models/deepseek_common/attention_forward_methods/forward_mha.py:479
 semantics: |
   A token's row of the cache is 656 bytes, typed as fp8 but holding three fields:
 
@@ -20,8 +24,11 @@ semantics: |
       output[t, 0, c] = bfloat16(float32(code[c]) * scale[c // 128])    # c < 512
       output[t, 0, 512:] = rope
 inputs:
-  quant_k_cache: "[pages, page_size, 1, 656] or [slots, 1, 656] float8_e4m3fn, contiguous"
+  quant_k_cache: "[pages, page_size, 1, 656] or [slots, 1, 656] float8_e4m3fn"
   page_table_1_flattened: "[tokens] int32 or int64: the slot of each token of each request in turn"
+layouts:
+  quant_k_cache: contiguous
+  page_table_1_flattened: contiguous
 outputs:
   output: {about: the keys, shape: "len(page_table_1_flattened), 1, 576", dtype: bfloat16, tolerance: exact}
 preconditions:

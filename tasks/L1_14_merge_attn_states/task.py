@@ -1,6 +1,6 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.activations import activations
 from ascendbench.corpus.builders.attention import merged, partial_lses
 
@@ -17,8 +17,11 @@ def build(
     lse_mean: float = 3,
     lse_std: float = 2,
     scale: float = 1,
+    keyless: int = 0,
 ) -> Inputs:
-    prefix_lse, suffix_lse = partial_lses(draw, 2, heads, tokens, mean=lse_mean, std=lse_std, empty=empty)
+    lses = partial_lses(draw, 2, heads, tokens, mean=lse_mean, std=lse_std, empty=empty)
+    lses[..., 1 : 1 + keyless] = empty or -torch.inf
+    prefix_lse, suffix_lse = lses
     return {
         "prefix_output": activations(draw, tokens, heads, head_size, dtype=dtype, scale=scale, pad=pad),
         "prefix_lse": prefix_lse.clone(),
@@ -30,7 +33,9 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     output, lse = merged(inputs, inputs["prefix_lse"].T, inputs["suffix_lse"].T)
-    return {"output": output, "output_lse": lse.T} if inputs["return_lse"] else {"output": output}
+    has_keys = lse.isfinite()
+    outputs = {"output": Partial(output, has_keys[..., None])}
+    return {**outputs, "output_lse": Partial(lse.T, has_keys.T)} if inputs["return_lse"] else outputs
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

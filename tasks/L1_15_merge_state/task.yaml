@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Merge of two partial attention results, with token-major log-sum-exps
 category: attention
 upstream:
@@ -7,6 +8,8 @@ upstream:
   path: sglang/srt/layers/attention/triton_ops/merge_state.py
   kernel: merge_state_kernel
   launcher: merge_state_triton
+not_called: >-
+  Only `merge_state` in `layers/attention/merge_state.py` leads to it, and no backend imports that module.
 semantics: |
   Two attention results over disjoint sets of keys become the result over all the keys. For token `t` and head `h`:
 
@@ -14,10 +17,15 @@ semantics: |
       output_lse[t, h] = lse = log(exp(p) + exp(s))     # without overflow
       output[t, h] = exp(p - lse) * prefix_output[t, h] + exp(s - lse) * suffix_output[t, h]
 inputs:
-  prefix_output: "[tokens, heads, head_size], contiguous, as all the inputs are"
+  prefix_output: "[tokens, heads, head_size]"
   prefix_lse: "[tokens, heads] float32"
   suffix_output: "[tokens, heads, head_size]"
   suffix_lse: "[tokens, heads] float32"
+layouts:
+  prefix_output: contiguous
+  prefix_lse: contiguous
+  suffix_output: contiguous
+  suffix_lse: contiguous
 outputs:
   output: {about: the merged values, shape: prefix_output.shape, dtype: prefix_output.dtype, tolerance: elementwise}
   output_lse: {about: the merged log-sum-exp, shape: prefix_lse.shape, dtype: float32, tolerance: elementwise, row_axes: 2}

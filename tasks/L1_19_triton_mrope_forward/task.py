@@ -1,6 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.builders.activations import split_projection
 
 
 def build(
@@ -13,14 +14,18 @@ def build(
     dtype: torch.dtype,
     interleaved: bool = False,
     scale: float = 1,
+    fused: bool = False,
 ) -> Inputs:
     pairs = sum(section)
     angles = draw.integers(3, tokens, 1, high=32768) * 1e4 ** -(torch.arange(pairs) / pairs).double()
+    cos, sin = torch.cat([angles.cos(), angles.sin()], -1).to(dtype).chunk(2, -1)
+    widths = [count * head_size for count in (heads, kv_heads, kv_heads)]
+    q, k, _ = split_projection(draw.normal(tokens, sum(widths), dtype=dtype, std=scale), widths, fused)
     return {
-        "q": draw.normal(tokens, heads * head_size, dtype=dtype, std=scale),
-        "k": draw.normal(tokens, kv_heads * head_size, dtype=dtype, std=scale),
-        "cos": angles.cos().to(dtype),
-        "sin": angles.sin().to(dtype),
+        "q": q,
+        "k": k,
+        "cos": cos,
+        "sin": sin,
         "mrope_section": section,
         "head_size": head_size,
         "rotary_dim": 2 * pairs,
@@ -47,5 +52,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    q, k = kernels.triton_mrope(**inputs)
-    return {"q": q, "k": k}
+    for key, rotated in zip("qk", kernels.triton_mrope(**inputs), strict=True):
+        # Upstream rotates a copy of a view.
+        if not inputs[key].is_contiguous():
+            inputs[key].copy_(rotated)
+    return {key: inputs[key] for key in "qk"}

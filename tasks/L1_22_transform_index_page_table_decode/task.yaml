@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Look up sparse attention's positions in the page table
 category: kv_cache
 upstream:
@@ -7,14 +8,19 @@ upstream:
   path: sglang/srt/layers/attention/nsa/transform_index.py
   kernel: transform_index_page_table_decode_kernel
   launcher: transform_index_page_table_decode_fast
+not_called: >-
+  `transform_index_page_table_decode` and its form for prefill always take the PyTorch version.
 semantics: |
   Each query attends to at most 2048 positions of its sequence. Look up their cache slots:
 
       i = topk_indices[b, k]
       output[b, k] = page_table[b, i] if i >= 0 else -1
 inputs:
-  page_table: "[batch, max_seqlen] int32, contiguous; the cache slot of each position"
-  topk_indices: "[batch, 2048] int32, contiguous; -1 marks an unused entry, anywhere in the row"
+  page_table: "[batch, max_seqlen] int32; the cache slot of each position"
+  topk_indices: "[batch, 2048] int32; -1 marks an unused entry, anywhere in the row"
+layouts:
+  page_table: contiguous
+  topk_indices: contiguous
 outputs:
   output: {about: the slots, shape: topk_indices.shape, dtype: int32, tolerance: exact}
 data_movement: true

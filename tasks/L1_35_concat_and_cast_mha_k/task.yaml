@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Assembly of multi-head keys from MLA's two parts
 category: elementwise
 upstream:
@@ -7,6 +8,10 @@ upstream:
   path: sglang/srt/layers/attention/utils.py
   kernel: concat_and_cast_mha_k_kernel
   launcher: concat_and_cast_mha_k_triton
+callers:
+  - sglang/srt/models/deepseek_common/attention_forward_methods/forward_mha.py:517
+  - sglang/srt/models/deepseek_common/attention_forward_methods/forward_mha.py:520
+  - sglang/srt/models/sarvam_moe.py:611
 semantics: |
   Every head gets its own `k_nope`, followed by the token's one `k_rope`, cast to `k_dtype`:
 
@@ -15,9 +20,12 @@ semantics: |
 
   A cast rounds to nearest, ties to even. The cast to float8_e4m3fn has subnormals and saturates at 448 and -448.
 inputs:
-  k_nope: "[tokens, heads, nope_dim], contiguous along the last axis only"
-  k_rope: "[tokens, 1, rope_dim], in the dtype of k_nope, contiguous along the last axis only"
+  k_nope: "[tokens, heads, nope_dim]"
+  k_rope: "[tokens, 1, rope_dim], in the dtype of k_nope"
   k_dtype: "the output's dtype: that of k_nope, bfloat16, or float8_e4m3fn for an fp8 cache"
+layouts:
+  k_nope: rows
+  k_rope: [0]
 outputs:
   output:
     about: the keys
@@ -42,6 +50,8 @@ cases:
   - {id: narrowing, tokens: 255, heads: 2, dtype: float32, k_dtype: bfloat16, nope_dim: 32, scale: 1e6}
   - {id: saturated_codes, tokens: 7, heads: 16, dtype: bfloat16, k_dtype: float8_e4m3fn, scale: 300}
   - {id: subnormal_codes, tokens: 7, heads: 16, dtype: bfloat16, k_dtype: float8_e4m3fn, scale: 0.01}
+  - {id: deepseek_all_heads, tokens: 5, heads: 128, dtype: bfloat16}
+  - {id: views, tokens: 33, heads: 16, dtype: bfloat16, as_views: true}
 performance:
   - {id: deepseek_v3_tp8_prefill, tokens: 16384, heads: 16, dtype: bfloat16}
   - {id: kimi_k2_fp8_prefill, tokens: 4096, heads: 64, dtype: bfloat16, k_dtype: float8_e4m3fn}

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: One decoding step of lightning attention
 category: attention
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/lightning_attn.py
   kernel: _linear_attn_decode_kernel
   launcher: linear_decode_forward_triton
+callers: [vllm/model_executor/layers/mamba/linear_attn.py:303]
 semantics: |
   For each row `b` whose `slot = slot_idx[b]` is not -1, and each head `h`:
 
@@ -16,12 +18,22 @@ semantics: |
 
   The output of a row whose slot is -1 is unspecified. Slots that no row names keep their values.
 inputs:
-  q: "[batch, heads, 1, head_dim], contiguous, as k and v are"
+  q: "[batch, heads, 1, head_dim]"
   k: "[batch, heads, 1, head_dim]"
   v: "[batch, heads, 1, head_dim]"
   kv_caches: "[slots, heads, head_dim, head_dim], whose dtype may differ from that of q"
   slope_rate: "[heads, 1, 1] float32, positive"
   slot_idx: "[batch] int32; -1 marks padding"
+layouts:
+  q: contiguous
+  k: contiguous
+  v: contiguous
+  kv_caches: [0]
+  slope_rate: contiguous
+  slot_idx: contiguous
+pool:
+  caches: [kv_caches]
+  indices: {slot_idx: 1}
 outputs:
   output: {about: the attended values, shape: "len(q), q[0].numel()", dtype: q.dtype, tolerance: reduction}
   kv_caches: {about: the updated states, tolerance: reduction, narrowest: k.dtype, row_axes: 2}
@@ -42,6 +54,9 @@ cases:
   - {id: half_precision, batch: 7, heads: 5, head_dim: 64, dtype: float16, state_dtype: float16, scale: 4}
   - {id: tiny_values, batch: 33, heads: 3, head_dim: 32, dtype: float32, state_dtype: float32, scale: 1.0e-4}
   - {id: large_values, batch: 2, heads: 2, head_dim: 256, dtype: float32, state_dtype: float32, scale: 1000}
+  - {id: padded_pages, batch: 5, heads: 8, head_dim: 128, dtype: float32, state_dtype: bfloat16, padding: 1, as_views: true}
+  - {id: far_slots, batch: 3, heads: 8, head_dim: 128, dtype: float32, state_dtype: bfloat16, padding: 1, far: true}
+  - {id: many_rows, batch: 61, heads: 2, head_dim: 32, dtype: bfloat16, state_dtype: float32, padding: 3}
 performance:
   - {id: minimax_text_01_tp8, batch: 256, heads: 8, head_dim: 128, dtype: float32, state_dtype: bfloat16}
   - {id: minimax_m1_decode, batch: 64, heads: 64, head_dim: 128, dtype: float32, state_dtype: bfloat16, padding: 3}

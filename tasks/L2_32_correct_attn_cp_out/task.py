@@ -19,8 +19,9 @@ def build(
     lse_std: float = 2,
     scale: float = 1,
     head_major: bool = False,
+    lse_dtype: torch.dtype = torch.float32,
 ) -> Inputs:
-    lses = partial_lses(draw, ranks, batch, heads, mean=3, std=lse_std, empty=empty)
+    lses = partial_lses(draw, ranks, batch, heads, mean=3, std=lse_std, empty=empty).to(lse_dtype)
     lses[:, batch - padding :] = -torch.inf
     if head_major:
         out = draw.normal(heads, batch, head_dim, dtype=dtype, std=scale).transpose(0, 1)

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Rescaling of one rank's attention output under context parallelism
 category: attention
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/v1/attention/ops/common.py
   kernel: _correct_attn_cp_out_kernel
   launcher: correct_attn_out
+callers: [vllm/v1/attention/ops/common.py:206]
 semantics: |
   Each rank has attended to its own keys. This rank's output is scaled by its share of the whole softmax, so that
   a sum over ranks gives the result. `log` and `exp` are to base e when `is_lse_base_on_e`, and otherwise to base 2.
@@ -16,14 +18,18 @@ semantics: |
       out[b, h] *= exp(parts[cp_rank] - lse[b, h])      # 0 when this rank has no keys
 inputs:
   out: "[batch, heads, head_dim], finite; the first two axes may be transposed in memory"
-  lses: "[ranks, batch, heads] float32, contiguous"
+  lses: "[ranks, batch, heads] float32, or the model's dtype from the Triton MLA backend"
   cp_rank: int, below ranks
   is_lse_base_on_e: bool
+layouts:
+  out: rows
+  lses: contiguous
 outputs:
   out: {about: this rank's term of the result, tolerance: elementwise}
-  lse: {about: the log-sum-exp over all ranks, shape: "lses.shape[1:]", dtype: float32, tolerance: elementwise, row_axes: 2}
+  lse: {about: the log-sum-exp over all ranks, shape: "lses.shape[1:]", dtype: lses.dtype, tolerance: elementwise, row_axes: 2}
 preconditions:
   - "`ranks` and `head_dim` are powers of two, since upstream has no masks."
+  - "`out` and `lses` each span fewer than `2 ** 31` elements."
 notes:
   - Upstream's `ctx` only caches the compiled kernel, and is left out. So are the extra axes of size 1 that it squeezes.
 work:
@@ -37,6 +43,8 @@ cases:
   - {id: empty_as_inf, batch: 255, heads: 2, head_dim: 32, ranks: 2, dtype: float32, empty: .inf, padding: 2, scale: 1.0e-6}
   - {id: empty_as_nan, batch: 31, heads: 6, head_dim: 64, ranks: 4, dtype: float16, empty: .nan, head_major: true}
   - {id: far_apart, batch: 1023, heads: 1, head_dim: 16, ranks: 2, dtype: float16, lse_std: 100, scale: 1000}
+  - {id: triton_mla_lses, batch: 5, heads: 32, head_dim: 512, ranks: 2, dtype: bfloat16, lse_dtype: bfloat16}
+  - {id: views, batch: 9, heads: 16, head_dim: 128, ranks: 2, dtype: bfloat16, as_views: true}
 performance:
   - {id: deepseek_v3_dcp8, batch: 256, heads: 128, head_dim: 512, ranks: 8, dtype: bfloat16}
   - {id: qwen3_235b_dcp2, batch: 1024, heads: 16, head_dim: 128, ranks: 2, dtype: bfloat16}
@@ -51,3 +59,4 @@ ranges:
   empty: [null, .inf, -.inf, .nan]
   padding: [0, 1]
   head_major: [true, false]
+  lse_dtype: [float32, float32, bfloat16]
