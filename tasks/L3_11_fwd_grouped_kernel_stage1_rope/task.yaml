@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: First stage of split MLA decoding, with fused rotary embedding
 category: attention
 upstream:
@@ -7,6 +8,9 @@ upstream:
   path: sglang/srt/layers/attention/triton_ops/rocm_mla_decode_rope.py
   kernel: _fwd_grouped_kernel_stage1_rope
   launcher: _decode_grouped_att_m_fwd_rope
+not_called: >-
+  Its one caller, which `SGLANG_ROCM_FUSED_DECODE_MLA` turns on, stops before the call: it expects the attention
+  backend's metadata as a tuple of seven, and no backend provides that.
 semantics: |
   Sequence `b` has one query token. Its keys are the rows `kv_indices[kv_indptr[b]:kv_indptr[b + 1]]` of
   `k_buffer`, its values are the same rows of `v_buffer`, and all heads share them. The last key is the newest.
@@ -45,6 +49,16 @@ inputs:
   logit_cap: float, 0 for none
   use_rope: bool
   is_neox_style: bool
+layouts:
+  q: contiguous
+  k_buffer: contiguous
+  v_buffer: described
+  att_out: described
+  att_lse: described
+  cos_sin_cache: contiguous
+  positions: contiguous
+  kv_indptr: contiguous
+  kv_indices: contiguous
 outputs:
   att_out: {about: each split's attended values, tolerance: reduction, narrowest: q.dtype}
   att_lse: {about: each split's log-sum-exp, tolerance: reduction, narrowest: q.dtype if use_rope else None, row_axes: 2}
@@ -58,6 +72,7 @@ host_readable: [kv_indptr]
 preconditions:
   - Every sequence has at least one key.
   - "`rope_dim` is a power of two and at least 16, since upstream loads the newest key without a mask."
+  - "`k_buffer` has fewer than `2 ** 31` elements, since upstream's offsets are int32."
 notes:
   - >-
     Upstream's `att_out` is the whole buffer. Here its last column has a key of its own, so that the size of the
@@ -82,6 +97,7 @@ cases:
   - {id: minicpm3_heads, batch: 2, longest: 127, heads: 40, rank: 256, rope_dim: 32, dtype: float16, splits: 2}
   - {id: capped_partial_rotary, batch: 5, longest: 128, heads: 6, rank: 32, rotary_dim: 32, dtype: float16, logit_cap: 2.0, splits: 2}
   - {id: sharp_without_rope, batch: 6, longest: 70, heads: 20, rank: 48, rope_dim: 16, dtype: float16, use_rope: false, scale: 6, splits: 16}
+  - {id: many_sequences, batch: 50, longest: 5, heads: 20, rank: 48, rope_dim: 16, dtype: float16, use_rope: false, splits: 1}
 performance:
   - {id: deepseek_v3_tp8_decode, batch: 64, longest: 4096, heads: 16, dtype: bfloat16, splits: 8}
   - {id: deepseek_v3_dp_decode, batch: 16, longest: 8192, heads: 128, dtype: bfloat16, splits: 16}

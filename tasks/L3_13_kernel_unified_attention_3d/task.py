@@ -9,8 +9,14 @@ from ascendbench.corpus.builders.attention import (
     weighted,
 )
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.paged_cache import block_table, cache_entries, cache_scale, cached
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.paged_cache import (
+    block_table,
+    cache_entries,
+    cache_scale,
+    cached,
+    spoil_unused_slots,
+)
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded
 
 SEGMENT_KEYS = ("softmax_segm_output", "softmax_segm_max", "softmax_segm_expsum")
 
@@ -33,12 +39,16 @@ def build(
     with_sinks: bool = False,
     padding: int = 0,
     scale: float = 1.2,
+    spare_rows: int = 0,
+    stale_nan: bool = False,
 ) -> Inputs:
-    sizes = torch.cat([lengths(draw, batch, longest), torch.zeros(padding, dtype=torch.int32)])
-    table, blocks = block_table(draw, sizes, block_size)
-    kv_dtype, rows = kv_dtype or dtype, (batch + padding, heads, segments)
+    sizes = padded(lengths(draw, batch, longest), padding)
+    table, blocks = block_table(draw, sizes, block_size, padding)
+    kv_dtype, rows = kv_dtype or dtype, (len(sizes) + spare_rows, heads, segments)
     cache = cache_entries(draw, blocks, 2, block_size, kv_heads, head_size, dtype=kv_dtype, std=scale)
     k, v = cache.unbind(1)
+    if stale_nan and kv_dtype == dtype:
+        spoil_unused_slots([k, v], table[:batch], sizes[:batch], window)
     return {
         "q": draw.normal(len(sizes), heads, head_size, dtype=dtype, std=scale),
         "k": k,
@@ -49,8 +59,8 @@ def build(
         "window_size": [window - 1, 0 if window else -1],
         "block_table": table,
         "softcap": softcap,
-        "k_descale": cache_scale(draw, kv_dtype),
-        "v_descale": cache_scale(draw, kv_dtype),
+        "k_descale": cache_scale(draw, kv_dtype).expand(len(sizes), kv_heads),
+        "v_descale": cache_scale(draw, kv_dtype).expand(len(sizes), kv_heads),
         "tile_size": tile_size,
         "softmax_segm_output": draw.normal(*rows, next_power_of_2(head_size)),
         "softmax_segm_max": draw.normal(*rows),
@@ -62,7 +72,7 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     output, peak, total = (inputs[key].double() for key in SEGMENT_KEYS)
-    k, v = (inputs[key].double() * inputs[f"{key}_descale"] for key in "kv")
+    k, v = (inputs[key].double() * inputs[f"{key}_descale"][0, 0] for key in "kv")
     (rows, heads, segments), head_size = peak.shape, k.shape[-1]
     used = torch.zeros(rows, 1, segments, dtype=torch.bool)
     options = {
@@ -71,7 +81,7 @@ def oracle(inputs: Inputs) -> Outputs:
         "slopes": inputs["alibi_slopes"],
     }
     for b, length in enumerate(inputs["seqused_k"][: inputs["cu_seqlens_q"][-1]].tolist()):
-        keys, values = (cached(cache, inputs["block_table"][b], length) for cache in (k, v))
+        keys, values = (cached(cache, inputs["block_table"][b], length).nan_to_num() for cache in (k, v))
         scores = scores_of(inputs["q"][b, None], keys, inputs["softmax_scale"], **options)[0]
         for s, run in enumerate(key_splits(length, segments, inputs["tile_size"])):
             sink = (

@@ -9,7 +9,7 @@ from ascendbench.corpus.builders.paged_cache import (
     head_major_caches,
     token_major,
 )
-from ascendbench.corpus.builders.sequences import lengths, offsets, spans
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded, spans
 
 
 def build(
@@ -23,28 +23,32 @@ def build(
     kv_dtype: torch.dtype | None = None,
     block_size: int = 16,
     prefills: int = 0,
-    window: int = 0,
+    window: int = -1,
     alibi: bool = False,
     with_sinks: bool = False,
     scale: float = 1.5,
+    padding: int = 0,
 ) -> Inputs:
     chunks = draw.layout.integers(prefills, low=2, high=9)
     order = draw.layout.permutation(batch + prefills, torch.int64)
-    starts = offsets(torch.cat([torch.ones(batch, dtype=torch.int32), chunks])[order])
-    sizes = torch.cat([lengths(draw, batch, longest), 3 * chunks])[order]
-    table, blocks = block_table(draw, sizes, block_size)
-    kv_dtype, shape = kv_dtype or dtype, (int(starts[-1]), heads, head_size)
+    starts = offsets(padded(torch.cat([torch.ones(batch, dtype=torch.int32), chunks])[order], padding))
+    sizes = padded(torch.cat([lengths(draw, batch, longest), 3 * chunks])[order], padding)
+    table, blocks = block_table(draw, sizes, block_size, padding)
+    tokens, kv_dtype = int(starts[-1]), kv_dtype or dtype
+    output = draw.normal(tokens + padding, heads, head_size, dtype=dtype)
+    # Upstream zeroes the first padding row, and a port need not.
+    output[tokens : tokens + 1] = 0
     key_cache, value_cache = head_major_caches(draw, blocks, kv_heads, head_size, block_size, kv_dtype, scale)
     return {
-        "query": draw.normal(*shape, dtype=dtype, std=scale),
-        "output": draw.normal(*shape, dtype=dtype),
+        "query": draw.normal(*output.shape, dtype=dtype, std=scale),
+        "output": output,
         "key_cache": key_cache,
         "value_cache": value_cache,
         "block_table": table,
         "query_start_loc": starts,
         "seq_lens": sizes,
-        "k_scale": cache_scale(draw, kv_dtype),
-        "v_scale": cache_scale(draw, kv_dtype),
+        "k_scale": cache_scale(draw, kv_dtype).squeeze(),
+        "v_scale": cache_scale(draw, kv_dtype).squeeze(),
         "alibi_slopes": alibi_slopes(draw, heads) if alibi else None,
         "sliding_window": window,
         "sm_scale": head_size**-0.5,
@@ -56,7 +60,7 @@ def oracle(inputs: Inputs) -> Outputs:
     keys, values = token_major(inputs["key_cache"], inputs["value_cache"])
     output = inputs["output"].double()
     decoded = torch.zeros(len(output), 1, 1, dtype=torch.bool)
-    options = {"window": inputs["sliding_window"], "slopes": inputs["alibi_slopes"]}
+    options = {"window": max(inputs["sliding_window"], 0), "slopes": inputs["alibi_slopes"]}
     for b, rows in enumerate(spans(inputs["query_start_loc"])):
         if rows.stop - rows.start == 1:
             k, v = (

@@ -22,18 +22,21 @@ def build(
     sm_scale: float | None = None,
     scale: float = 1.5,
     fused: bool = False,
+    with_total: bool = False,
+    empty_first: bool = False,
 ) -> Inputs:
-    sizes = lengths(draw, batch, longest)
+    sizes = torch.cat([torch.zeros(int(empty_first), dtype=torch.int32), lengths(draw, batch, longest)])
     projection = draw.normal(int(sizes.sum()), heads + 2 * kv_heads, head_dim, dtype=dtype, std=scale)
     q, k, v = split_projection(projection, [heads, kv_heads, kv_heads], fused)
-    batching = {"b_start_loc": offsets(sizes)[:-1].clone(), "b_seq_len": sizes, "max_input_len": longest}
+    starts = offsets(sizes) if with_total else offsets(sizes)[:-1].clone()
+    batching = {"b_start_loc": starts, "b_seq_len": sizes, "max_input_len": longest}
     return {"q": q, "k": k, "v": v, **batching, "is_causal": is_causal, "sm_scale": sm_scale}
 
 
 def oracle(inputs: Inputs) -> Outputs:
     q, k, v = (inputs[key] for key in "qkv")
     scale, output = inputs["sm_scale"] or q.shape[-1] ** -0.5, torch.empty(q.shape, dtype=torch.float64)
-    for start, length in zip(inputs["b_start_loc"].tolist(), inputs["b_seq_len"].tolist(), strict=True):
+    for start, length in zip(inputs["b_start_loc"].tolist(), inputs["b_seq_len"].tolist(), strict=False):
         tokens = slice(start, start + length)
         output[tokens] = attend(scores_of(q[tokens], k[tokens], scale, causal=inputs["is_causal"]), v[tokens])
     return {"output": output}

@@ -9,7 +9,7 @@ from ascendbench.corpus.builders.paged_cache import (
     head_major_caches,
     token_major,
 )
-from ascendbench.corpus.builders.sequences import lengths, offsets, spans
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded, spans
 
 
 def build(
@@ -26,11 +26,12 @@ def build(
     decodes: int = 0,
     skip_decode: bool = True,
     scale: float = 1.5,
+    padding: int = 0,
 ) -> Inputs:
     queries = torch.cat([torch.ones(decodes, dtype=torch.int32), lengths(draw, batch, longest, shortest=2)])
-    sizes = queries + lengths(draw, len(queries), context, shortest=0)
-    table, blocks = block_table(draw, sizes, block_size)
-    tokens, kv_dtype = int(queries.sum()), kv_dtype or dtype
+    sizes = padded(queries + lengths(draw, len(queries), context, shortest=0), padding)
+    table, blocks = block_table(draw, sizes, block_size, padding)
+    tokens, kv_dtype = int(queries.sum()) + padding, kv_dtype or dtype
     projection = draw.normal(tokens, heads + 2 * kv_heads, head_size, dtype=dtype, std=scale)
     q, k, v = projection.split([heads, kv_heads, kv_heads], dim=1)
     k_cache, v_cache = head_major_caches(draw, blocks, kv_heads, head_size, block_size, kv_dtype, scale)
@@ -42,11 +43,11 @@ def build(
         "k_cache": k_cache,
         "v_cache": v_cache,
         "b_loc": table,
-        "b_start_loc": offsets(queries),
+        "b_start_loc": offsets(padded(queries, padding)),
         "b_seq_len": sizes,
         "max_input_len": longest,
-        "k_scale": cache_scale(draw, kv_dtype),
-        "v_scale": cache_scale(draw, kv_dtype),
+        "k_scale": cache_scale(draw, kv_dtype).squeeze(),
+        "v_scale": cache_scale(draw, kv_dtype).squeeze(),
         "alibi_slopes": alibi_slopes(draw, heads),
         "sm_scale": head_size**-0.5,
         "skip_decode": skip_decode,
@@ -59,7 +60,7 @@ def oracle(inputs: Inputs) -> Outputs:
     written = torch.zeros(len(output), 1, 1, dtype=torch.bool)
     for b, rows in enumerate(spans(inputs["b_start_loc"])):
         q = inputs["q"][rows]
-        if inputs["skip_decode"] and len(q) == 1:
+        if len(q) == 0 or (inputs["skip_decode"] and len(q) == 1):
             continue
         blocks, context = inputs["b_loc"][b], inputs["b_seq_len"][b] - len(q)
         k, v = (

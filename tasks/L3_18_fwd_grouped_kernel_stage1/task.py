@@ -1,6 +1,6 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
 from ascendbench.corpus.builders.attention import (
     attend_by_split,
     scores_of,
@@ -8,7 +8,7 @@ from ascendbench.corpus.builders.attention import (
     split_count,  # noqa: F401 (for task.yaml)
     whole_buffer,
 )
-from ascendbench.corpus.builders.paged_cache import block_table, cached
+from ascendbench.corpus.builders.paged_cache import block_table, cached, spoil_unused_slots
 from ascendbench.corpus.builders.sequences import lengths
 
 
@@ -25,16 +25,23 @@ def build(
     splits: int = 4,
     logit_cap: float = 0.0,
     scale: float = 1.5,
+    empty: int = 0,
+    stale_nan: bool = False,
+    full_table: bool = False,
 ) -> Inputs:
-    sizes = lengths(draw, batch, longest)
+    sizes = torch.cat([torch.zeros(empty, dtype=torch.int32), lengths(draw, batch, longest)])
     table, pages = block_table(draw, sizes, page_size)
     k_buffer = draw.normal(pages, page_size, kv_heads, head_dim, dtype=dtype, std=scale)
     v_buffer = k_buffer[..., :latent] if latent else draw.normal(*k_buffer.shape, dtype=dtype, std=scale)
+    if stale_nan:
+        spoil_unused_slots([k_buffer, v_buffer], table, sizes)
+    if full_table:
+        table = table[:, : cdiv(longest, page_size)].clone(memory_format=torch.contiguous_format)
     return {
-        "q": draw.normal(batch, heads, head_dim, dtype=dtype, std=scale),
+        "q": draw.normal(len(sizes), heads, head_dim, dtype=dtype, std=scale),
         "k_buffer": k_buffer,
         "v_buffer": v_buffer,
-        **split_buffers(draw, batch, heads, splits, v_buffer.shape[-1]),
+        **split_buffers(draw, len(sizes), heads, splits, v_buffer.shape[-1]),
         "Req_to_tokens": table,
         "B_Seqlen": sizes,
         "num_kv_splits": splits,
