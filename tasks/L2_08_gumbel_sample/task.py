@@ -1,9 +1,9 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.builders.philox import WORD, philox
 from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings
 
-WORD = 0xFFFFFFFF
 # At position 0, this seed gives this token a uniform number of exactly 0, as one draw in 2 ** 31 does.
 ZERO_SEED, ZERO_TOKEN = 17107078, 682
 
@@ -37,18 +37,6 @@ def build(
         inputs["seed"][:], inputs["pos"][:] = ZERO_SEED, 0
         inputs["logits"][::2, ZERO_TOKEN] += 50
     return inputs
-
-
-def philox(key: torch.Tensor, counter: torch.Tensor) -> torch.Tensor:
-    """The first word of Philox4x32-10. Words live in int64, whose products wrap but keep all 64 bits."""
-    k0, k1 = key & WORD, key >> 32 & WORD
-    c0 = counter
-    c1 = c2 = c3 = torch.zeros_like(counter)
-    for _ in range(10):
-        a, b = 0xD2511F53 * c0, 0xCD9E8D57 * c2
-        c0, c1, c2, c3 = (b >> 32 & WORD) ^ c1 ^ k0, b & WORD, (a >> 32 & WORD) ^ c3 ^ k1, a & WORD
-        k0, k1 = (k0 + 0x9E3779B9) & WORD, (k1 + 0xBB67AE85) & WORD
-    return c0
 
 
 def oracle(inputs: Inputs) -> Outputs:

@@ -6,11 +6,11 @@ from torch.nn.functional import pad
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
+from ascendbench.corpus.builders.philox import WORD, philox
 from ascendbench.corpus.builders.sequences import spans
 from ascendbench.corpus.builders.speculation import (
     PLACEHOLDER,
     TEMPERATURES,
-    WORD,
     draft_arguments,
     draft_rows,
     drafted_batch,
@@ -117,13 +117,8 @@ def build(
 
 
 def uniform(key: int, counter: int) -> float:
-    k0, k1 = key & WORD, key >> 32 & WORD
-    c0, c1, c2, c3 = counter, 0, 0, 0
-    for _ in range(10):
-        y, z = 0xD2511F53 * c0, 0xCD9E8D57 * c2
-        c0, c1, c2, c3 = (z >> 32) ^ c1 ^ k0, z & WORD, (y >> 32) ^ c3 ^ k1, y & WORD
-        k0, k1 = (k0 + 0x9E3779B9) & WORD, (k1 + 0xBB67AE85) & WORD
-    return max(min(c0, WORD - c0), 1) * 4.6566127342e-10
+    bits = philox(key, counter)
+    return max(min(bits, WORD - bits), 1) * 4.6566127342e-10
 
 
 class Request:
