@@ -23,6 +23,7 @@ outputs:
   output: {about: the running sums, shape: g.shape, dtype: float32, tolerance: elementwise}
 host_readable: [cu_seqlens, chunk_indices]
 preconditions:
+  - Each tensor has fewer than `2 ** 31` elements.
   - No sequence is empty.
 notes:
   - The launcher `chunk_local_cumsum_scalar` allocates the output. The kernel calls its input `s`.

@@ -36,6 +36,8 @@ outputs:
   v: {about: the values, shape: "*a.shape, head_v_dim", dtype: conv_output.dtype, tolerance: exact}
   g: {about: the decays or their logarithms, shape: a.shape, dtype: float32, tolerance: elementwise}
   beta: {about: the write strengths, shape: a.shape, dtype: float32, tolerance: elementwise}
+preconditions:
+  - There is at least one token, and `tokens` times a row's stride is below `2 ** 31`.
 notes:
   - "`a + dt_bias` can exceed 88, where `exp` overflows in fp32. Above 20, `log(1 + exp(x))` equals x in fp32."
   - Upstream's `log(1 + exp(x))` is 0 below about -17, where the true value is tiny but not 0. The oracle has the true

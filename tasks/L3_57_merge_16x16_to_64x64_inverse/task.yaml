@@ -27,6 +27,7 @@ outputs:
   output: {about: each chunk's inverse, shape: A.shape, dtype: output_dtype, tolerance: elementwise}
 host_readable: [cu_seqlens, chunk_indices]
 preconditions:
+  - Each tensor has fewer than `2 ** 31` elements.
   - No sequence is empty.
   - "`A` is 0 on and above each chunk's diagonal. Upstream masks only some of its reads, so it relies on this."
 notes:

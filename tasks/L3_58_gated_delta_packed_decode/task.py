@@ -21,6 +21,8 @@ def build(
 ) -> Inputs:
     tokens, gates = live + padding, gate_parameters(draw, heads, 1, dtype)
     b, a = draw.normal(tokens, 2 * heads, dtype=dtype, std=gate_scale).chunk(2, dim=1)
+    # With no write and no memory left, a state would be subnormal, which a card may flush to 0.
+    b.clamp_(min=-30)
     pool, slots = decode_pool(draw, live, padding, (heads, value_dim, key_dim), state_dtype)
     return {
         "mixed_qkv": packed_qkv(draw, tokens, (key_heads, key_dim), (heads, value_dim), dtype, norm),

@@ -48,6 +48,7 @@ outputs:
   Akk: {about: each chunk's inverse, shape: Aqk.shape, dtype: k.dtype, tolerance: dot}
 host_readable: [cu_seqlens, chunk_indices]
 preconditions:
+  - Each tensor has fewer than `2 ** 31` elements.
   - No sequence is empty. K is a multiple of 8, up to 256.
   - With `safe_gate`, `g` falls by at most `5 / ln(2)` with each token. Without it there is no such bound.
 notes:
@@ -73,6 +74,7 @@ cases:
   - {id: many_heads, batch: 1, longest: 63, heads: 96, key_dim: 128, dtype: bfloat16, safe_gate: true}
   - {id: many_short_sequences, batch: 60, longest: 64, heads: 3, key_dim: 104, dtype: float16, safe_gate: false}
   - {id: long_sequence, batch: 1, longest: 1057, heads: 3, key_dim: 104, dtype: float16, safe_gate: false}
+  - {id: few_channels, batch: 8, longest: 192, heads: 6, key_dim: 24, dtype: float16, safe_gate: true}
   - {id: unbounded_decay, batch: 2, longest: 127, heads: 3, key_dim: 104, dtype: float16, safe_gate: false, decay: 15}
 performance:
   - {id: kimi_k3_tp8_long, batch: 1, longest: 4096, heads: 12, key_dim: 128, dtype: bfloat16, safe_gate: true, decay: 0.3}

@@ -40,6 +40,7 @@ outputs:
   Aqk: {about: the scores, tolerance: elementwise}
 host_readable: [cu_seqlens, chunk_indices]
 preconditions:
+  - Each tensor has fewer than `2 ** 31` elements.
   - No sequence is empty. K is a multiple of 8, up to 256.
   - With each token, `g` falls by at least 0 and at most `5 / ln(2)`, about 7.2.
 notes:

@@ -65,7 +65,7 @@ outputs:
   output: {about: each pair's row with its adapter's update, tolerance: dot}
 preconditions:
   - K and N are multiples of 8. The rank is 1, or a multiple of 8 up to 512.
-  - Each tensor of weights has fewer than `2 ** 31` elements, since upstream finds an adapter's matrices in int32.
+  - Each tensor has fewer than `2 ** 31` elements. Upstream finds an adapter's matrices in int32.
 notes:
   - The task is the path of the operator `fused_moe_lora` that launches this kernel twice, once for each product. Serving
     takes it for at most 256 tokens, for a rank over 128, and in batch-invariant mode. A port may fuse the two products.
@@ -83,7 +83,7 @@ cases:
   - {id: down_expert_parallel, tokens: 61, top_k: 4, experts: 5, remote: 3, inner: 200, width: 328, rank: 32, down: true, dtype: float16, active: 4, disabled: 1, plain: 3}
   - {id: unsorted_gate_up, tokens: 7, top_k: 2, experts: 32, remote: 4, inner: 1096, width: 104, rank: 8, slices: 2, dtype: float16, block: null, disabled: 1, plain: 1}
   - {id: unsorted_down_one_token, tokens: 1, top_k: 8, experts: 64, inner: 192, width: 512, rank: 16, down: true, dtype: bfloat16, block: null, max_loras: 1, active: 1, add_inputs: false}
-  - {id: high_rank_prefill, tokens: 301, top_k: 2, experts: 3, inner: 136, width: 200, rank: 136, slices: 2, dtype: float16, block: 64, max_loras: 2, active: 2, plain: 9, add_inputs: false}
+  - {id: high_rank_prefill, tokens: 301, top_k: 2, experts: 3, inner: 136, width: 200, rank: 136, slices: 2, dtype: float16, block: 64, max_loras: 1, active: 1, plain: 9, add_inputs: false}
   - {id: shared_first_matrix, tokens: 9, top_k: 2, experts: 24, inner: 520, width: 264, rank: 16, slices: 2, dtype: bfloat16, shared: true, max_loras: 8, specialised: true}
   - {id: shared_second_matrix, tokens: 263, top_k: 3, experts: 6, inner: 72, width: 136, rank: 40, down: true, dtype: float16, shared: true, block: 32, plain: 4, specialised: true}
   - {id: many_adapters_of_rank_one, tokens: 70, top_k: 1, experts: 2, inner: 512, width: 384, rank: 1, dtype: bfloat16, max_loras: 50, active: 50}
