@@ -9,6 +9,7 @@ from ascendbench.corpus.builders.delta_recurrence import (
     projections,
     softplus_gate,
     updated_pools,
+    used_bytes,  # noqa: F401 (for task.yaml)
     used_tokens,  # noqa: F401 (for task.yaml)
 )
 

@@ -82,10 +82,11 @@ notes:
 work:
   vector_flops: 7 * used_tokens(v, cu_seqlens) * heads * key_dim * value_dim
   bytes_read: >-
-    nbytes(q, k, v, a, b, A_log, dt_bias, cu_seqlens, initial_state_indices, intermediate_state_indices, retrieve_parent_token)
+    used_bytes(v, cu_seqlens, q, k, a, b)
+    + nbytes(A_log, dt_bias, cu_seqlens, initial_state_indices, intermediate_state_indices, retrieve_parent_token)
     + distinct(initial_state_indices) * nbytes(initial_state_source[0])
   bytes_written: >-
-    nbytes(output) + (0 if disable_state_update else distinct(initial_state_indices)) * nbytes(initial_state_source[0])
+    used_bytes(output, cu_seqlens) + (0 if disable_state_update else distinct(initial_state_indices)) * nbytes(initial_state_source[0])
     + (nbytes(intermediate_states_buffer[0, 0]) if speculation else 0) * cached_steps(v, cu_seqlens, intermediate_state_indices)
 cases:
   - {id: qwen3_next_decode, batch: 3, longest: 1, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, padded: 1, empty: 1, fused: true}

@@ -8,6 +8,7 @@ from ascendbench.corpus.builders.convolution import (
     real_sequences,
     share_prefix,
     state_cache,
+    states_read,  # noqa: F401 (for task.yaml)
 )
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
@@ -80,9 +81,3 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
 
 def real_tokens(table: torch.Tensor, starts: torch.Tensor | None) -> int:
     return int((real_sequences(table) * (1 if starts is None else starts.diff()[: len(table)])).sum())
-
-
-def sources(table: torch.Tensor, initial: torch.Tensor | None) -> int:
-    """How many different states are read."""
-    slots = table if initial is None else table[torch.arange(len(table)), initial]
-    return len(slots[slots >= 0].unique())

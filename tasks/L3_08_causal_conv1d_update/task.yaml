@@ -72,8 +72,8 @@ work:
   vector_flops: (2 * width - 1 + has_bias + 4 * bool(activation)) * dim * real_tokens(conv_state_indices, query_start_loc)
   bytes_read: >-
     conv_state.itemsize * dim
-    * (real_tokens(conv_state_indices, query_start_loc) + (width - 1) * sources(conv_state_indices, initial_state_idx))
-    + nbytes(weight, bias, num_accepted_tokens, query_start_loc) + 4 * batch
+    * (real_tokens(conv_state_indices, query_start_loc) + (width - 1) * states_read(conv_state_indices, initial_state_idx))
+    + nbytes(weight, bias) + (12 if drafts else 4) * batch
   bytes_written: conv_state.itemsize * dim * (2 * real_tokens(conv_state_indices, query_start_loc) + (width - 2) * (batch - padded))
 cases:
   - {id: mamba2_decode, batch: 9, dim: 5376, dtype: bfloat16, padded: 2, pad: 80}

@@ -8,6 +8,7 @@ from ascendbench.corpus.builders.convolution import (
     real_sequences,
     share_prefix,
     state_cache,
+    states_read,  # noqa: F401 (for task.yaml)
 )
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 

@@ -87,7 +87,8 @@ work:
   vector_flops: >-
     (2 * width - 1 + has_bias + 4 * bool(activation)) * dim * query_start_loc.diff()[real_sequences(cache_indices)].sum()
   bytes_read: >-
-    conv_states.itemsize * dim * (query_start_loc.diff() + (width - 1) * has_initial_state)[real_sequences(cache_indices)].sum()
+    conv_states.itemsize * dim * (query_start_loc.diff()[real_sequences(cache_indices)].sum()
+    + (width - 1) * states_read(cache_indices, initial_state_idx, has_initial_state))
     + nbytes(weight, bias, query_start_loc, has_initial_state) + 4 * batch
   bytes_written: >-
     conv_states.itemsize * dim * (query_start_loc.diff() + (width - 1)

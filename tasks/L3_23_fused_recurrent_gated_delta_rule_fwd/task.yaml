@@ -59,8 +59,10 @@ notes:
     `beta` for each value channel. The kernel's gate for each key channel is out of this launcher's reach."
 work:
   vector_flops: 7 * used_tokens(v, cu_seqlens) * heads * key_dim * value_dim
-  bytes_read: nbytes(q, k, v, g, beta, cu_seqlens, ssm_state_indices, num_accepted_tokens) + batch * nbytes(initial_state[0])
-  bytes_written: nbytes(output) + used_tokens(v, cu_seqlens) * nbytes(initial_state[0])
+  bytes_read: >-
+    used_bytes(v, cu_seqlens, q, k, g, beta)
+    + nbytes(cu_seqlens, ssm_state_indices, num_accepted_tokens) + batch * nbytes(initial_state[0])
+  bytes_written: used_bytes(output, cu_seqlens) + used_tokens(v, cu_seqlens) * nbytes(initial_state[0])
 cases:
   - {id: qwen3_next_decode, batch: 2, longest: 1, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16, state_dtype: bfloat16, empty: 2, gap: 4096}
   - {id: draft_tokens, batch: 4, longest: 4, heads: 4, key_heads: 2, key_dim: 128, value_dim: 64, dtype: bfloat16, speculative: true, empty: 1}

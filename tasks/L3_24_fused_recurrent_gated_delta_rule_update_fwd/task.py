@@ -7,6 +7,7 @@ from ascendbench.corpus.builders.delta_recurrence import (
     pooled_states,
     projections,
     updated_pools,
+    used_bytes,  # noqa: F401 (for task.yaml)
     used_tokens,  # noqa: F401 (for task.yaml)
 )
 from ascendbench.corpus.builders.delta_rule import log_decays, write_strengths

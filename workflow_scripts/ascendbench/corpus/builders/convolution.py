@@ -6,6 +6,7 @@ import torch
 
 from ascendbench.corpus.builders.sequences import PAD_SLOT_ID
 from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import distinct
 from ascendbench.corpus.inputs import Inputs
 
 
@@ -53,3 +54,11 @@ def convolve(inputs: Inputs, window: torch.Tensor) -> torch.Tensor:
 def real_sequences(table: torch.Tensor) -> torch.Tensor:
     """Which sequences are not padding."""
     return table.reshape(len(table), -1)[:, 0] != PAD_SLOT_ID
+
+
+def states_read(
+    table: torch.Tensor, initial: torch.Tensor | None, readers: torch.Tensor | None = None
+) -> int:
+    """How many different slots the sequences start from."""
+    slots = table if initial is None else table[torch.arange(len(table)), initial]
+    return distinct(slots if readers is None else slots[readers])

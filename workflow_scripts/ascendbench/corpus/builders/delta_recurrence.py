@@ -10,6 +10,7 @@ from ascendbench.corpus.builders.chunks import sequence_lengths, token_axes
 from ascendbench.corpus.builders.delta_rule import keys
 from ascendbench.corpus.builders.sequences import PAD_SLOT_ID
 from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import nbytes
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial
 
 
@@ -153,6 +154,11 @@ def cached_steps(v: torch.Tensor, cu_seqlens: torch.Tensor | None, rows: torch.T
 def used_tokens(v: torch.Tensor, cu_seqlens: torch.Tensor | None) -> int:
     """How many tokens belong to a sequence."""
     return int(sequence_lengths(v, cu_seqlens).sum())
+
+
+def used_bytes(v: torch.Tensor, cu_seqlens: torch.Tensor | None, *others: torch.Tensor) -> int:
+    """The bytes of `v` and of other tensors with a row for each token, without the padding."""
+    return nbytes(v, *others) * used_tokens(v, cu_seqlens) // v.shape[:2].numel()
 
 
 def updated_pools(inputs: Inputs) -> Outputs:
