@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Inverse of unit lower triangular chunks of 16
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/solve_tril.py
   kernel: solve_tril_16x16_kernel
   launcher: solve_tril
+not_called: The launcher picks this kernel for chunks of 16, and both of its callers use chunks of 64.
 semantics: |
   The sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Each is cut into chunks of C tokens from its own start, so its last chunk may be short.
@@ -20,14 +22,17 @@ inputs:
   A: "[B, T, H, 16], fp32, bf16 or fp16; the delta rule's products of keys, each at most 1 in size"
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
   output_dtype: fp32, bf16 or fp16; or None for the dtype of A
+layouts:
+  A: contiguous
+  cu_seqlens: contiguous
 outputs:
   output: {about: each chunk's inverse, shape: A.shape, dtype: output_dtype or A.dtype, tolerance: elementwise}
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous, and no sequence is empty.
+  - No sequence is empty.
   - "`A` is 0 on and above each chunk's diagonal. Upstream masks only some of its reads, so it relies on this."
 notes:
-  - The launcher picks its kernel by the last extent of `A`, and this task is the one for 16. The models use chunks of 64.
+  - The launcher picks its kernel by the last extent of `A`, and this task is the one for 16.
   - Upstream computes in fp32. Its path through tensor descriptors, which needs NVIDIA's TMA, is left out.
 work:
   vector_flops: substitution_flops(A, cu_seqlens, 16)

@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.chunks import Chunks, token_axes, with_padding
 from ascendbench.corpus.builders.delta_rule import (
     interactions,
     keys,
@@ -27,6 +27,7 @@ def build(
     output_final_state: bool = True,
     save_new_value: bool = True,
     magnitude: float = 1,
+    padding: int = 0,
 ) -> Inputs:
     """`w` and `u` come from the earlier stages of the layer: arbitrary ones would make the state diverge."""
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
@@ -46,6 +47,7 @@ def build(
         g = chunks.split(inputs[gate])
     if gate == "gk":
         inputs["k"] = chunks.join(k * (chunks.last(g) - g).exp()).to(dtype)
+        inputs["gk"] = with_padding(inputs["gk"], padding)
     if state_dtype:
         inputs["initial_state"] = draw.normal(
             batch, heads, key_dim, value_dim, dtype=state_dtype, std=0.3 * magnitude

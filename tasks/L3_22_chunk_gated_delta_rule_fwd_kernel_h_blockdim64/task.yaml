@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Chunked gated delta rule, the states between chunks
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/chunk_delta_h.py
   kernel: chunk_gated_delta_rule_fwd_kernel_h_blockdim64
   launcher: chunk_gated_delta_rule_fwd_h
+callers: [vllm/model_executor/layers/fla/ops/chunk.py:50, vllm/model_executor/layers/fla/ops/kda.py:1176]
 semantics: |
   The sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Each is cut into chunks of C tokens from its own start, so its last chunk may be short.
@@ -27,11 +29,19 @@ inputs:
   u: "[B, T, H, V], of k's dtype; its mixed values"
   g: "[B, T, H] fp32, the running sum of the log decays within each chunk, so at most 0; or None"
   gk: "[B, T, H, K] fp32, the same for each key channel; or None"
-  initial_state: "[sequences, H, K, V], fp32 or of k's dtype; or None for zeros"
+  initial_state: "[sequences, H, K, V], fp32, bf16 or fp16; or None for zeros"
   output_final_state: bool
   chunk_size: int, 64
   save_new_value: bool
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
+layouts:
+  k: contiguous
+  w: contiguous
+  u: contiguous
+  g: contiguous
+  gk: contiguous
+  initial_state: contiguous
+  cu_seqlens: contiguous
 outputs:
   h:
     about: the state at the start of each chunk
@@ -57,9 +67,11 @@ outputs:
     when: output_final_state
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous, and no sequence is empty.
+  - No sequence is empty.
   - "`Hg` divides `H`. K and V are multiples of 8, up to 256."
   - At most one of `g` and `gk` is given, and with `gk`, `Hg` equals `H`.
+  - With `cu_seqlens`, `gk` can have more than T tokens. Those after T hold any bits, and are not used.
+  - Upstream's offsets have 32 bits, so every tensor has fewer than 2^31 elements.
 notes:
   - Upstream keeps `S` in fp32. It rounds `S` and the decayed `v_new` to the dtype of `k` for the two products.
   - "`g` can fall below -100 within a chunk, so `exp(-g)` overflows in fp32."
@@ -78,6 +90,8 @@ cases:
   - {id: four_key_tiles, batch: 2, longest: 150, heads: 2, key_heads: 2, key_dim: 216, value_dim: 40, dtype: float16, gate: gk}
   - {id: widest_keys, batch: 3, longest: 192, heads: 6, key_heads: 2, key_dim: 256, value_dim: 40, dtype: float16}
   - {id: steep_decay, batch: 3, longest: 127, heads: 4, key_heads: 2, key_dim: 64, value_dim: 64, dtype: bfloat16, decay: 2, magnitude: 1000, save_new_value: false}
+  - {id: kimi_linear_tp8_padded, batch: 2, longest: 70, heads: 4, key_heads: 4, key_dim: 128, value_dim: 128, dtype: bfloat16, gate: gk, padding: 5}
+  - {id: many_short_sequences, batch: 54, longest: 5, heads: 4, key_heads: 2, key_dim: 64, value_dim: 64, dtype: bfloat16, state_dtype: float16}
 performance:
   - {id: qwen3_next_prefill, batch: 4, longest: 1536, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 8192, heads: 8, key_heads: 8, key_dim: 128, value_dim: 128, dtype: bfloat16, gate: gk}
@@ -90,4 +104,4 @@ ranges:
   key_dim: [64, 96, 128]
   value_dim: [64, 80, 128]
   dtype: [bfloat16, float16]
-  state_dtype: [float32, null]
+  state_dtype: [float32, bfloat16, float16, null]

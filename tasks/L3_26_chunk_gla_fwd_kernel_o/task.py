@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.chunks import Chunks, token_axes, with_padding
 from ascendbench.corpus.builders.delta_rule import chunk_states, keys, log_decays
 
 
@@ -17,6 +17,7 @@ def build(
     chunk_size: int = 64,
     decay: float = 0,
     magnitude: float = 1,
+    padding: int = 0,
 ) -> Inputs:
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     v = draw.normal(*axes, heads, value_dim, dtype=dtype, std=magnitude)
@@ -24,7 +25,7 @@ def build(
     return {
         "q": keys(draw, *axes, heads, key_dim, dtype=dtype),
         "v": v,
-        "g": chunks.cumsum(log_decays(draw, *axes, heads, key_dim, decay=decay)),
+        "g": with_padding(chunks.cumsum(log_decays(draw, *axes, heads, key_dim, decay=decay)), padding),
         "A": draw.normal(*axes, heads, chunk_size, std=0.2 * scale),
         "h": chunk_states(draw, chunks, v, key_dim, magnitude),
         "scale": scale,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Chunked Kimi delta attention, the output
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/kda.py
   kernel: chunk_gla_fwd_kernel_o
   launcher: chunk_gla_fwd_o_gk
+callers: [vllm/model_executor/layers/fla/ops/kda.py:1186]
 semantics: |
   The sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Each is cut into chunks of C tokens from its own start, so its last chunk may be short.
@@ -23,12 +25,20 @@ inputs:
   scale: float
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
   chunk_size: int, 32 or 64
+layouts:
+  q: contiguous
+  v: contiguous
+  g: contiguous
+  A: contiguous
+  h: contiguous
+  cu_seqlens: contiguous
 outputs:
   output: {about: each token's attention output, shape: v.shape, dtype: v.dtype, tolerance: reduction}
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous, and no sequence is empty.
+  - No sequence is empty.
   - K and V are multiples of 8, up to 256.
+  - With `cu_seqlens`, `g` can have more than T tokens. Those after T hold any bits, and are not used.
 notes:
   - Upstream takes the output buffer as its argument `o`. A port allocates it.
   - Upstream rounds `scale * q`, its product with `exp(g)`, and `A` to the dtype of `q`.
@@ -45,6 +55,8 @@ cases:
   - {id: ragged_dims, batch: 4, longest: 255, heads: 3, key_dim: 104, value_dim: 136, dtype: float16}
   - {id: steep_decay, batch: 3, longest: 127, heads: 4, key_dim: 64, value_dim: 64, dtype: bfloat16, decay: 2, magnitude: 1000}
   - {id: short_chunks, batch: 3, longest: 77, heads: 3, key_dim: 96, value_dim: 40, dtype: bfloat16, packed: false, chunk_size: 32, magnitude: 0.0001}
+  - {id: padded_gates, batch: 3, longest: 100, heads: 4, key_dim: 64, value_dim: 64, dtype: bfloat16, padding: 5}
+  - {id: many_short_sequences, batch: 54, longest: 5, heads: 4, key_dim: 64, value_dim: 64, dtype: bfloat16}
 performance:
   - {id: kimi_linear_prefill, batch: 4, longest: 2048, heads: 32, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 16384, heads: 8, key_dim: 128, value_dim: 128, dtype: bfloat16}

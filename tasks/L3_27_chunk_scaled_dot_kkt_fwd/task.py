@@ -19,12 +19,14 @@ def build(
     decay: float = 0,
     beta_dtype: torch.dtype | None = None,
     output_dtype: torch.dtype = torch.float32,
+    positive: bool = False,
 ) -> Inputs:
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     k = keys(draw, *axes, key_heads, key_dim, dtype=dtype)
     chunks = Chunks(k, cu_seqlens, chunk_size)
     return {
-        "k": k,
+        # Short keys of mixed signs can have a product that is all rounding error.
+        "k": k.abs() if positive else k,
         "g": chunks.cumsum(log_decays(draw, *axes, heads, decay=decay)) if gated else None,
         "beta": write_strengths(draw, *axes, heads, dtype=beta_dtype or dtype),
         "cu_seqlens": cu_seqlens,

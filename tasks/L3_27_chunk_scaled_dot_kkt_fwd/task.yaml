@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Chunked gated delta rule, the products of keys
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/chunk_scaled_dot_kkt.py
   kernel: chunk_scaled_dot_kkt_fwd_kernel
   launcher: chunk_scaled_dot_kkt_fwd
+callers: [vllm/model_executor/layers/fla/ops/chunk.py:38]
 semantics: |
   The sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Each is cut into chunks of C tokens from its own start, so its last chunk may be short.
@@ -21,6 +23,11 @@ inputs:
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
   chunk_size: int, 16, 32 or 64
   output_dtype: fp32, or k's dtype
+layouts:
+  k: contiguous
+  g: contiguous
+  beta: contiguous
+  cu_seqlens: contiguous
 outputs:
   output:
     about: the strictly lower triangular matrix of each chunk
@@ -30,7 +37,7 @@ outputs:
     narrowest: k.dtype
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous, and no sequence is empty.
+  - No sequence is empty.
   - "`Hg` divides `H`. K is a multiple of 8, up to 256."
 notes:
   - "`g` can fall below -100 within a chunk, so `exp(-g)` overflows in fp32, and so does `exp(g[i] - g[j])` for j > i."
@@ -48,6 +55,9 @@ cases:
   - {id: ragged_dims, batch: 4, longest: 255, heads: 6, key_heads: 2, key_dim: 200, dtype: float16, beta_dtype: float32}
   - {id: steep_decay, batch: 3, longest: 127, heads: 4, key_heads: 2, key_dim: 64, dtype: bfloat16, decay: 2}
   - {id: no_gate, batch: 3, longest: 77, heads: 3, key_heads: 3, key_dim: 96, dtype: bfloat16, gated: false, packed: false, chunk_size: 32, output_dtype: bfloat16}
+  - {id: many_short_sequences, batch: 54, longest: 5, heads: 4, key_heads: 2, key_dim: 64, dtype: bfloat16}
+  - {id: short_fp16_keys, batch: 2, longest: 255, heads: 6, key_heads: 2, key_dim: 8, dtype: float16, positive: true}
+  - {id: steep_fp16_decay, batch: 2, longest: 255, heads: 6, key_heads: 2, key_dim: 8, dtype: float16, positive: true, decay: 2}
 performance:
   - {id: qwen3_next_prefill, batch: 4, longest: 2048, heads: 32, key_heads: 16, key_dim: 128, dtype: bfloat16}
   - {id: qwen3_next_tp4_long, batch: 1, longest: 16384, heads: 8, key_heads: 4, key_dim: 128, dtype: bfloat16}

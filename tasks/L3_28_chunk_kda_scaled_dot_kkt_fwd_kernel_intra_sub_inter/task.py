@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.chunks import Chunks, token_axes, with_padding
 from ascendbench.corpus.builders.delta_rule import decayed_products, keys, log_decays, write_strengths
 
 SUB_CHUNK = 16
@@ -18,14 +18,16 @@ def build(
     chunk_size: int = 64,
     decay: float = 0,
     beta_dtype: torch.dtype = torch.float32,
+    padding: int = 0,
 ) -> Inputs:
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     q, k = (keys(draw, *axes, heads, key_dim, dtype=dtype) for _ in "qk")
+    g = Chunks(k, cu_seqlens, chunk_size).cumsum(log_decays(draw, *k.shape, decay=decay))
     return {
         "q": q,
         "k": k,
-        "g": Chunks(k, cu_seqlens, chunk_size).cumsum(log_decays(draw, *k.shape, decay=decay)),
-        "beta": write_strengths(draw, *axes, heads, dtype=beta_dtype),
+        "g": with_padding(g, padding),
+        "beta": with_padding(write_strengths(draw, *axes, heads, dtype=beta_dtype), padding),
         "scale": key_dim**-0.5,
         "cu_seqlens": cu_seqlens,
         "chunk_size": chunk_size,

@@ -1,4 +1,5 @@
 schema_version: 1
+version: 2
 title: Chunked Kimi delta attention, the products between sub-chunks
 category: ssm
 upstream:
@@ -7,6 +8,7 @@ upstream:
   path: vllm/model_executor/layers/fla/ops/kda.py
   kernel: chunk_kda_scaled_dot_kkt_fwd_kernel_intra_sub_inter
   launcher: chunk_kda_scaled_dot_kkt_fwd
+callers: [vllm/model_executor/layers/fla/ops/kda.py:1157]
 semantics: |
   The sequences are the B rows or, with `cu_seqlens`, the spans `cu_seqlens[n]:cu_seqlens[n + 1]` of the one row.
   Each is cut into chunks of C tokens from its own start, so its last chunk may be short.
@@ -25,13 +27,20 @@ inputs:
   scale: float
   cu_seqlens: "[N + 1] int32, rising from 0 to T, with B = 1; or None"
   chunk_size: int, 32 or 64
+layouts:
+  q: contiguous
+  k: contiguous
+  g: contiguous
+  beta: contiguous
+  cu_seqlens: contiguous
 outputs:
-  A: {about: the products of keys, shape: "*beta.shape, chunk_size", dtype: float32, tolerance: reduction, narrowest: tf32}
-  Aqk: {about: the scores, shape: "*beta.shape, chunk_size", dtype: float32, tolerance: reduction, narrowest: tf32}
+  A: {about: the products of keys, shape: "*k.shape[:3], chunk_size", dtype: float32, tolerance: reduction, narrowest: tf32}
+  Aqk: {about: the scores, shape: "*k.shape[:3], chunk_size", dtype: float32, tolerance: reduction, narrowest: tf32}
 host_readable: [cu_seqlens]
 preconditions:
-  - All tensors are contiguous, and no sequence is empty.
+  - No sequence is empty.
   - K is a multiple of 8, up to 256.
+  - With `cu_seqlens`, `g` and `beta` can have more than T tokens. Those after T hold any bits, and are not used.
 notes:
   - The task is the first of the launcher's two kernels. The second fills the blocks on the diagonal, which stay 0 here.
   - Upstream allocates both outputs as zeros and writes only the blocks below the diagonal. The work counts only those.
@@ -53,6 +62,8 @@ cases:
   - {id: ragged_dims, batch: 4, longest: 255, heads: 3, key_dim: 104, dtype: float16, beta_dtype: float16}
   - {id: steep_decay, batch: 3, longest: 127, heads: 4, key_dim: 64, dtype: bfloat16, decay: 2}
   - {id: short_chunks, batch: 3, longest: 80, heads: 3, key_dim: 72, dtype: bfloat16, packed: false, chunk_size: 32}
+  - {id: padded_gates, batch: 3, longest: 100, heads: 4, key_dim: 64, dtype: bfloat16, padding: 5}
+  - {id: many_short_sequences, batch: 54, longest: 40, heads: 4, key_dim: 64, dtype: bfloat16}
 performance:
   - {id: kimi_linear_prefill, batch: 4, longest: 2048, heads: 32, key_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 16384, heads: 8, key_dim: 128, dtype: bfloat16}

@@ -18,6 +18,11 @@ def token_axes(
     return (1, int(cu_seqlens[-1])), cu_seqlens
 
 
+def with_padding(x: torch.Tensor, count: int) -> torch.Tensor:
+    """[1, T, ...] and then `count` tokens of NaN: a batch that was padded to the size of a captured graph."""
+    return torch.cat([x, x.new_full((1, count, *x.shape[2:]), torch.nan)], 1) if count else x
+
+
 def sequence_lengths(x: torch.Tensor, cu_seqlens: torch.Tensor | None) -> torch.Tensor:
     """`x` is any tensor whose leading axes are [B, T]."""
     return torch.full(x.shape[:1], x.shape[1]) if cu_seqlens is None else cu_seqlens.diff().long()
@@ -44,9 +49,9 @@ class Chunks:
     def split(self, x: torch.Tensor, heads: int | None = None) -> torch.Tensor:
         """[B, T, H, D] or [B, T, H] as [chunks, heads, size, D or 1], padded with zeros.
 
-        With more `heads` than H, each head is repeated for its group.
+        With more `heads` than H, each head is repeated for its group. Tokens of no sequence are dropped.
         """
-        tokens = x.reshape(-1, x.shape[2], x.shape[3:].numel())
+        tokens = x.reshape(-1, x.shape[2], x.shape[3:].numel())[: int(self.sizes.sum())]
         padded = x.new_zeros(*self._filled.shape, *tokens.shape[1:])
         padded[self._filled] = tokens
         padded = padded.transpose(1, 2)
