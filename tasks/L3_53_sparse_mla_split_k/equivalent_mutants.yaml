@@ -1,0 +1,1 @@
+narrow_offset_621a3f: Only `kv` can have 2^31 elements, and the token's number is no part of an offset into it.
