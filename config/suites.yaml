@@ -106,3 +106,47 @@ suites:
       - L3_28_chunk_kda_scaled_dot_kkt_fwd_kernel_intra_sub_inter
       - L3_29_recompute_w_u_fwd
       - L3_30_merge_16x16_to_32x32_inverse
+  frontier:
+    version: 1
+    tasks:
+      - L1_51_set_mla_kv_buffer
+      - L1_52_set_k_and_s
+      - L1_53_quantize_and_insert_k
+      - L1_54_per_token_group_quant_fp8
+      - L1_55_fill_gateup_input
+      - L1_56_chunk_local_cumsum_scalar
+      - L1_57_l2norm_fwd
+      - L1_58_fused_qkvzba_split
+      - L1_59_dequant_routed_mxfp4
+      - L1_60_ranks
+      - L2_51_decode_attention_stage2
+      - L2_52_reduce_segments
+      - L2_53_fused_norm_rope
+      - L2_54_fused_q
+      - L2_55_fused_kv_compress
+      - L2_56_hc_split_sinkhorn
+      - L2_57_gemma4_routing
+      - L2_58_kpool_softmax_rotate_write_cache
+      - L2_59_attn_res
+      - L2_60_fused_post_conv
+      - L2_61_moe_fused_gate
+      - L2_62_penalties
+      - L2_63_rejection
+      - L2_64_resample
+      - L2_65_verify_tree_greedy
+      - L3_51_unified_attention
+      - L3_52_extend_attention
+      - L3_53_sparse_mla_split_k
+      - L3_54_sparse_mla_prefill
+      - L3_55_paged_decode_split
+      - L3_56_sparse_attn_v4_paged_prefill
+      - L3_57_merge_16x16_to_64x64_inverse
+      - L3_58_gated_delta_packed_decode
+      - L3_59_chunk_kda_inter_solve
+      - L3_60_kda_packed_decode
+      - L3_61_chunk_kda_intra_sub_intra
+      - L3_62_fused_moe_lora
+      - L3_63_fused_moe_gemm_mxfp4
+      - L3_64_top_p_renorm
+      - L3_65_tree_speculative_sampling
+      - L3_66_row_logsumexp_topk

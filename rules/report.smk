@@ -53,7 +53,9 @@ rule write_report:
     localrule: True
     params:
         code=code("write_report"),
-        tasks=lambda wildcards: digest(*(task_contents(task)[1] for task in SHOWN_TASKS)),
+        tasks=lambda wildcards: digest(
+            *(task_contents(task)[1] for task in SHOWN_TASKS)
+        ),
         config=config_digest("tolerances.yaml", "obstacles.yaml"),
         measurements=lambda wildcards: [
             standing_measurements(name) for name in SUBMISSIONS

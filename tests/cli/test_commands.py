@@ -28,7 +28,9 @@ def tab(*arguments):
 
 def test_list_shows_the_catalogue_by_level():
     for level in (1, 2, 3):
-        listed = [line.split()[0] for line in tab("list", "--level", level).output.splitlines()]
+        listed = [
+            line.split()[0] for line in tab("list", "--suite", "all", "--level", level).output.splitlines()
+        ]
         assert listed and listed == sorted(folder.name for folder in paths.TASKS.glob(f"L{level}_*"))
 
 

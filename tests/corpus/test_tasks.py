@@ -11,15 +11,16 @@ from ascendbench.corpus import catalogue
 from ascendbench.corpus.contract import contract, starter
 from ascendbench.corpus.describe import shapes_of
 from ascendbench.corpus.spec import load_spec
+from ascendbench.corpus.suites import suite
 from ascendbench.corpus.task import load_task
 from ascendbench.corpus.validation import task_problems, toolchain_problems
 from ascendbench.integrity.static_check import check_source
 
 
-def test_the_tasks_are_the_catalogues():
+def test_the_core_suite_is_the_catalogue():
     with reference_path("corpus/catalogue.csv").open() as stream:
         rows = {row["task_id"]: row for row in csv.DictReader(stream)}
-    assert catalogue.task_ids() == sorted(rows)
+    assert suite("core").tasks == sorted(rows)
     for task_id, row in rows.items():
         spec = load_spec(task_id)
         pin = {"category": spec.category, **spec.upstream.model_dump(exclude={"also"})}

@@ -39,7 +39,8 @@ def test_no_comment_makes_scores_unlike_and_a_declared_version_does(project):
         for path in project.root.glob(pattern):
             project.append(path, "\n# A comment.\n")
     assert project.python("-c", BASIS).stdout == before
-    project.append(f"tasks/{NORM}/task.yaml", "version: 1000\n")
+    spec = project.root / "tasks" / NORM / "task.yaml"
+    spec.write_text(spec.read_text().replace("\nversion: ", "\nversion: 100"))
     assert project.python("-c", BASIS).stdout != before
 
 

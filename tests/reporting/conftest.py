@@ -6,6 +6,7 @@ from playwright.sync_api import sync_playwright
 
 from ascendbench.common.files import write_atomic
 from ascendbench.corpus.listing import entries
+from ascendbench.corpus.suites import suite
 from ascendbench.manifest import SolutionManifest
 from ascendbench.reporting.results import Port, Results, Run
 from ascendbench.reporting.site import pages
@@ -32,7 +33,7 @@ def markup():
 
 @pytest.fixture(scope="package")
 def results(markup):
-    catalogue = entries()
+    catalogue = entries(suite("core").tasks)
 
     def run(name, *samples, claim=None, **basis):
         score = score_of(*samples, name=name, catalogue=catalogue, **basis)

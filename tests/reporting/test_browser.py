@@ -1,6 +1,6 @@
 import pytest
 
-from ascendbench.corpus.catalogue import task_ids
+from ascendbench.corpus.suites import suite
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +24,7 @@ def test_the_leaderboard_ranks_only_like_runs_that_were_re_run(visit, markup):
 
 def test_the_matrix_filters(visit):
     page = visit("index.html")
-    assert listed(page) == task_ids()
+    assert listed(page) == suite("core").tasks
     page.get_by_label("Outcome").select_option("passed")
     assert listed(page) == [GATHER, NORM, SILU]
     page.get_by_label("Level", exact=True).select_option("1")
@@ -43,7 +43,7 @@ def test_the_matrix_sorts_and_leads_to_a_contract(visit):
     page.get_by_role("button", name="fast", exact=True).click()
     assert listed(page)[-3:] == [GATHER, NORM, SILU]
     page.get_by_role("button", name="Task").click()
-    assert listed(page) == task_ids()
+    assert listed(page) == suite("core").tasks
     page.get_by_role("link", name=NORM).click()
     assert "Scale each row to a root mean square of one" in page.locator(".contract").inner_text()
 
@@ -171,12 +171,14 @@ def test_the_address_keeps_filters_and_sorting(visit):
     page.get_by_role("link", name=NORM).click()
     page.go_back()
     assert listed(page) == shown and page.get_by_label("Search").input_value() == "vllm"
-    assert listed(visit("index.html")) == task_ids()
+    assert listed(visit("index.html")) == suite("core").tasks
     assert listed(visit(address.rpartition("/")[2])) == shown
 
 
 def test_an_address_from_another_report_shows_everything(visit):
-    assert listed(visit("index.html?submission=gone&sort=outcome:gone&order=up&level=9")) == task_ids()
+    assert (
+        listed(visit("index.html?submission=gone&sort=outcome:gone&order=up&level=9")) == suite("core").tasks
+    )
 
 
 def test_search_knows_categories_and_causes(visit):

@@ -11,7 +11,7 @@ from ports import example
 from served import served
 
 from ascendbench.cli import main
-from ascendbench.corpus.catalogue import task_ids
+from ascendbench.corpus.suites import suite
 from ascendbench.errors import TabError
 from ascendbench.training.rewards import TrlReward, compute_score, trl_reward
 
@@ -54,7 +54,9 @@ def test_a_prompt_is_for_its_release_and_chip(tmp_path):
 
 def test_the_tasks_are_listed_as_json():
     listed = json.loads(CliRunner().invoke(main, ["list", "--json", "--level", "2"]).output)
-    assert [task["task_id"] for task in listed] == [task for task in task_ids() if task.startswith("L2")]
+    assert [task["task_id"] for task in listed] == [
+        task for task in suite("core").tasks if task.startswith("L2")
+    ]
 
 
 def test_trl_gets_a_reward_for_each_completion(tmp_path):

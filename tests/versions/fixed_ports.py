@@ -14,6 +14,8 @@ from ports import EXAMPLES, example, grade
 from ascendbench import versions
 from ascendbench.common.files import write_json
 from ascendbench.corpus import catalogue
+from ascendbench.corpus.listing import entries
+from ascendbench.corpus.suites import named_suites
 from ascendbench.grading.session import Grader
 from ascendbench.settings import load_settings
 
@@ -68,6 +70,13 @@ def tasks():
     }
 
 
+def suites():
+    return {
+        name: {"versions": {"suite": version}, "substance": versions.of_corpus(entries(listed))}
+        for name, (version, listed) in named_suites().items()
+    }
+
+
 def declared():
     return json.loads(FILE.read_text()) if FILE.exists() else {}
 
@@ -81,6 +90,7 @@ if __name__ == "__main__":
         today = {
             **{f"port {name}": graded(warm, name) for name in PORTS},
             **{f"task {n}": t for n, t in tasks().items()},
+            **{f"suite {n}": s for n, s in suites().items()},
         }
     if changed := [name for name in today if is_undeclared(declared().get(name), today[name])]:
         sys.exit(f"These changed, and no version did: {', '.join(changed)}. See docs/scoring.md.")

@@ -1,7 +1,7 @@
 """Scores are ranked together by declared versions, so nothing that decides one may change undeclared."""
 
 import pytest
-from versions.fixed_ports import PORTS, declared, graded, is_undeclared, tasks
+from versions.fixed_ports import PORTS, declared, graded, is_undeclared, suites, tasks
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +20,14 @@ def test_a_tasks_cases_and_rules_change_only_with_its_version():
     for name, now in tasks().items():
         was = noted.get(f"task {name}")
         assert was == now, f"{name} {RAISE if is_undeclared(was, now) else NOTE}"
+
+
+def test_a_suites_tasks_change_only_with_its_version():
+    noted = declared()
+    for name, now in suites().items():
+        was = noted.get(f"suite {name}")
+        advice = "changed. Raise its version in config/suites.yaml." if is_undeclared(was, now) else NOTE
+        assert was == now, f"The suite {name} {advice}"
 
 
 def test_a_change_is_undeclared_until_a_version_is_raised():

@@ -12,7 +12,7 @@ import time
 import pytest
 from project_copy import GATHER, NORM, PORTS, RESULTS, Project, jobs
 
-from ascendbench.corpus.catalogue import task_ids
+from ascendbench.corpus.suites import suite
 from ascendbench.provenance.job import RECALLED
 
 pytestmark = pytest.mark.slow
@@ -39,7 +39,7 @@ def test_a_crashing_port_is_a_verdict_and_the_rest_is_scored(built):
     verdict, score, total = (
         built.read(f"{RESULTS}/{NORM}/verdict.json"),
         built.read(f"{RESULTS}/score.json"),
-        len(task_ids()),
+        len(suite("core").tasks),
     )
     assert not verdict["passed"] and "broken at import" in verdict["findings"][0]["message"]
     assert (score["passed"], score["rejected"], score["missing"], score["total_tasks"]) == (

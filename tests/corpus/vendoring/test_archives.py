@@ -28,7 +28,10 @@ def test_a_truncated_archive_is_one_clear_error(make_archive, sdist):
         read(path)
 
 
-def test_archives_are_pinned_by_package():
+def test_archives_are_pinned_by_package_and_version():
+    assert archives.archive_pin("vllm", "0.36.0").filename == "vllm-0.36.0.tar.gz"
+    with pytest.raises(TabError, match=r"pins vllm 0\.14\.0, 0\.36\.0, but not 0\.1"):
+        archives.archive_pin("vllm", "0.1")
     assert archives.archive_pin("vllm").filename == "vllm-0.14.0.tar.gz"
     with pytest.raises(TabError, match="only vllm, sglang"):
         archives.archive_pin("other")

@@ -23,7 +23,7 @@ def command(
     from ascendbench.corpus.listing import entries
     from ascendbench.errors import TabError
 
-    tasks = entries(_options.settings_of(config_file, suite=suite).selected_tasks())
+    tasks = entries(_listed(suite, config_file))
     categories = sorted({task.category for task in tasks})
     if category and category not in categories:
         raise TabError(f"There is no category {category!r}. The categories are {', '.join(categories)}.")
@@ -32,3 +32,14 @@ def command(
         return click.echo(json.dumps([task._asdict() for task in tasks], indent=2))
     for task in tasks:
         click.echo(f"{task.task_id:<44}  {task.category:<13}  {task.package:<6}  {task.title}")
+
+
+def _listed(suite: str | None, config_file: Path | None) -> list[str]:
+    """The settings' schema takes longer to import than all the rest, so only a user's file gets it."""
+    from ascendbench import paths
+    from ascendbench.common.textfiles import read_yaml
+    from ascendbench.corpus import suites
+
+    if config_file:
+        return _options.settings_of(config_file, suite=suite).selected_tasks()
+    return suites.offered(suite or read_yaml(paths.CONFIG / "config.yaml").get("suite") or suites.DEFAULT)

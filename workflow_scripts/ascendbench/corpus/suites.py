@@ -4,38 +4,39 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Literal
-
-from pydantic import Field, PositiveInt
+from typing import NamedTuple
 
 from ascendbench import paths
-from ascendbench.common.models import Model, load_yaml
+from ascendbench.common.textfiles import read_yaml
 from ascendbench.corpus import catalogue
 from ascendbench.errors import TabError
 
 DEFAULT, ALL = "core", "all"
 
 
-class Suite(Model):
-    version: PositiveInt
-    tasks: list[str] = Field(min_length=1)
-
-
-class _SuitesFile(Model):
-    schema_version: Literal[1]
-    suites: dict[str, Suite]
+class Suite(NamedTuple):
+    version: int
+    tasks: list[str]
 
 
 @functools.cache
 def named_suites() -> dict[str, Suite]:
-    path = paths.CONFIG / "suites.yaml"
-    found, known = load_yaml(_SuitesFile, path).suites, set(catalogue.task_ids())
-    if ALL in found:
-        raise TabError(f"{path}: the name {ALL!r} stands for every suite together. Choose another.")
-    for name, listed in found.items():
-        if missing := set(listed.tasks) - known:
+    """Read without a schema, so that `tab list` stays quick."""
+    path, known = paths.CONFIG / "suites.yaml", set(catalogue.task_ids())
+    try:
+        listed = read_yaml(path)["suites"].items()
+        found = {str(name): Suite(int(keys["version"]), sorted(set(keys["tasks"]))) for name, keys in listed}
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise TabError(f"{path}: each of its `suites` needs a `version` and `tasks` ({error!r}).") from error
+    if ALL in found or DEFAULT not in found:
+        raise TabError(
+            f"{path} must have the suite {DEFAULT}, and none named {ALL}, which means every suite."
+        )
+    for name, (_, tasks) in found.items():
+        if not tasks:
+            raise TabError(f"{path}: the suite {name} has no task.")
+        if missing := set(tasks) - known:
             raise TabError(f"{path}: the suite {name} lists {min(missing)}, which is not in {paths.TASKS}.")
-        listed.tasks = sorted(set(listed.tasks))
     return found
 
 

@@ -81,8 +81,9 @@ def verify_case(
         status.problems.append(
             f"the formulas give {claimed}, but upstream reads {read} and writes {written}."
         )
-    cube = sum(result.counts.cube_flops for _, result in device.launches)
-    vector = sum(result.counts.vector_flops for _, result in device.launches)
+    counts = [result.counts for _, result in device.launches]
+    cube = sum(count.cube_flops for count in counts)
+    vector = sum(count.vector_flops + count.philox_operations for count in counts)
     if work.cube_flops > cube or work.vector_flops > vector:
         claimed = f"{work.cube_flops} cube and {work.vector_flops} vector FLOPs"
         status.problems.append(f"the formulas claim {claimed}, but upstream performs {cube} and {vector}.")

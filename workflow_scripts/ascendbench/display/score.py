@@ -65,7 +65,7 @@ def _sample_lines(score: Score) -> list[str]:
         lines.append(f"Stopped at {stage}: {', '.join(f'{kind} {n:,}' for kind, n in kinds.items())}.")
     for over, shares in (
         (f"submitted tasks ({score.submitted_tasks})", score.pass_at_k_submitted),
-        (f"catalogue ({score.total_tasks})", score.pass_at_k),
+        (f"suite ({score.total_tasks})", score.pass_at_k),
     ):
         shown = (k for k in shares if k in _SHOWN_KS or k == str(max(map(int, shares))))
         lines += [f"Over the {over}: {', '.join(f'pass@{k} {shares[k]:.1%}' for k in shown)}."] * bool(shares)

@@ -14,6 +14,7 @@ from ascendbench.executor.vacancy import untouched, vacancy
 from ascendbench.ttir.ir import Op
 
 _DOTS = ("tt.dot", "tt.dot_scaled")
+_PHILOX = ("tt.mulhiui", "arith.muli", "arith.xori", "arith.addi", "arith.subi")
 _CONVERSIONS = (
     "arith.constant",
     "arith.bitcast",
@@ -65,6 +66,13 @@ class Counts:
         return sum(
             _float_operations(op) * count for op, count in self.executions.items() if not _is_combiner(op)
         )
+
+    @property
+    def philox_operations(self) -> int:
+        """The integer arithmetic of a kernel that draws random numbers. In any other, that only addresses."""
+        if not any(op.name == "tt.mulhiui" for op in self.executions):
+            return 0
+        return sum(op.result.type.size * count for op, count in self.executions.items() if op.name in _PHILOX)
 
 
 def _depth(dot: Op) -> int:
