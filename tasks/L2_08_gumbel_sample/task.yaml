@@ -66,7 +66,8 @@ notes:
 metamorphic:
   - {permute: {logits: 0, idx_mapping: 0, pos: 0, output: 0}}
 work:
-  vector_flops: 4 * vocab * (temperature[idx_mapping] != 0).sum()
+  # Sixty of these make the first word of Philox.
+  vector_flops: 68 * vocab * (temperature[idx_mapping] != 0).sum()
   bytes_read: nbytes(logits, idx_mapping) + 4 * batch + 16 * (temperature[idx_mapping] != 0).sum()
   bytes_written: nbytes(output)
 cases:
