@@ -155,6 +155,8 @@ def options(inputs: Inputs) -> Inputs:
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     scores, topk, real, constants = inputs["scores"], inputs["topk"], inputs["dp_real_rows"], options(inputs)
     weights, indices = (scores.new_empty(len(scores), topk, dtype=t) for t in (torch.float32, torch.int32))
+    if not len(scores):
+        return {"weights": weights, "indices": indices}
     tensors = ("scores", "bias", "bias_alt", "input_ids", "num_token_non_padded", "dp_real_rows")
     kernels._router_triton_kernel[(cdiv(len(scores), constants["BLOCK_M"]),)](
         *(inputs[key] for key in tensors),

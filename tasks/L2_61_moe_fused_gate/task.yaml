@@ -33,7 +33,9 @@ semantics: |
   A padding row gets the weights 0 and the indices -1. Row `t` is padding if `t >= num_token_non_padded`, or if
   `t % share >= dp_real_rows[t // share]`, where `share = tokens // len(dp_real_rows)`.
 inputs:
-  scores: "[tokens, experts] float32, bfloat16 or float16; finite, but padding rows may hold NaN"
+  scores: >-
+    [tokens, experts] float32, bfloat16 or float16; finite, but padding rows may hold NaN.
+    On an idle data-parallel rank, tokens may be 0.
   bias: "[experts] float32 or bfloat16; None for softmax"
   topk: int, at most 16, with the shared experts
   scoring_func: '"sigmoid", "sqrtsoftplus" or "softmax"'
@@ -75,7 +77,7 @@ work:
   vector_flops: 4 * experts * live(inputs).sum()
   bytes_read: >-
     nbytes(bias, bias_alt, num_token_non_padded, dp_real_rows)
-    + (nbytes(scores[0]) + 8 * (input_ids is not None)) * live(inputs).sum()
+    + (experts * scores.element_size() + 8 * (input_ids is not None)) * live(inputs).sum()
   bytes_written: nbytes(weights, indices)
 cases:
   - {id: deepseek_v3_groups, tokens: 63, experts: 256, topk: 9, shared: 1, groups: 8, topk_group: 4, factor: 2.5}
@@ -86,6 +88,7 @@ cases:
   - {id: plain_softmax, tokens: 255, experts: 60, topk: 4, scoring_func: softmax, dtype: float16, renormalize: false, shifts: [0, 200, -200]}
   - {id: tied_groups, tokens: 201, experts: 36, topk: 3, groups: 3, topk_group: 2, ties: true, renormalize: false}
   - {id: vanishing_weights, tokens: 33, experts: 24, topk: 2, shifts: [0, -30, -900]}
+  - {id: empty_batch, tokens: 0, experts: 128, topk: 6, factor: 2.5}
 performance:
   - {id: deepseek_v3_prefill, tokens: 16384, experts: 256, topk: 9, shared: 1, groups: 8, topk_group: 4, factor: 2.5}
   - {id: qwen3_next_prefill, tokens: 8192, experts: 512, topk: 10, scoring_func: softmax, dtype: bfloat16}
