@@ -6,7 +6,7 @@ upstream:
   version: 1.0.1
   path: sglang/kernels/ops/moe/moe_fused_gate.py
   kernel: _router_triton_kernel
-callers: [sglang/srt/layers/moe/topk.py:1714, sglang/srt/layers/moe/topk.py:2220, sglang/srt/multimodal/dsv41/vl_routing.py:64]
+callers: [sglang/srt/layers/moe/topk.py:2220, sglang/srt/layers/moe/topk.py:2370, sglang/srt/multimodal/dsv41/vl_routing.py:64]
 semantics: |
   For each token `t`, in fp32, with `x = scores[t]` and `b = bias_alt if input_ids[t] == bias_alt_token_id else bias`:
 
@@ -89,6 +89,7 @@ cases:
   - {id: tied_groups, tokens: 201, experts: 36, topk: 3, groups: 3, topk_group: 2, ties: true, renormalize: false}
   - {id: vanishing_weights, tokens: 33, experts: 24, topk: 2, shifts: [0, -30, -900]}
   - {id: empty_batch, tokens: 0, experts: 128, topk: 6, factor: 2.5}
+  - {id: sums_near_epsilon, tokens: 33, experts: 24, topk: 2, images: true, shifts: [0, -44, -47, -52]}
 performance:
   - {id: deepseek_v3_prefill, tokens: 16384, experts: 256, topk: 9, shared: 1, groups: 8, topk_group: 4, factor: 2.5}
   - {id: qwen3_next_prefill, tokens: 8192, experts: 512, topk: 10, scoring_func: softmax, dtype: bfloat16}

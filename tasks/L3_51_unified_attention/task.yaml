@@ -113,6 +113,7 @@ cases:
   - {id: sharp_mixed_causality, prefills: 6, longest: 33, context: 95, heads: 24, kv_heads: 1, head_size: 32, dtype: float16, scale: 6, causal: mixed, window: 33, stale: true}
   - {id: fp8_per_head_views, prefills: 2, decodes: 2, longest: 40, context: 70, heads: 3, kv_heads: 3, head_size: 64, dtype: bfloat16, mode: 3, causal: false, head_major: true, as_views: true}
   - {id: far_decode_views, prefills: 1, decodes: 4, longest: 1, context: 200, heads: 32, kv_heads: 8, head_size: 128, dtype: bfloat16, padding: 1, far: true, as_views: true}
+  - {id: images_in_many_sequences, prefills: 6, longest: 150, context: 30, heads: 4, kv_heads: 2, head_size: 256, dtype: bfloat16, window: 47, image: 80, head_major: true}
 performance:
   - {id: llama3_8b_mixed_batch, prefills: 1, decodes: 24, longest: 512, context: 1024, heads: 32, kv_heads: 8, head_size: 128, dtype: bfloat16}
   - {id: gpt_oss_120b_window_prefill, prefills: 1, longest: 2048, context: 2048, heads: 64, kv_heads: 8, head_size: 64, dtype: bfloat16, window: 128, with_sinks: true}

@@ -7,6 +7,21 @@ from ascendbench.corpus.builders.sequences import filled, lengths, offsets, toke
 from ascendbench.corpus.builders.sparse_attention import attend_rows, chosen_slots, listed
 
 
+def creep(inputs: Inputs) -> None:
+    """The first token's scores rise by less than bfloat16 resolves with every 64 slots, and its values drift.
+
+    So rounding the factor that rescales the running sums errs the same way at each step.
+    """
+    q, kv, slots = inputs["q"][0], inputs["kv"][:, 0], inputs["indices"][0].long()
+    places = torch.arange(len(slots))
+    q.zero_()
+    q[:, -1] = 0.00185 / inputs["sm_scale"]
+    kv[slots, -1] = (places // 64).to(kv.dtype)
+    kv[slots, : LATENT // 2] += torch.where(places < len(slots) // 2, 1, -1)[:, None]
+    # These channels keep the output large enough for the rounding of the probabilities to pass.
+    kv[slots, LATENT // 2 : LATENT] += 0.5
+
+
 def build(
     draw: Draw,
     batch: int,
@@ -19,6 +34,7 @@ def build(
     holes: float = 0,
     padding: int = 0,
     scale: float = 1.2,
+    creeping: bool = False,
 ) -> Inputs:
     new, earlier = lengths(draw, batch, longest), lengths(draw, batch, context, 0)
     firsts = offsets(new + earlier)
@@ -30,7 +46,7 @@ def build(
     indices = chosen_slots(draw, sizes, starts, topk, slots, holes)
     if stale:
         indices = indices.where(filled(counts, topk), draw.integers(*indices.shape, high=slots))
-    return {
+    inputs = {
         "q": draw.normal(len(sizes), heads, LATENT + ROPE, dtype=torch.bfloat16, std=scale),
         "kv": draw.normal(slots, 1, LATENT + ROPE, dtype=torch.bfloat16, std=scale),
         "indices": indices,
@@ -38,6 +54,9 @@ def build(
         "d_v": LATENT,
         "topk_length": counts if with_lengths else None,
     }
+    if creeping:
+        creep(inputs)
+    return inputs
 
 
 def counted(inputs: Inputs) -> torch.Tensor:

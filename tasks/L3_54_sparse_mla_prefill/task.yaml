@@ -58,6 +58,7 @@ cases:
   - {id: sharp_scores_few_slots, batch: 2, longest: 15, context: 400, heads: 32, topk: 256, holes: 0.98, scale: 6}
   - {id: views, batch: 2, longest: 9, context: 150, heads: 16, topk: 128, stale: true, padding: 1, as_views: true}
   - {id: far_slots, batch: 2, longest: 5, context: 150, heads: 16, topk: 128, far: true}
+  - {id: creeping_scores, batch: 1, longest: 1, context: 2100, heads: 8, topk: 2048, scale: 0.1, creeping: true}
 performance:
   - {id: deepseek_v32_tp8_long_context, batch: 1, longest: 128, context: 16384, heads: 16, topk: 2048}
   - {id: glm5_tp4_first_chunk, batch: 1, longest: 640, context: 0, heads: 16, topk: 2048}

@@ -49,6 +49,7 @@ def build(
     threshold_single: float = 1,
     threshold_acc: float = 1,
     drafted: bool = False,
+    last_token: bool = False,
 ) -> Inputs:
     trees, parents = random_trees(draw, batch, nodes, slots + deeper, branches)
     candidates = draw.integers(batch, nodes, high=vocab, dtype=torch.int64)
@@ -73,6 +74,9 @@ def build(
         if (bounds - inputs["uniform_samples"][request, node]).abs().min() < 1e-5:
             inputs["uniform_samples"][request, node] = 0
     finals = [clear_uniform(draw, rest(inputs, request, way)) for request, way in enumerate(walks(inputs))]
+    if last_token:
+        # A running sum can round to less than the total, and then no token lies above this number.
+        finals = [LARGEST_UNIFORM] * batch
     return inputs | {"uniform_samples_for_final_sampling": torch.tensor(finals)}
 
 

@@ -95,6 +95,7 @@ cases:
   - {id: scaled_totals, batch: 255, nodes: 7, slots: 4, branches: 3, vocab: 127, threshold_single: 0.5, threshold_acc: 0.7}
   - {id: any_possible_draft, batch: 63, nodes: 7, slots: 4, branches: 3, vocab: 127, top_k: 2, threshold_single: 0}
   - {id: given_draft_probs, batch: 63, nodes: 5, slots: 3, branches: 2, vocab: 4099, drafted: true, deeper: 1}
+  - {id: largest_uniform, batch: 63, nodes: 7, slots: 4, branches: 3, vocab: 127, top_k: 40, temperature: 10, last_token: true}
 performance:
   - {id: deepseek_v3_mtp, batch: 48, nodes: 4, slots: 4, branches: 1, vocab: 129280}
   - {id: qwen3_eagle3, batch: 16, nodes: 8, slots: 4, branches: 4, vocab: 151936, top_k: 20}
