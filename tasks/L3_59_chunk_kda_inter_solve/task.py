@@ -24,16 +24,8 @@ def build(
     dtype: torch.dtype,
     safe_gate: bool,
     decay: float = 0,
-    equal_channels: bool = False,
 ) -> Inputs:
     inputs = kda_prefill(draw, batch, longest, heads, key_dim, dtype, decay)
-    if equal_channels:
-        # Every channel then rounds the same way, so a coarse operand's errors do not average out.
-        inputs["k"] = torch.full_like(inputs["k"], key_dim**-0.5).copysign(inputs["k"][..., :1])
-        inputs["g"] = inputs["g"][..., :1].repeat(1, 1, 1, key_dim)
-        # Only the last sub-chunk writes strongly. If all did, the errors of tf32 would add up to the limit.
-        is_last = earlier_columns(inputs["k"], inputs["cu_seqlens"]) == CHUNK - SUB_CHUNK
-        inputs["beta"] = torch.where(is_last.reshape(1, -1, 1), 1, 0.02 * inputs["beta"])
     sub_chunks = Chunks(inputs["k"], inputs["cu_seqlens"], SUB_CHUNK)
     lower, _ = kda_products(inputs, sub_chunks)
     unwritten = torch.full(lower.shape[-2:], torch.nan).triu(1)

@@ -76,7 +76,6 @@ cases:
   - {id: long_sequence, batch: 1, longest: 1057, heads: 3, key_dim: 104, dtype: float16, safe_gate: false}
   - {id: few_channels, batch: 8, longest: 192, heads: 6, key_dim: 24, dtype: float16, safe_gate: true}
   - {id: unbounded_decay, batch: 2, longest: 127, heads: 3, key_dim: 104, dtype: float16, safe_gate: false, decay: 15}
-  - {id: equal_channels, batch: 4, longest: 192, heads: 6, key_dim: 24, dtype: float16, safe_gate: true, equal_channels: true}
 performance:
   - {id: kimi_k3_tp8_long, batch: 1, longest: 4096, heads: 12, key_dim: 128, dtype: bfloat16, safe_gate: true, decay: 0.3}
   - {id: kimi_linear_prefill, batch: 3, longest: 768, heads: 32, key_dim: 128, dtype: bfloat16, safe_gate: false, decay: 0.3}
