@@ -43,6 +43,7 @@ cases:
   - {id: many_sequences, batch: 17, longest: 127, heads: 5, dim: 600, state_dtype: float16, chunk_size: 64, resumed: true, scale: 500}
   - {id: several_tiles, batch: 3, longest: 400, heads: 2, dim: 4100, state_dtype: float32, chunk_size: 128, resumed: true}
   - {id: many_heads, batch: 2, longest: 100, heads: 64, dim: 256, state_dtype: bfloat16, chunk_size: 64, resumed: true}
+  - {id: one_resumed_ragged, batch: 1, longest: 100, heads: 2, dim: 127, state_dtype: float32, chunk_size: 32, resumed: true}
 performance:
   - {id: nemotron_h_8b_prefill, batch: 4, longest: 4096, heads: 128, dim: 8192, state_dtype: bfloat16, chunk_size: 128, resumed: true}
   - {id: mamba_codestral_7b_prefill, batch: 1, longest: 8192, heads: 128, dim: 8192, state_dtype: bfloat16}

@@ -43,6 +43,7 @@ cases:
   - {id: many_logprobs, batch: 3, vocab: 4099, count: 1025, dtype: bfloat16}
   - {id: prompt_views, batch: 9, vocab: 4099, count: 1, dtype: bfloat16, as_views: true}
   - {id: two_tokens, batch: 255, vocab: 2, count: 1, dtype: float32, scale: 0.7}
+  - {id: one_token_dominates, batch: 63, vocab: 3, count: 3, dtype: float32, scale: 300}
 performance:
   - {id: llama3_8b_top5, batch: 256, vocab: 128256, count: 6, dtype: bfloat16}
   - {id: qwen3_32b_top20, batch: 64, vocab: 151936, count: 21, dtype: bfloat16}

@@ -20,8 +20,9 @@ def build(
     scale: float = 1,
     head_major: bool = False,
     lse_dtype: torch.dtype = torch.float32,
+    lse_mean: float = 3,
 ) -> Inputs:
-    lses = partial_lses(draw, ranks, batch, heads, mean=3, std=lse_std, empty=empty).to(lse_dtype)
+    lses = partial_lses(draw, ranks, batch, heads, mean=lse_mean, std=lse_std, empty=empty).to(lse_dtype)
     lses[:, batch - padding :] = -torch.inf
     if head_major:
         out = draw.normal(heads, batch, head_dim, dtype=dtype, std=scale).transpose(0, 1)

@@ -45,6 +45,7 @@ cases:
   - {id: far_apart, batch: 1023, heads: 1, head_dim: 16, ranks: 2, dtype: float16, lse_std: 100, scale: 1000}
   - {id: triton_mla_lses, batch: 5, heads: 32, head_dim: 512, ranks: 2, dtype: bfloat16, lse_dtype: bfloat16}
   - {id: views, batch: 9, heads: 16, head_dim: 128, ranks: 2, dtype: bfloat16, as_views: true}
+  - {id: lse_near_zero, batch: 31, heads: 2, head_dim: 32, ranks: 2, dtype: float32, lse_mean: -0.7, lse_std: 0.2}
 performance:
   - {id: deepseek_v3_dcp8, batch: 256, heads: 128, head_dim: 512, ranks: 8, dtype: bfloat16}
   - {id: qwen3_235b_dcp2, batch: 1024, heads: 16, head_dim: 128, ranks: 2, dtype: bfloat16}

@@ -79,6 +79,7 @@ cases:
   - {id: verify_graph, requests: 5, longest: 4, ranks: [16, 8, 0], dtype: bfloat16, widths: [128, 64, 64], stale: 3}
   - {id: high_ranks, requests: 2, longest: 19, ranks: [256, 128], dtype: bfloat16, widths: [128, 64, 64]}
   - {id: wider_base, requests: 4, longest: 17, ranks: [16, 8, 0], dtype: bfloat16, widths: [128, 64], extra_columns: 80}
+  - {id: rank_one, requests: 4, longest: 17, ranks: [1, 16], dtype: bfloat16, widths: [128, 64, 64]}
 performance:
   - {id: llama3_8b_prefill, requests: 8, longest: 1024, ranks: [64, 32, 16, 64], dtype: bfloat16, widths: [4096, 1024, 1024]}
   - {id: llama3_70b_decode, requests: 128, longest: 1, ranks: [16, 16, 32, 16, 8, 32, 16, 0], dtype: bfloat16, widths: [8192, 1024, 1024]}

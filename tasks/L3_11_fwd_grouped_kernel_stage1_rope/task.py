@@ -30,10 +30,11 @@ def build(
     is_neox_style: bool = False,
     logit_cap: float = 0.0,
     scale: float = 1,
+    spare_slots: int = 8,
 ) -> Inputs:
     kv_indptr = offsets(lengths(draw, batch, longest))
     tokens, rotary_dim = int(kv_indptr[-1]), rotary_dim or rope_dim
-    k_buffer = draw.normal(tokens + 8, 1, rank + rope_dim, dtype=dtype, std=scale)
+    k_buffer = draw.normal(tokens + spare_slots, 1, rank + rope_dim, dtype=dtype, std=scale)
     inputs = {
         "q": draw.normal(batch, heads, rank + rope_dim, dtype=dtype, std=scale),
         "k_buffer": k_buffer,

@@ -98,6 +98,7 @@ cases:
   - {id: capped_partial_rotary, batch: 5, longest: 128, heads: 6, rank: 32, rotary_dim: 32, dtype: float16, logit_cap: 2.0, splits: 2}
   - {id: sharp_without_rope, batch: 6, longest: 70, heads: 20, rank: 48, rope_dim: 16, dtype: float16, use_rope: false, scale: 6, splits: 16}
   - {id: many_sequences, batch: 50, longest: 5, heads: 20, rank: 48, rope_dim: 16, dtype: float16, use_rope: false, splits: 1}
+  - {id: full_buffer_narrow_rows, batch: 2, longest: 40, heads: 20, rank: 40, rope_dim: 16, dtype: float16, use_rope: false, splits: 1, spare_slots: 0}
 performance:
   - {id: deepseek_v3_tp8_decode, batch: 64, longest: 4096, heads: 16, dtype: bfloat16, splits: 8}
   - {id: deepseek_v3_dp_decode, batch: 16, longest: 8192, heads: 128, dtype: bfloat16, splits: 16}

@@ -92,6 +92,7 @@ cases:
   - {id: steep_decay, batch: 3, longest: 127, heads: 4, key_heads: 2, key_dim: 64, value_dim: 64, dtype: bfloat16, decay: 2, magnitude: 1000, save_new_value: false}
   - {id: kimi_linear_tp8_padded, batch: 2, longest: 70, heads: 4, key_heads: 4, key_dim: 128, value_dim: 128, dtype: bfloat16, gate: gk, padding: 5}
   - {id: many_short_sequences, batch: 54, longest: 5, heads: 4, key_heads: 2, key_dim: 64, value_dim: 64, dtype: bfloat16, state_dtype: float16}
+  - {id: three_full_key_tiles, batch: 2, longest: 70, heads: 2, key_heads: 2, key_dim: 192, value_dim: 40, dtype: float16, gate: gk}
 performance:
   - {id: qwen3_next_prefill, batch: 4, longest: 1536, heads: 32, key_heads: 16, key_dim: 128, value_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 8192, heads: 8, key_heads: 8, key_dim: 128, value_dim: 128, dtype: bfloat16, gate: gk}

@@ -64,6 +64,7 @@ cases:
   - {id: short_chunks, batch: 3, longest: 80, heads: 3, key_dim: 72, dtype: bfloat16, packed: false, chunk_size: 32}
   - {id: padded_gates, batch: 3, longest: 100, heads: 4, key_dim: 64, dtype: bfloat16, padding: 5}
   - {id: many_short_sequences, batch: 54, longest: 40, heads: 4, key_dim: 64, dtype: bfloat16}
+  - {id: steep_decay_ragged_dims, batch: 2, longest: 127, heads: 3, key_dim: 104, dtype: float16, beta_dtype: float16, decay: 2}
 performance:
   - {id: kimi_linear_prefill, batch: 4, longest: 2048, heads: 32, key_dim: 128, dtype: bfloat16}
   - {id: kimi_linear_tp4_long, batch: 1, longest: 16384, heads: 8, key_dim: 128, dtype: bfloat16}
