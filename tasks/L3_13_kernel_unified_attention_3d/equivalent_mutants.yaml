@@ -5,3 +5,6 @@ swap_operator_bef5b1: It only raises the last tile of the window, which is then 
 narrow_offset_863641: By a precondition, every offset in the segments' buffers is below 2^31.
 narrow_offset_528730: By a precondition, every offset in the segments' buffers is below 2^31.
 narrow_offset_8389bc: The block strides are declared int64, so each product is taken in 64 bits.
+swap_operator_e1d306: With one query to a sequence, its position is 0 in every row that is not masked off.
+swap_operator_40688a: With one query to a sequence the sum is at least the sequence's length either way, and is then clamped to it.
+shift_constant_64412d: Padding keys get a score of -inf, and padding channels of a key meet zeros in the query.
