@@ -18,7 +18,7 @@ from ascendbench.submissions.configured import EXAMPLES
     ],
 )
 def test_an_interruption_or_a_fault_is_no_rejection(monkeypatch, error, code, start):
-    def fail():
+    def fail(task_ids):
         raise error
 
     monkeypatch.setattr(listing, "entries", fail)

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -99,11 +100,27 @@ def test_an_old_module_path_imports(old):
     assert not moved.MOVED[old] or [name for name in vars(module) if not name.startswith("_")]
 
 
-@pytest.mark.slow
-def test_a_working_folder_keeps_its_card_time(tmp_path):
-    project = Project(tmp_path / "project")
+def working_folder(root):
+    project = Project(root / "project")
     for name in ("ports", "results"):
         shutil.copytree(STORED / name, project.root / name)
+    return project
+
+
+@pytest.mark.slow
+def test_a_time_for_an_older_version_of_a_task_is_kept_and_not_scored(tmp_path):
+    project, profile = working_folder(tmp_path), f"results/submissions/ports/{GATHER}/profile.json"
+    project.snakemake("--config", "solutions=ports", "tasks=L1_05")
+    assert (project.root / profile).read_bytes() == (STORED / profile).read_bytes()
+    score = load_json(Score, project.root / "results/submissions/ports/score.json")
+    assert (score.passed, score.measured) == (1, 0)
+
+
+@pytest.mark.slow
+def test_a_working_folder_keeps_its_card_time_while_the_task_keeps_its_version(tmp_path):
+    project = working_folder(tmp_path)
+    spec = project.root / "tasks" / GATHER / "task.yaml"
+    spec.write_text(re.sub(r"\nversion: \d+", "", spec.read_text()))
     project.snakemake("--config", "solutions=ports", "tasks=L1_05")
     before, after = (
         load_json(Score, root / "results/submissions/ports/score.json") for root in (STORED, project.root)

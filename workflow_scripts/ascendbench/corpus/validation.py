@@ -51,7 +51,7 @@ def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -
 def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
     if not TASK_ID.fullmatch(task_id):
         yield "its folder must be named like L2_04_silu_and_mul."
-    archive_pin(spec.upstream.package, spec.upstream.version)
+    archive_pin(spec.upstream.package, spec.upstream.version)  # Raises for a release that is not pinned.
     for output in spec.outputs.values():
         tolerances().named(output.tolerance)
     try:
