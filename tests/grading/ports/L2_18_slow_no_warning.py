@@ -57,7 +57,7 @@ def npu_triton_impl(inputs: dict) -> dict:
     As = As.reshape(M, -1)
     kernel[(min(24, triton.cdiv(M, 64) * triton.cdiv(N, 64)),)](
         A.view(torch.int8),
-        B.view(torch.int8),
+        B.view(torch.int8).contiguous(),
         As,
         Bs,
         out,
