@@ -19,6 +19,8 @@ def build(
     logits = random_logits(draw, batch, vocab, dtype, scale, pad, shift, banned)
     token_ids = distinct_indices(draw, torch.full((batch,), vocab), count).long()
     # The best token's log-probability can be too near 0 for fp32 to resolve, so it is never alone in its row.
+    if banned and count > 1:
+        token_ids[:, 0] = logits.where(logits.isfinite(), torch.inf).argmin(-1)
     if count > 2:
         token_ids[:, 1] = logits.argmax(-1)
     return {"logits": logits, "token_ids": token_ids}

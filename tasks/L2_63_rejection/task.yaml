@@ -112,7 +112,9 @@ notes:
     Upstream's launcher also computes the statistics of each block of 8192 tokens, and draws the token that follows
     the accepted ones. The task is the kernel between those. Its synthetic and entropy-gated ("fly") modes are left out.
 work:
-  bytes_read: sum(verdict.bytes_read for verdict in verdicts(inputs)) + 28 * batch + 4 * len(draft_sampled)
+  bytes_read: >-
+    sum(verdict.bytes_read for verdict in verdicts(inputs))
+    + (20 if draft_logits is None else 24) * batch + 4 * (len(draft_sampled) - batch)
   bytes_written: sum(8 * verdict.tried + 12 for verdict in verdicts(inputs))
 cases:
   - {id: llama_eagle, batch: 4, max_requests: 8, drafts: 3, fewest: 3, vocab: 128256, dtype: float32}
