@@ -40,7 +40,7 @@ def launch_probing_padding(
     before = [item.clone() for item in memory]
     result = launch(kernel.ttir, grid, arguments, tables, options)
     # Leftovers in a loop's bound can make it endless.
-    quiet = Options(seconds=2 + 20 * result.seconds, programs=options.programs)
+    quiet = Options(seconds=2 + 20 * result.seconds, programs=options.programs, waives=options.waives)
     loads = [op for op in parse(kernel.ttir).walk() if op.name == "tt.load"]
     counts = result.counts
     suspects = {

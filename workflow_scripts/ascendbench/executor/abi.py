@@ -9,8 +9,9 @@ OFFSET_BIAS = 1 << (SLOT_SHIFT - 1)
 MAX_SLOTS = 1 << (63 - SLOT_SHIFT)
 
 OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED = range(7)
-MERGES_OUTSIDE, MERGES_MEET = 7, 8
-STRAYED, RELOADED, INEXACT = range(3)
+MERGES_OUTSIDE, MERGES_MEET, STRAYED, RELOADED, INEXACT, EVENTS = range(7, 13)
+# The faults that a launch can go on past, with the kinds of their findings.
+WAIVABLE = {OUT_OF_BOUNDS: "out_of_bounds", MERGES_OUTSIDE: "dropped_mask", MERGES_MEET: "dropped_mask"}
 READ, WRITTEN, UPDATED = 1, 2, 4
 # Of `Uses` in `native/sharing.c`: the elements that one covers, and its size in 64-bit words.
 PAGE_ELEMENTS, PAGE_WORDS = 512, 28
@@ -50,8 +51,8 @@ class Site(Structure):
     _fields_ = (
         *_integers("lanes", "runs", "misaligned_runs"),
         ("witnesses", c_int64 * 2),
-        *_integers("epoch", "use"),
-        ("notices", c_int64 * 2 * 3),
+        *_integers("epoch", "use", "waived"),
+        ("notices", c_int64 * 2 * EVENTS),
     )
 
 
@@ -77,6 +78,7 @@ class LaunchState(Structure):
         *_integers("program", "fault_site", "fault_value", "fuel", "epoch"),
         ("conflict", c_int64 * 6),
         ("last_store", c_int64 * 2),
+        *_integers("nowhere"),
         ("escape", c_void_p),
         ("marks", c_void_p),
         # Unknown to the C code. It keeps two threads' states out of one cache line.

@@ -70,6 +70,9 @@ def launch(
         *(reports.dropped_mask(op, at, grid, binding.slots) for op, at in run.notices(abi.STRAYED).items()),
         *(reports.inexact_division(op, at, grid) for op, at in run.notices(abi.INEXACT).items()),
     ]
+    for code in abi.WAIVABLE if options.waives else ():
+        for op, at in run.notices(code).items():
+            warnings.append(reports.access_fault(code, op, at, grid, binding.slots))
     return Result(
         run.counts(),
         {storage_key(pointer.tensor) for slot, pointer in binding.slots.items() if run.spans[slot].stored},
@@ -132,7 +135,9 @@ def _explained(ttir: str, run: GridRun, binding: Binding, grid: Grid, options: O
     if run.faults[0] != abi.OUT_OF_BOUNDS:
         return None
     # The first run may have left a lock taken.
-    alone = Options(2 * run.seconds + 0.01, options.padding, programs=[run.states[0].program])
+    alone = Options(
+        2 * run.seconds + 0.01, options.padding, programs=[run.states[0].program], waives=options.waives
+    )
     with suppress(UnsupportedOp):
         checking = compile_ttir(ttir, True)
         if (again := GridRun(checking, binding, grid, alone, 1).run()).faults[0] == abi.INDEX_WRAPPED:

@@ -28,10 +28,10 @@ _DROPPED = "the Ascend compiler drops this"
 
 
 class Notice(NamedTuple):
-    """Where an access first did something that is worth a warning."""
+    """Where an op first did something that is worth a finding."""
 
     program: int
-    # An address, or a dividend.
+    # An address, a dividend, or what else its fault gives.
     value: int
 
 
@@ -72,8 +72,15 @@ def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int
     if code == abi.OUTSIDE_TILE:
         message = f"a slice that starts at {state.fault_value} leaves its tile ({program})."
         return op.finding("out_of_bounds", message + " Check its offsets and sizes.")
+    return access_fault(code, op, Notice(state.program, state.fault_value), list(state.grid), slots)
+
+
+def access_fault(
+    code: int, op: Op, notice: Notice, grid: Sequence[int], slots: Mapping[int, Pointer]
+) -> Finding:
+    """For one of `abi.WAIVABLE`."""
     if code == abi.MERGES_MEET:
-        element = _element(slots, Place(*locate(state.fault_value)))
+        element = _element(slots, Place(*locate(notice.value)))
         message = (
             f"{_DROPPED} store's mask: each program reads the whole tile, merges its lanes in, and writes "
             f"all of it back. That undoes what another program stores to {element} meanwhile. "
@@ -82,16 +89,15 @@ def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int
         )
         return op.finding("dropped_mask", message)
     if code == abi.MERGES_OUTSIDE:
-        return dropped_mask(op, Notice(state.program, state.fault_value), list(state.grid), slots)
+        return dropped_mask(op, notice, grid, slots)
     action = "atomic updates" if "atomic" in op.name else "load reads" if op.results else "store writes"
     advice = "Add a mask"
-    if locate(state.fault_value)[0] not in slots:
+    if locate(notice.value)[0] not in slots:
         advice = "Look for an offset made from unwritten memory"
     elif op.name == "tt.load" and not op.result.type.shape and DROPPED_MASK in op.attributes:
         advice = "Add a mask, and clamp the index too, since a card loads a scalar whatever its mask"
-    return op.finding(
-        "out_of_bounds", f"{action} {_outside(state.fault_value, slots)} ({program}). {advice}."
-    )
+    program = _named(_program_id(notice.program, grid))
+    return op.finding("out_of_bounds", f"{action} {_outside(notice.value, slots)} ({program}). {advice}.")
 
 
 def _outside(address: int, slots: Mapping[int, Pointer]) -> str:

@@ -49,6 +49,9 @@ class Options:
     witness: Place | None = None
     # Stop where a 32-bit sum or product has wrapped on its way to an address, even one in bounds.
     check_wraps: bool = False
+    # Says whether to go on past an access's fault of a kind. The error is then among the result's warnings.
+    # Outside its tensor, a load gives poison and a store does nothing. Only `tab exec` sets this.
+    waives: Callable[[Op, str], bool] | None = None
 
 
 class GridRun:
@@ -111,6 +114,9 @@ class GridRun:
             padding=options.padding,
             grid=self._grid,
         )
+        if options.waives:
+            for op, site in zip(source.sites, state.sites, strict=False):
+                site.waived = sum(options.waives(op, kind) << code for code, kind in abi.WAIVABLE.items())
         if printer := options.printer:
 
             def show(site: int, operand: int, data: int) -> None:

@@ -115,7 +115,7 @@ class Checking(Journalling):
                 result = super().execute(kernel, grid, arguments, tables)
             else:
                 self._probed.add(key)
-                orders = OrderProbe(running.ttir, grid, arguments, tables)
+                orders = OrderProbe(running.ttir, grid, arguments, tables, self.options)
                 result = launch_probing_padding(running, grid, arguments, tables, self.options)
                 result.warnings += orders.warnings() if result.contested else []
         except UnsupportedOp:

@@ -23,10 +23,15 @@ class OrderProbe:
     """Made before the launch, whose memory it saves."""
 
     def __init__(
-        self, ttir: str, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
+        self,
+        ttir: str,
+        grid: Grid,
+        arguments: Sequence[Argument],
+        tables: Mapping[int, Pointer] | None,
+        options: Options,
     ) -> None:
         program = compile_ttir(ttir)
-        self._launch = ttir, grid, arguments, tables, Options()
+        self._launch = ttir, grid, arguments, tables, Options(waives=options.waives)
         # Sums under a lock are rounded otherwise in each order, and are right in all.
         has_lock = any(op.name == "tt.atomic_cas" for op in program.source.sites)
         binding = bind(program, arguments, tables)

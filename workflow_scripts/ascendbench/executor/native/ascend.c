@@ -5,11 +5,6 @@
 
 #include "spans.h"
 
-INLINE void notice(Launch *launch, i64 site, int kind, i64 address) {
-    i64 *noted = launch->sites[site].notices[kind];
-    noted[0] = launch->program + 1, noted[1] = address;
-}
-
 void tab_unmasked(Launch *launch, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask, int use) {
     for (i64 i = 0, run; i < count; i += run) {
         run = 1;
@@ -18,15 +13,15 @@ void tab_unmasked(Launch *launch, i64 site, i64 size, i64 count, const i64 *addr
         Span *span = find(launch, address[i], run * size);
         if (!span) {
             while (find(launch, address[i], size)) i++;
-            if (use != READ) tab_fault(launch, MERGES_OUTSIDE, site, address[i]);
-            return notice(launch, site, STRAYED, address[i]);
+            if (use == READ) return notice(launch, site, STRAYED, address[i]);
+            if (goes_on(launch, MERGES_OUTSIDE, site, address[i])) return;
+            tab_fault(launch, MERGES_OUTSIDE, site, address[i]);
         }
         if (use == WRITTEN && span->stores)
             tab_share(launch, site, span->stores, span->origin + offset_of(address[i]), run * size, READ);
     }
 }
 
-/* The load has been checked, so each of its lanes lies in a span. */
 void tab_reloaded(Launch *launch, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask) {
     for (i64 i = 0; i < count; i++) {
         Span *span = mask && !mask[i] ? 0 : find(launch, address[i], size);

@@ -61,8 +61,7 @@ static void access_lanes(Launch *launch, i64 site, i64 size, const Edges *edges,
                 i64 sum = (i64)edges->row_sums[r] + edges->column_sums[c] - edges->row_sums[0];
                 address += ((i32)sum - sum) * size;
             }
-            Span *span = require(launch, site, address, size);
-            move(launch, site, span, address, size, tile + (r * edges->width + c) * size, store);
+            move_element(launch, site, address, size, tile + (r * edges->width + c) * size, store);
             count_access(launch, site, 1, address != next, address != next && address % BLOCK_BYTES != 0);
             next = address + size;
         }

@@ -32,7 +32,7 @@ INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width,
         }
         for (i64 i = first, next = 0; i < row + width; i++) {
             if (mask && !mask[i]) continue;
-            move(launch, site, require(launch, site, address[i], size), address[i], size, tile + i * size, store);
+            move_element(launch, site, address[i], size, tile + i * size, store);
             runs += address[i] != next;
             misaligned += address[i] != next && address[i] % BLOCK_BYTES != 0;
             next = address[i] + size;
@@ -42,7 +42,7 @@ INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width,
 }
 
 INLINE void access_one(Launch *launch, i64 site, i64 size, i64 address, u8 *element, int store) {
-    move(launch, site, require(launch, site, address, size), address, size, element, store);
+    move_element(launch, site, address, size, element, store);
     count_access(launch, site, 1, 1, address % BLOCK_BYTES != 0);
 }
 
@@ -69,7 +69,12 @@ void tab_store(Launch *launch, i64 site, i64 size, i64 rows, i64 width, const i6
 
 /* A kernel with atomics runs on one thread, so each is a plain update of the element returned. */
 void *tab_atomic(Launch *launch, i64 site, i64 size, i64 address, int use) {
-    Span *span = require(launch, site, address, size);
+    Span *span = find(launch, address, size);
+    count_access(launch, site, 1, 1, 0);
+    if (!span) {
+        leave_spans(launch, site, address, size, &launch->nowhere);
+        return &launch->nowhere;
+    }
     i64 offset = offset_of(address);
     if (span->touched) {
         touch(span->touched + offset, size, 0);
@@ -78,6 +83,5 @@ void *tab_atomic(Launch *launch, i64 site, i64 size, i64 address, int use) {
     if (span->shadow) tab_share(launch, site, span->shadow, span->origin + offset, size, use);
     if (span->stores) tab_share(launch, site, span->stores, span->origin + offset, size, WRITTEN);
     span->stored = 1;
-    count_access(launch, site, 1, 1, 0);
     return span->data + offset;
 }

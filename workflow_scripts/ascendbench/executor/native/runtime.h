@@ -5,11 +5,15 @@
 #define SLOT_SHIFT 44
 #define OFFSET_BIAS ((i64)1 << (SLOT_SHIFT - 1))
 
-enum { OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED, MERGES_OUTSIDE, MERGES_MEET };
+enum {
+    /* Faults, which stop a launch unless their site waives them. */
+    OK, OUT_OF_BOUNDS, ASSERTION_FAILED, OUTSIDE_TILE, OUT_OF_TIME, OUT_OF_MEMORY, INDEX_WRAPPED, MERGES_OUTSIDE, MERGES_MEET,
+    /* These are only noticed. */
+    STRAYED, RELOADED, INEXACT,
+    EVENTS
+};
 /* An update is an atomic whose order does not matter. Any other atomic reads and writes. */
 enum { READ = 1, WRITTEN = 2, UPDATED = 4 };
-
-enum { STRAYED, RELOADED, INEXACT };
 
 /* How the programs of a launch share one storage. See sharing.c. */
 typedef struct {
@@ -38,8 +42,9 @@ typedef struct {
     i64 lanes, runs, misaligned_runs;
     /* The first two programs that touched the witness here in this epoch, plus one, and how. */
     i64 witnesses[2], epoch, use;
-    /* By STRAYED, RELOADED and INEXACT: the first program that did so here, plus one, and the address or dividend. */
-    i64 notices[3][2];
+    i64 waived; /* a bit for each fault that is only noticed here */
+    /* By event: the first program that met it here, plus one, and the address or dividend. */
+    i64 notices[EVENTS][2];
 } Site;
 
 /* What the threads of a launch share. */
@@ -68,11 +73,22 @@ typedef struct {
     i64 epoch;       /* how many barriers have been passed */
     i64 conflict[6]; /* at the witness: site + 1, program and use, for the earlier access and the later */
     i64 last_store[2]; /* at the witness: site + 1, and program */
+    i64 nowhere;       /* what a waived atomic updates, in place of an element outside its tensor */
     void *escape, *marks;
 } Launch;
 
 __attribute__((noreturn, cold)) void tab_fault(Launch *, int kind, i64 site, i64 value);
 void tab_barrier(Launch *), tab_yield(Launch *);
+INLINE void notice(Launch *launch, i64 site, int event, i64 value) {
+    i64 *noted = launch->sites[site].notices[event];
+    if (!noted[0]) noted[0] = launch->program + 1, noted[1] = value;
+}
+/* Whether the launch goes on past this fault. If so, it has been noticed. */
+INLINE int goes_on(Launch *launch, int fault, i64 site, i64 value) {
+    if (!(launch->sites[site].waived >> fault & 1)) return 0;
+    notice(launch, site, fault, value);
+    return 1;
+}
 INLINE void tick(Launch *launch, i64 site) {
     if (__builtin_expect(launch->fuel < 0, 0)) tab_fault(launch, OUT_OF_TIME, site, 0);
 }

@@ -142,8 +142,11 @@ static void join_stores(Launch *launch, const Mark *mark, Uses *before) {
         if (met) {
             i64 element = mark->page * PAGE_ELEMENTS + 64 * i + __builtin_ctzll(own ? own : met);
             i64 site = own ? mark->reading_site : before->reading_site;
-            unlock(before);
-            tab_fault(launch, MERGES_MEET, site, mark->shadow->address + (element << mark->shadow->shift));
+            i64 address = mark->shadow->address + (element << mark->shadow->shift);
+            if (!goes_on(launch, MERGES_MEET, site, address)) {
+                unlock(before);
+                tab_fault(launch, MERGES_MEET, site, address);
+            }
         }
         merges |= mark->bits[0][i];
         before->bits[0][i] |= mark->bits[0][i], before->bits[1][i] |= mark->bits[1][i];

@@ -19,10 +19,12 @@ INLINE Span *find(Launch *launch, i64 address, i64 bytes) {
     return offset >= 0 && offset + bytes <= span->bytes ? span : 0;
 }
 
-INLINE Span *require(Launch *launch, i64 site, i64 address, i64 bytes) {
-    Span *span = find(launch, address, bytes);
-    if (!span) tab_fault(launch, OUT_OF_BOUNDS, site, address);
-    return span;
+/* For an element outside every span. If that is waived, `loaded` (optional) gets the poison of poison.py. */
+__attribute__((cold, noinline, unused))
+static void leave_spans(Launch *launch, i64 site, i64 address, i64 size, void *loaded) {
+    if (!goes_on(launch, OUT_OF_BOUNDS, site, address)) tab_fault(launch, OUT_OF_BOUNDS, site, address);
+    const u64 poison = size == 1 ? 0x7F : 0x7FFF7FFF7FFF7FFF;
+    if (loaded) memcpy(loaded, &poison, size);
 }
 
 static void touch(u8 *marks, i64 bytes, int store) {
@@ -45,6 +47,12 @@ INLINE void copy(u8 *memory, u8 *tile, i64 bytes, int store) {
 INLINE void move(Launch *launch, i64 site, Span *span, i64 address, i64 bytes, u8 *tile, int store) {
     note(launch, site, span, offset_of(address), bytes, store);
     copy(span->data + offset_of(address), tile, bytes, store);
+}
+
+INLINE void move_element(Launch *launch, i64 site, i64 address, i64 size, u8 *element, int store) {
+    Span *span = find(launch, address, size);
+    if (span) move(launch, site, span, address, size, element, store);
+    else leave_spans(launch, site, address, size, store ? 0 : element);
 }
 
 INLINE void count_access(Launch *launch, i64 site, i64 lanes, i64 runs, i64 misaligned) {
