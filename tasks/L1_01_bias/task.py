@@ -32,7 +32,7 @@ def build(
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad),
         "idx_mapping": idx_mapping,
         "pos": (min_lens + counts(-1, 0, -1, 7))[idx_mapping].long(),
-        "num_allowed_token_ids": counts(max_allowed, 0, max_allowed // 3, 0, 1, 0) * restrict,
+        "num_allowed_token_ids": counts(max_allowed, 0, max_allowed // 3, 0, 1, 0),
         "allowed_token_ids": tokens(max_allowed),
         "num_logit_bias": counts(max_biased, max_biased // 3, 0, 1),
         "logit_bias_token_ids": tokens(max_biased),
@@ -41,6 +41,8 @@ def build(
         "num_stop_token_ids": counts(max_stops, max_stops // 3, 1, 0),
         "stop_token_ids": tokens(max_stops),
     }
+    if not restrict:
+        inputs["num_allowed_token_ids"].zero_()
     if repeats:
         allowed = inputs["allowed_token_ids"]
         allowed[:, 3::4] = allowed[:, : max_allowed // 4].clone()
@@ -51,10 +53,11 @@ def token_lists(inputs: Inputs, row: int) -> tuple[torch.Tensor, torch.Tensor, t
     """The allowed, biased and stop tokens that apply to this row."""
     slot = inputs["idx_mapping"][row]
     too_short = inputs["pos"][row] < inputs["min_lens"][slot]
+    stops = inputs["num_stop_token_ids"][slot] if too_short else 0
     return (
         inputs["allowed_token_ids"][slot, : inputs["num_allowed_token_ids"][slot]],
         inputs["logit_bias_token_ids"][slot, : inputs["num_logit_bias"][slot]],
-        inputs["stop_token_ids"][slot, : inputs["num_stop_token_ids"][slot] * too_short],
+        inputs["stop_token_ids"][slot, :stops],
     )
 
 

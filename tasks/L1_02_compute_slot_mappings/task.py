@@ -10,7 +10,8 @@ def build(
     draw: Draw, batch: int, longest: int, context: int, block_sizes: list[int], spare: int, shortest: int = 1
 ) -> Inputs:
     sizes = lengths(draw, batch, longest, shortest)
-    starts, tokens = offsets(sizes), int(sizes.sum())
+    starts = offsets(sizes)
+    tokens = int(sizes.sum())
     computed = draw.integers(batch, high=1 << 30) % (context - sizes + 1)
     tables = {
         f"input_block_table_{group}": draw.integers(batch, cdiv(context, size), high=(1 << 28) // size)

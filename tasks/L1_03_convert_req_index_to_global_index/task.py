@@ -34,12 +34,15 @@ def build(
 
 def table_entries(inputs: Inputs) -> torch.Tensor:
     """Each index's place in the flattened block table, or -1 if it has none."""
-    blocks, width = inputs["token_indices"] // inputs["BLOCK_SIZE"], inputs["block_table"].shape[1]
+    blocks = inputs["token_indices"] // inputs["BLOCK_SIZE"]
+    width = inputs["block_table"].shape[1]
     return (inputs["req_id"][:, None] * width + blocks).where((blocks >= 0) & (blocks < width), -1)
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    indices, size, entries = inputs["token_indices"], inputs["BLOCK_SIZE"], table_entries(inputs)
+    indices = inputs["token_indices"]
+    size = inputs["BLOCK_SIZE"]
+    entries = table_entries(inputs)
     slots = inputs["block_table"].flatten()[entries] * size + indices % size
     if inputs["HAS_PREFILL_WORKSPACE"]:
         prefill = inputs["prefill_workspace_request_ids"][:, None]

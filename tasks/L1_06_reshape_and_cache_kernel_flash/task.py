@@ -10,6 +10,23 @@ def codes(values: torch.Tensor, scale: torch.Tensor) -> torch.Tensor:
     return encode(values.float() / scale).view(torch.uint8)
 
 
+def paged_caches(
+    draw: Draw, shape: tuple[int, int, int, int], dtype: torch.dtype, layout: str
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Views of one buffer, for keys and for values. A `dtype` of one byte holds fp8 codes."""
+    blocks, block_size, heads, head_size = shape
+    pairs = (blocks, 2) if layout == "interleaved" else (2, blocks)
+    if dtype.itemsize == 1:
+        cache = draw.integers(*pairs, block_size, heads, head_size, high=127, dtype=torch.uint8).view(dtype)
+    else:
+        cache = draw.normal(*pairs, block_size, heads, head_size, dtype=dtype)
+    key_cache, value_cache = cache.unbind(1 if layout == "interleaved" else 0)
+    if layout == "head_major":
+        key_cache = key_cache.view(blocks, heads, -1, block_size, 16 // cache.itemsize)
+        value_cache = value_cache.view(blocks, heads, head_size, block_size)
+    return key_cache, value_cache
+
+
 def build(
     draw: Draw,
     tokens: int,
@@ -28,23 +45,17 @@ def build(
     typed: bool = False,
 ) -> Inputs:
     projection = draw.normal(tokens + unmapped, 3, heads, head_size, dtype=dtype, std=scale)
-    key, value = projection[:, 1], projection[:, 2] if fused else projection[:, 2].clone()
+    key = projection[:, 1]
+    value = projection[:, 2] if fused else projection[:, 2].clone()
     k_scale, v_scale = (torch.tensor(float(size)) for size in fp8_scales or (0.5, 3))
     for values, size in ((key, k_scale), (value, v_scale)):
         # Only a power of two divides exactly. With another scale, no value may sit where two codes meet.
         if fp8_scales and math.frexp(size)[0] != 0.5:
             values.masked_fill_(codes(values, size * 0.99999) != codes(values, size * 1.00001), 0)
 
-    shape = (*((blocks, 2) if layout == "interleaved" else (2, blocks)), block_size, heads, head_size)
-    cache = (
-        draw.integers(*shape, high=127, dtype=torch.uint8) if fp8_scales else draw.normal(*shape, dtype=dtype)
-    )
-    if fp8_scales and typed:
-        cache = cache.view(torch.float8_e4m3fn)
-    key_cache, value_cache = cache.unbind(1 if layout == "interleaved" else 0)
-    if layout == "head_major":
-        key_cache = key_cache.view(blocks, heads, -1, block_size, 16 // cache.itemsize)
-        value_cache = value_cache.view(blocks, heads, head_size, block_size)
+    code_dtype = torch.float8_e4m3fn if typed else torch.uint8
+    shape = blocks, block_size, heads, head_size
+    key_cache, value_cache = paged_caches(draw, shape, code_dtype if fp8_scales else dtype, layout)
     slots = draw.permutation(blocks * block_size, torch.int64)[:tokens]
     return {
         "key": key,

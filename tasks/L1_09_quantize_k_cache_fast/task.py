@@ -42,7 +42,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     tensors = [inputs[key] for key in (*FIELDS, "k_nope", "k_rope")]
-    strides, groups = [tensor.stride(0) for tensor in tensors], LATENT // GROUP
+    strides = [tensor.stride(0) for tensor in tensors]
+    groups = LATENT // GROUP
     kernels._quantize_k_cache_fast_kernel[len(inputs["k_nope"]), groups + 1](
         *tensors, *strides, groups, GROUP, LATENT, ROPE, *code_limits(FP8)
     )

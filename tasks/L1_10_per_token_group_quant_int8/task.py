@@ -15,7 +15,8 @@ def build(
     eps: float = 1e-10,
     blank_row: bool = False,
 ) -> Inputs:
-    x = draw.normal(rows, *([heads] if heads else []), hidden, dtype=dtype, std=scale)
+    shape = (rows, heads, hidden) if heads else (rows, hidden)
+    x = draw.normal(*shape, dtype=dtype, std=scale)
     if blank_row:
         x[draw.integer(0, rows)] = 0
     return {"x": x, "group_size": group_size, "eps": eps}

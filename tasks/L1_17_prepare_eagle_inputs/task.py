@@ -19,7 +19,8 @@ def build(
     padding: int = 0,
 ) -> Inputs:
     sizes = lengths(draw, batch, longest, shortest)
-    starts, tokens = offsets(sizes), int(sizes.sum())
+    starts = offsets(sizes)
+    tokens = int(sizes.sum())
     sampling = draw.permutation(batch) >= prefilling
     drafted = (sizes - 1).clamp(max=drafts)
     rejected = draw.integers(batch, high=1 << 30) % (drafted + 1)

@@ -16,7 +16,8 @@ def build(
     outlier: float = 1,
     blank_rows: int = 0,
 ) -> Inputs:
-    x = draw.normal(rows, *([heads] if heads else []), hidden, dtype=dtype, std=scale)
+    shape = (rows, heads, hidden) if heads else (rows, hidden)
+    x = draw.normal(*shape, dtype=dtype, std=scale)
     x[..., 5::block_size] *= outlier
     x[rows - blank_rows :] = 0
     return {"x": x, "block_size": block_size, "scale_fmt": scale_fmt}

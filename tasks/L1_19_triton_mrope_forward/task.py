@@ -2,6 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.activations import split_projection
+from ascendbench.corpus.builders.rotary import rotated
 
 
 def build(
@@ -17,7 +18,8 @@ def build(
     fused: bool = False,
 ) -> Inputs:
     pairs = sum(section)
-    angles = draw.integers(3, tokens, 1, high=32768) * 1e4 ** -(torch.arange(pairs) / pairs).double()
+    frequencies = 1e4 ** -(torch.arange(pairs) / pairs).double()
+    angles = draw.integers(3, tokens, 1, high=32768) * frequencies
     cos, sin = torch.cat([angles.cos(), angles.sin()], -1).to(dtype).chunk(2, -1)
     widths = [count * head_size for count in (heads, kv_heads, kv_heads)]
     q, k, _ = split_projection(draw.normal(tokens, sum(widths), dtype=dtype, std=scale), widths, fused)
@@ -40,20 +42,18 @@ def oracle(inputs: Inputs) -> Outputs:
         axis = (pair % 3).where(pair // 3 < torch.tensor(section)[pair % 3], 0)
     else:
         axis = torch.arange(3).repeat_interleave(torch.tensor(section))
-    cos, sin = (inputs[key].double()[axis, :, pair].T[:, None] for key in ("cos", "sin"))
+    cos_sin = torch.cat([inputs[key][axis, :, pair].T[:, None] for key in ("cos", "sin")], -1)
 
-    def rotated(x: torch.Tensor) -> Partial:
-        heads = x.double().unflatten(1, (-1, head_size))
-        x1, x2 = heads[..., :rotary_dim].chunk(2, -1)
-        heads[..., :rotary_dim] = torch.cat([x1 * cos - x2 * sin, x2 * cos + x1 * sin], -1)
+    def embedded(x: torch.Tensor) -> Partial:
+        heads = rotated(x.unflatten(1, (-1, head_size)), cos_sin, interleaved=False)
         return Partial(heads.flatten(1), torch.arange(x.shape[1]) % head_size < rotary_dim)
 
-    return {"q": rotated(inputs["q"]), "k": rotated(inputs["k"])}
+    return {"q": embedded(inputs["q"]), "k": embedded(inputs["k"])}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    for key, rotated in zip("qk", kernels.triton_mrope(**inputs), strict=True):
+    for key, result in zip("qk", kernels.triton_mrope(**inputs), strict=True):
         # Upstream rotates a copy of a view.
         if not inputs[key].is_contiguous():
-            inputs[key].copy_(rotated)
+            inputs[key].copy_(result)
     return {key: inputs[key] for key in "qk"}

@@ -41,6 +41,10 @@ def probed(ids: torch.Tensor, experts: int) -> int:
     for expert in range(experts + 1):
         low, high = 0, len(values) - 1
         while low <= high:
-            seen.add(middle := (low + high) // 2)
-            low, high = (middle + 1, high) if values[middle] < expert else (low, middle - 1)
+            middle = (low + high) // 2
+            seen.add(middle)
+            if values[middle] < expert:
+                low = middle + 1
+            else:
+                high = middle - 1
     return len(seen)

@@ -14,8 +14,7 @@ def build(
     beta: float = 1.0,
     threshold: float = 20.0,
 ) -> Inputs:
-    inputs = gate_parameters(draw, heads, 1, dtype)
-    inputs["A_log"] = inputs["A_log"].to(log_dtype)
+    inputs = gate_parameters(draw, heads, 1, dtype, log_dtype)
     a, b = (draw.normal(tokens, heads, dtype=dtype, std=scale) for _ in "ab")
     if tokens > 1:  # One element sits on the threshold itself.
         inputs["dt_bias"][-1], a[-1, -1] = 0, threshold / beta

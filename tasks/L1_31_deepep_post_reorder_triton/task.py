@@ -31,7 +31,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     rows, src2dst, weights = inputs["down_output"], inputs["src2dst"], inputs["topk_weights"]
-    (tokens, topk), hidden = weights.shape, rows.shape[1]
+    tokens, topk = weights.shape
+    hidden = rows.shape[1]
     output = rows.new_empty((tokens, hidden))
     # The kernel takes the experts' ids but never reads them, so any pointer will do.
     kernels.deepep_post_reorder_triton_kernel[(tokens,)](

@@ -6,8 +6,9 @@ from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 def build(
     draw: Draw, tokens: int, hidden: int, dtype: torch.dtype, topk: int | None = 2, scale: float = 1
 ) -> Inputs:
+    routed_shape = (tokens, topk, hidden) if topk else (tokens, hidden)
     return {
-        "moe_hidden_states": draw.normal(tokens, *([topk] if topk else []), hidden, dtype=dtype, std=scale),
+        "moe_hidden_states": draw.normal(*routed_shape, dtype=dtype, std=scale),
         "mlp_hidden_states": draw.normal(tokens, hidden, dtype=dtype, std=scale),
     }
 

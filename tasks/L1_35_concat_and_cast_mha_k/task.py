@@ -17,9 +17,10 @@ def build(
     scale: float = 1,
 ) -> Inputs:
     # In serving each head's values follow its k_nope, and k_rope shares a row with 512 latent values.
+    nope_pad, rope_pad = (128, 512) if sliced else (0, 0)
     return {
-        "k_nope": activations(draw, tokens, heads, nope_dim, dtype=dtype, scale=scale, pad=128 * sliced),
-        "k_rope": activations(draw, tokens, 1, rope_dim, dtype=dtype, scale=scale, pad=512 * sliced),
+        "k_nope": activations(draw, tokens, heads, nope_dim, dtype=dtype, scale=scale, pad=nope_pad),
+        "k_rope": activations(draw, tokens, 1, rope_dim, dtype=dtype, scale=scale, pad=rope_pad),
         "k_dtype": k_dtype or dtype,
     }
 

@@ -32,9 +32,8 @@ def build(
     latents = entries(draw, tokens + padding, 1, width, dtype=dtype, scale=scale)
     nope, rope = (part if fused else part.contiguous() for part in latents.split([nope_dim, rope_dim], -1))
     # A paged buffer has other layers' rows between its pages.
-    buffer = entries(draw, pages, page_size + 3 * paged, 1, width, dtype=FP8 if cast else dtype)[
-        :, :page_size
-    ]
+    page_rows = page_size + 3 if paged else page_size
+    buffer = entries(draw, pages, page_rows, 1, width, dtype=FP8 if cast else dtype)[:, :page_size]
     locations = draw.layout.permutation(pages * page_size * ranks - 1, loc_dtype)[:tokens] + 1
     return {
         "kv_buffer": buffer if paged else buffer.flatten(0, 1),
@@ -53,7 +52,8 @@ def owned(inputs: Inputs) -> torch.Tensor:
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    buffer, tokens = inputs["kv_buffer"], owned(inputs)
+    buffer = inputs["kv_buffer"]
+    tokens = owned(inputs)
     rows = torch.cat([inputs["cache_k_nope"], inputs["cache_k_rope"]], -1)[tokens]
     slots = inputs["loc"][tokens].long() // inputs["dcp_world_size"]
     at = (slots // buffer.shape[1], slots % buffer.shape[1]) if buffer.ndim == 4 else slots

@@ -22,9 +22,9 @@ def build(
 ) -> Inputs:
     capacity = capacity or (tokens // ROW_STEP + 1) * ROW_STEP
     ids = local_choices(draw, tokens, experts, topk, local)
+    ranks = sorted_places(ids) - offsets(expert_counts(ids, local))[ids]
     # Serving's rows come from an atomic counter, so they are in no order within an expert.
-    ranks = (sorted_places(ids) - offsets(expert_counts(ids, local))[ids])[order := draw.permutation(tokens)]
-    src2dst = (ids[order] * capacity + ranks).where(ids[order] >= 0, -1)
+    src2dst = (ids * capacity + ranks).where(ids >= 0, -1)[draw.permutation(tokens)]
     routing = {"src2dst": src2dst.flatten().int(), "topk": topk}
     if not fp8:
         return routing | {

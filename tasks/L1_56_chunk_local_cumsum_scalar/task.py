@@ -1,7 +1,6 @@
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.chunks import CHUNK, Chunks, chunk_table, token_axes
 from ascendbench.corpus.builders.delta_rule import log_decays
-from ascendbench.corpus.builders.packed_decode import CHUNK, chunk_table
 
 
 def build(draw: Draw, batch: int, longest: int, heads: int, scale: float = 1, resets: float = 0) -> Inputs:
@@ -20,7 +19,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     g, table = inputs["g"], inputs["chunk_indices"]
-    (_, tokens, heads), output = g.shape, g.new_empty(g.shape)
+    _, tokens, heads = g.shape
+    output = g.new_empty(g.shape)
     kernels.chunk_local_cumsum_scalar_kernel[len(table), heads](
         g,
         output,

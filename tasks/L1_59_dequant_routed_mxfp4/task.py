@@ -14,7 +14,8 @@ def build(
     exponents: tuple[int, int] = (-12, 0),
     padding: int = 0,
 ) -> Inputs:
-    w, scale = packed_weights(draw, experts, rows, cols, lowest=exponents[0], highest=exponents[1])
+    lowest, highest = exponents
+    w, scale = packed_weights(draw, experts, rows, cols, lowest=lowest, highest=highest)
     w[:, rows - padding :], scale[:, rows - padding :] = 0, 0
     used = torch.full((slots,), -1, dtype=torch.int32)
     # The last expert is always among them, so that reading past an expert is caught.

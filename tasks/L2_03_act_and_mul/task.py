@@ -19,8 +19,10 @@ def build(
     scale: float = 2,
     both_tables: bool = False,
 ) -> Inputs:
-    picked, here = choices(draw, tokens, experts, topk), expert_map(draw, experts, local)
-    is_sorted, block = block_size_m is not None, block_size_m or 64
+    picked = choices(draw, tokens, experts, topk)
+    here = expert_map(draw, experts, local)
+    is_sorted = block_size_m is not None
+    block = block_size_m or 64
     tables = aligned_blocks(picked, experts, block)
     rows = len(tables["sorted_token_ids"]) if is_sorted else tokens * topk
     return {

@@ -3,7 +3,13 @@ from types import SimpleNamespace
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings, token_bits, unpacked
+from ascendbench.corpus.builders.sampling import (
+    penalised,
+    random_logits,
+    request_slots,
+    settings,
+    token_histories,
+)
 
 # What requests ask for, and the values that switch each setting off.
 SETTINGS: dict[str, tuple[list[float], list[float]]] = {
@@ -32,23 +38,24 @@ def build(
     inputs = {
         "logits": random_logits(draw, batch, vocab, dtype, scale, pad, banned=banned),
         "idx_mapping": idx_mapping,
-        "prompt_bin_mask": token_bits(draw, max_requests, vocab, halvings=3),
-        "output_bin_counts": draw.integers(max_requests, vocab, low=-40, high=6).clamp_(min=0),
+        **token_histories(draw, max_requests, vocab),
     }
     if placeholders:
         for name in ("prompt_bin_mask", "output_bin_counts"):
             inputs[name] = torch.zeros(max_requests, 2, dtype=torch.int32)
     for name, (on, off) in SETTINGS.items():
-        values = on + off * (4 // len(off)) if mixed else on
-        inputs[name] = settings(
-            draw, idx_mapping, max_requests, values if penalties or name == "temperature" else off
-        )
+        if name != "temperature" and not penalties:
+            values = off
+        else:
+            values = on + off * (4 // len(off)) if mixed else on
+        inputs[name] = settings(draw, idx_mapping, max_requests, values)
     return inputs
 
 
 def active(inputs: Inputs, *names: str) -> torch.Tensor:
     """The rows of the batch that use any of these settings."""
-    unused = [torch.isin(inputs[name], torch.tensor(SETTINGS[name][1])) for name in names]
+    off = {name: torch.tensor(values) for name, (_, values) in SETTINGS.items()}
+    unused = [torch.isin(inputs[name], off[name]) for name in names]
     return ~torch.stack(unused).all(0)[inputs["idx_mapping"]]
 
 
@@ -56,10 +63,8 @@ def oracle(inputs: Inputs) -> Outputs:
     logits, slots = inputs["logits"].double(), inputs["idx_mapping"]
     repetition, frequency, presence, temperature = (inputs[name][slots, None].double() for name in SETTINGS)
     if active(inputs, "repetition_penalty", "frequency_penalty", "presence_penalty").any():
-        counts = inputs["output_bin_counts"][slots]
-        seen = unpacked(inputs["prompt_bin_mask"][slots], logits.shape[1]) | (counts > 0)
-        logits = torch.where(logits > 0, logits / repetition, logits * repetition).where(seen, logits)
-        logits = logits - frequency * counts - presence * (counts > 0)
+        prompt, counts = inputs["prompt_bin_mask"][slots], inputs["output_bin_counts"][slots]
+        logits = penalised(logits, prompt, counts, repetition, frequency, presence)
     logits = logits / temperature.where(temperature != 0, 1)
     return {"logits": Partial(logits, active(inputs, *SETTINGS)[:, None])}
 

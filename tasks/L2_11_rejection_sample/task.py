@@ -24,11 +24,12 @@ def build(
     sizes = lengths(draw, batch, max_spec_len, shortest)
     tokens = int(sizes.sum())
     token_ids = draw.integers(tokens, high=vocab)
-    draft = draw.uniform(tokens, low=0.2) * scale * ~draw.chance(tokens, p=zeros)
-    target = draw.uniform(tokens, low=0.3) * scale * ~draw.chance(tokens, p=zeros)
-    uniform = draw.uniform(tokens, dtype=torch.float64) * ~draw.chance(tokens, p=2 * zeros)
+    draft = draw.uniform(tokens, low=0.2).masked_fill(draw.chance(tokens, p=zeros), 0) * scale
+    target = draw.uniform(tokens, low=0.3).masked_fill(draw.chance(tokens, p=zeros), 0) * scale
+    uniform = draw.uniform(tokens, dtype=torch.float64).masked_fill(draw.chance(tokens, p=2 * zeros), 0)
     # Rounding must not decide a token's fate.
-    uniform[((target / draft if has_probs else target) - uniform).abs() < 1e-4 * uniform] /= 2
+    threshold = target / draft if has_probs else target
+    uniform[(threshold - uniform).abs() < 1e-4 * uniform] /= 2
     is_greedy = draw.permutation(batch) < greedy
     return {
         "output_token_ids": draw.integers(batch, max_spec_len + 1, high=vocab).where(is_greedy[:, None], -1),
@@ -50,8 +51,9 @@ def verdicts(inputs: Inputs) -> list[tuple[int, slice, bool]]:
     target = inputs["target_probs"][drafted].double()
     draft = 1 if inputs["draft_probs"] is None else inputs["draft_probs"][drafted].double()
     accepted = (target >= inputs["uniform_probs"] * draft) & (draft > 0)
+    starts = torch.nn.functional.pad(inputs["cu_num_draft_tokens"], (1, 0))
     results = []
-    for request, drafts in enumerate(spans(torch.nn.functional.pad(inputs["cu_num_draft_tokens"], (1, 0)))):
+    for request, drafts in enumerate(spans(starts)):
         if not inputs["is_greedy"][request]:
             stop = drafts.start + int(accepted[drafts].cumprod(0).sum())
             results.append((request, slice(drafts.start, stop), stop < drafts.stop))
@@ -63,9 +65,10 @@ def oracle(inputs: Inputs) -> Outputs:
     for request, kept, rejected in verdicts(inputs):
         count = kept.stop - kept.start
         output[request, :count] = inputs["draft_token_ids"][kept]
-        output[request, count] = (
-            inputs["recovered_token_ids"][kept.stop] if rejected else inputs["bonus_token_ids"][request, 0]
-        )
+        if rejected:
+            output[request, count] = inputs["recovered_token_ids"][kept.stop]
+        else:
+            output[request, count] = inputs["bonus_token_ids"][request, 0]
     return {"output_token_ids": output}
 
 

@@ -16,7 +16,9 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    ids, words, block = inputs["topk_ids"], cdiv(inputs["num_local_experts"], 32), 512
+    ids = inputs["topk_ids"]
+    words = cdiv(inputs["num_local_experts"], 32)
+    block = 512
     tokens, topk = ids.shape
     output = ids.new_empty((tokens, words), dtype=torch.uint32)
     kernels.pack_bitmatrix[(cdiv(tokens, block),)](

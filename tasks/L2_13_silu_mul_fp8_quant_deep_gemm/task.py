@@ -28,7 +28,8 @@ def build(
 def oracle(inputs: Inputs) -> Outputs:
     rows = filled(inputs["tokens_per_expert"], inputs["y"].shape[1])
     power_of_two = inputs["quant_scale_fmt"] == "FLOAT32_CEIL_UE8M0"
-    y_q, y_s = expected_groups(silu_and_mul(inputs["y"]), 128, 1e-10, power_of_two, rows)
+    product = silu_and_mul(inputs["y"])
+    y_q, y_s = expected_groups(product, group_size=128, floor=1e-10, power_of_two=power_of_two, rows=rows)
     return {"y_q": y_q, "y_s": y_s}
 
 

@@ -15,8 +15,11 @@ def matrices(
     """With `gap`, each matrix is a corner of a larger one, as a part of a split projection or weight is."""
     batch, rows, columns = shape
     outer, inner = (columns + gap, rows + gap) if transposed else (rows + gap, columns + gap)
-    whole = draw.normal(*((outer, batch) if interleaved else (batch, outer)), inner, dtype=dtype, std=std)
-    corners = (whole.transpose(0, 1) if interleaved else whole)[:, gap:, gap:]
+    if interleaved:
+        whole = draw.normal(outer, batch, inner, dtype=dtype, std=std).transpose(0, 1)
+    else:
+        whole = draw.normal(batch, outer, inner, dtype=dtype, std=std)
+    corners = whole[:, gap:, gap:]
     return corners.mT if transposed else corners
 
 
@@ -35,10 +38,11 @@ def build(
     gap: int = 0,
     out_layout: str | None = None,
 ) -> Inputs:
+    interleaved_out = out_layout == "interleaved"
     return {
         "a": matrices(draw, (batch, m, k), dtype, scale, interleaved_a, transposed_a, gap),
         "b": matrices(draw, (batch, k, n), dtype, k**-0.5, interleaved_b, transposed_b, gap),
-        "out": out_layout and matrices(draw, (batch, m, n), dtype, scale, out_layout == "interleaved"),
+        "out": matrices(draw, (batch, m, n), dtype, scale, interleaved_out) if out_layout else None,
     }
 
 

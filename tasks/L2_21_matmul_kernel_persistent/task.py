@@ -16,7 +16,8 @@ def build(
     pad: int = 0,
 ) -> Inputs:
     a = activations(draw, m, k, dtype=dtype, scale=scale, pad=pad)
-    b = draw.normal(*((n, k) if transposed_b else (k, n)), dtype=dtype, std=k**-0.5)
+    stored_shape = (n, k) if transposed_b else (k, n)
+    b = draw.normal(*stored_shape, dtype=dtype, std=k**-0.5)
     bias = draw.normal(n, dtype=dtype, std=scale) if has_bias else None
     return {"a": a, "b": b.T if transposed_b else b, "bias": bias}
 

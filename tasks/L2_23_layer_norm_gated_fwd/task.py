@@ -34,11 +34,11 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    residual, weight, bias = (
-        absent if inputs[key] is None else inputs[key].double()
-        for key, absent in (("residual", 0), ("weight", 1), ("bias", 0))
-    )
-    total, g = inputs["x"].double() + residual, inputs["g"].double()
+    residual = 0 if inputs["residual"] is None else inputs["residual"].double()
+    weight = 1 if inputs["weight"] is None else inputs["weight"].double()
+    bias = 0 if inputs["bias"] is None else inputs["bias"].double()
+    total = inputs["x"].double() + residual
+    g = inputs["g"].double()
     normal, statistics = normalise(total, inputs["eps"], centre=not inputs["is_rms_norm"])
     gate = g.sigmoid() if inputs["activation"] == "sigmoid" else g * g.sigmoid()
     stream = {"residual_out": total} if inputs["residual_dtype"] else {}

@@ -12,6 +12,8 @@ from ascendbench.corpus.builders.moe_routing import (
     unwritten_elsewhere,
 )
 
+ALIGNMENT = 128
+
 
 def build(
     draw: Draw,
@@ -27,13 +29,12 @@ def build(
     pad: int = 0,
     unwritten: bool = False,
 ) -> Inputs:
-    ids = choices(draw, tokens, experts, topk, dtype=ids_dtype).masked_fill(
-        draw.chance(tokens, topk, p=dropped), -1
-    )
+    ids = choices(draw, tokens, experts, topk, dtype=ids_dtype)
+    ids[draw.chance(tokens, topk, p=dropped)] = -1
     mapping = expert_map(draw, experts, local) if local else None
     local = local or experts
-    places = padded_places(mapped(ids, mapping), local, 128).int()
-    rows = padded_rows(tokens * topk, local, 128)
+    places = padded_places(mapped(ids, mapping), local, ALIGNMENT).int()
+    rows = padded_rows(tokens * topk, local, ALIGNMENT)
     values = activations(draw, rows, hidden, dtype=dtype, scale=scale, pad=pad)
     return {
         "input_tensor": unwritten_elsewhere(values, places) if unwritten else values,

@@ -38,7 +38,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     counts = inputs["num_recv_tokens_per_expert"]
-    experts, starts = len(counts), torch.empty_like(counts)
+    experts = len(counts)
+    starts = torch.empty_like(counts)
     # The kernel reads back its own store without a barrier, which with the launcher's eight warps is a race.
     kernels._fwd_kernel_ep_scatter_1[(experts,)](
         counts, starts, inputs["m_indices"], experts, ALIGNMENT, next_power_of_2(experts), num_warps=1

@@ -2,7 +2,7 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.activations import silu_and_mul
-from ascendbench.corpus.builders.quantisation import codes, encode
+from ascendbench.corpus.builders.quantisation import FP8_MAX, codes, encode
 
 
 def build(
@@ -25,7 +25,7 @@ def build(
     return {
         "input": draw.normal(rows, 2 * hidden, dtype=dtype, std=size),
         "output": codes(draw, rows, hidden),
-        "scale": draw.uniform(1, low=0.7, high=1.4) * (headroom * size**2 / 448),
+        "scale": draw.uniform(1, low=0.7, high=1.4) * (headroom * size**2 / FP8_MAX),
         "num_tokens_tensor": torch.cat([count.new_zeros(experts), count])[-1:],
         "expected_num_tokens": expected or rows,
         "intermediate_size": hidden,

@@ -41,7 +41,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     x = inputs["input"]
-    *batch, hidden = *x.shape[:2], x.shape[2] // 2
+    batch = x.shape[:2]
+    hidden = x.shape[2] // 2
     outputs = {
         "output": x.new_empty(*batch, hidden, dtype=FP8),
         "output_scale": x.new_empty(*batch, hidden // inputs["quant_group_size"], dtype=torch.float32),

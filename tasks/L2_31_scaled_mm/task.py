@@ -19,12 +19,15 @@ def build(
     bare_scalars: bool = False,
 ) -> Inputs:
     sole = () if bare_scalars else (1,)
-    weight = codes(draw, *((n, k) if transposed_weight else (k, n)), dtype=dtype)
+    a_scale_shape = (m, 1) if per_token else sole
+    b_scale_shape = (n, 1) if per_channel else sole
+    stored_shape = (n, k) if transposed_weight else (k, n)
+    weight = codes(draw, *stored_shape, dtype=dtype)
     return {
         "input": codes(draw, m, k, dtype=dtype),
         "weight": weight.T if transposed_weight else weight,
-        "scale_a": scales(draw, *((m, 1) if per_token else sole), dtype=dtype, size=scale),
-        "scale_b": scales(draw, *((n, 1) if per_channel else sole), dtype=dtype, size=k**-0.5),
+        "scale_a": scales(draw, *a_scale_shape, dtype=dtype, size=scale),
+        "scale_b": scales(draw, *b_scale_shape, dtype=dtype, size=k**-0.5),
         "out_dtype": out_dtype,
         "bias": draw.normal(n, dtype=out_dtype, std=scale / 2) if has_bias else None,
     }

@@ -39,7 +39,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     a, b, a_scale, b_scale = (inputs[key] for key in ("A", "B", "A_scale", "B_scale"))
-    (rows, k), n = a.shape, b.shape[1]
+    rows, k = a.shape
+    n = b.shape[1]
     output = a.new_empty((rows, n), dtype=inputs["compute_type"])
     thin_kernel(__file__, moe_mmk=kernels.moe_mmk)[cdiv(rows, TILE), cdiv(n, TILE)](
         *(a, b, output, a_scale, b_scale, inputs["expert_id"], rows, n, k, b.stride(1)),

@@ -24,7 +24,8 @@ def build(
     """Log decays, or with `magnitude` values of either sign."""
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     shape = (*axes, heads, channels)
-    g = (draw.normal(*shape, std=magnitude) if magnitude else log_decays(draw, *shape, decay=decay)).to(dtype)
+    g = draw.normal(*shape, std=magnitude) if magnitude else log_decays(draw, *shape, decay=decay)
+    g = g.to(dtype)
     return {
         "g": g.transpose(1, 2).contiguous() if head_first else with_padding(g, padding),
         "chunk_size": chunk_size,

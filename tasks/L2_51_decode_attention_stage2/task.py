@@ -1,15 +1,15 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.sequences import filled, lengths
-from ascendbench.corpus.formulas import cdiv
+from ascendbench.corpus.builders.sequences import filled, lengths, padded
 
 
 def used_splits(sizes: torch.Tensor, splits: int, window: int) -> torch.Tensor:
     """[batch, splits] booleans."""
     keys = sizes.clamp(max=window) if window else sizes
-    return filled(cdiv(keys, cdiv(keys, splits).clamp(min=1)), splits)
+    keys_in_split = cdiv(keys, splits).clamp(min=1)
+    return filled(cdiv(keys, keys_in_split), splits)
 
 
 def build(
@@ -27,7 +27,7 @@ def build(
     spread: float = 1.5,
     scale: float = 1,
 ) -> Inputs:
-    sizes = torch.cat([lengths(draw, batch, longest, shortest), torch.zeros(empty, dtype=torch.int32)])
+    sizes = padded(lengths(draw, batch, longest, shortest), empty)
     sizes = sizes[draw.layout.permutation(len(sizes))]
     logits = draw.normal(len(sizes), heads, splits, value_dim + 1, std=scale)
     logits[..., -1] = draw.normal(len(sizes), heads, splits, mean=mean, std=spread)
@@ -49,10 +49,8 @@ def oracle(inputs: Inputs) -> Outputs:
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     logits = inputs["logits"]
     batch, heads, splits, width = logits.shape
-    o, lse = (
-        logits.new_empty(batch, heads, width - 1, dtype=inputs["out_dtype"]),
-        logits.new_empty(batch, heads),
-    )
+    o = logits.new_empty(batch, heads, width - 1, dtype=inputs["out_dtype"])
+    lse = logits.new_empty(batch, heads)
     kernels._fwd_kernel_stage2[batch, heads](
         logits,
         o,

@@ -1,18 +1,19 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.sequences import filled, lengths, offsets
-from ascendbench.corpus.formulas import cdiv
+from ascendbench.corpus.builders.sequences import filled, lengths, offsets, padded
 
 
 def active_segments(inputs: Inputs) -> torch.Tensor:
     """[rows of the buffers, segments] booleans."""
     sizes, tile, window = inputs["seqused_k"], inputs["tile_size"], inputs["sliding_window"]
     rows, _, segments = inputs["softmax_segm_max"].shape
-    tiles = cdiv(sizes, tile) - ((sizes - window).clamp(min=0) // tile if window else 0)
-    counts = cdiv(tiles, cdiv(tiles, segments).clamp(min=1)).repeat_interleave(inputs["cu_seqlens_q"].diff())
-    return filled(torch.nn.functional.pad(counts, (0, rows - len(counts))), segments)
+    before_window = (sizes - window).clamp(min=0) // tile if window else 0
+    tiles = cdiv(sizes, tile) - before_window
+    tiles_in_segment = cdiv(tiles, segments).clamp(min=1)
+    counts = cdiv(tiles, tiles_in_segment).repeat_interleave(inputs["cu_seqlens_q"].diff())
+    return filled(padded(counts, rows - len(counts)), segments)
 
 
 def build(
@@ -33,13 +34,14 @@ def build(
     spread: float = 1.5,
 ) -> Inputs:
     new = lengths(draw, batch, 1 if window else queries, queries // 2 + 1)
-    sizes = torch.nn.functional.pad(lengths(draw, batch, longest, shortest).maximum(new), (0, padding))
+    sizes = padded(lengths(draw, batch, longest, shortest).maximum(new), padding)
     # The first padding sequence has a row, and the others have none.
     starts = offsets(torch.cat([new, (torch.arange(padding) == 0).int()]))
     tokens = int(starts[-1]) + padding
     rows = (tokens + 2, heads, segments)
     values = draw.normal(*rows, next_power_of_2(head_size), std=3)
-    peaks, sums = draw.normal(*rows, mean=mean, std=spread), draw.uniform(*rows, low=1, high=20)
+    peaks = draw.normal(*rows, mean=mean, std=spread)
+    sums = draw.uniform(*rows, low=1, high=20)
     if hidden:
         # At one head in a few, every segment is hidden.
         no_keys = draw.chance(*rows, p=hidden) | draw.chance(*rows[:2], 1, p=hidden / 4)
@@ -69,7 +71,8 @@ def oracle(inputs: Inputs) -> Outputs:
         )
         weights = peaks.double().softmax(-1)
         total = torch.einsum("hs,hsd->hd", weights, values[..., : out.shape[2]].double())
-        out[t] = (total / (weights * sums).sum(-1, keepdim=True)).where(peaks.isfinite().any(-1)[:, None], 0)
+        has_keys = peaks.isfinite().any(-1, keepdim=True)
+        out[t] = (total / (weights * sums).sum(-1, keepdim=True)).where(has_keys, 0)
     return {"out": Partial(out, active.any(-1)[:, None, None])}
 
 

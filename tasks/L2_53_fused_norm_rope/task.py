@@ -3,7 +3,7 @@ from typing import Any
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.fp8_latents import GROUP, LATENT, ROPE, fields
+from ascendbench.corpus.builders.fp8_latents import GROUP, LATENT, ROPE, ROW_BYTES, fields
 from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.normalisation import gains, normalise, rms_norm
 from ascendbench.corpus.builders.packed_caches import (
@@ -18,14 +18,13 @@ from ascendbench.corpus.builders.packed_caches import (
     whole_blocks,
     written,
 )
-from ascendbench.corpus.builders.quantisation import FP8, code_limits, encode, quantise_groups
+from ascendbench.corpus.builders.quantisation import FP8, FP8_MAX, encode, quantise_groups
 from ascendbench.corpus.builders.rotary import cos_sin_table, rotated
 
 PACKED = "fp8_ds_mla"
-TOKEN_BYTES = {"auto": 2 * (LATENT + ROPE), "fp8": LATENT + ROPE, PACKED: 656}
+TOKEN_BYTES = {"auto": 2 * (LATENT + ROPE), "fp8": LATENT + ROPE, PACKED: ROW_BYTES}
 PACKED_FIELDS = ("mla_codes", "mla_scales", "mla_rope")
 IN_PLACE = ("mla_kv_cache", *PACKED_FIELDS, "indexer_codes", "indexer_scales", "topk_indices_buffer")
-FP8_MAX = code_limits(FP8)[1]
 # This cache has its floor of 1e-4 under the scale, where the indexer's has it under the largest magnitude.
 LATENT_FLOOR = FP8_MAX * 1e-4
 INDEX_HEADS, SPARE_ROWS = 64, 3
@@ -52,7 +51,8 @@ def latent_cache(
 
 
 def indexer_inputs(draw: Draw, inputs: Inputs, scale: float, gain: float) -> Inputs:
-    tokens, table = torch.arange(len(inputs["positions"])), inputs["k_rope_cos_sin_cache"]
+    tokens = torch.arange(len(inputs["positions"]))
+    table = inputs["k_rope_cos_sin_cache"]
 
     def keys(count: int) -> torch.Tensor:
         """They are the first columns of a projection that also gives the heads' weights."""
@@ -127,7 +127,8 @@ def build(
     if cache == PACKED:
         redraw_ties(torch.arange(tokens), lambda t: has_tie(latents(inputs, t), GROUP, LATENT_FLOOR), redraw)
     if has_indexer:
-        inputs["indexer_slot_mapping"] = cache_slots(draw, tokens, block_size)[0].where(slots >= 0, -1)
+        indexer_slots, _ = cache_slots(draw, tokens, block_size)
+        inputs["indexer_slot_mapping"] = indexer_slots.where(slots >= 0, -1)
         inputs |= indexer_cache(draw, blocks, block_size, gap)
     return inputs
 
@@ -143,7 +144,8 @@ def cached_fields(inputs: Inputs, latent: torch.Tensor, rope: torch.Tensor) -> O
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    tokens, slots = torch.arange(len(inputs["positions"])), inputs["slot_mapping"]
+    tokens = torch.arange(len(inputs["positions"]))
+    slots = inputs["slot_mapping"]
     latent = latents(inputs, tokens)
     rope = rotated(inputs["k_pe"], inputs["k_rope_cos_sin_cache"][inputs["positions"]])
     outputs = {
@@ -199,9 +201,9 @@ def cache_arguments(inputs: Inputs) -> tuple[Any, ...]:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q_c, topk_indices = inputs["q_c"], inputs["topk_indices_buffer"]
-    sources = ["q_c", "kv_c", "k_pe"] + ["index_k"] * (
-        inputs["has_indexer"] and inputs["slot_mapping"] is None
-    )
+    sources = ["q_c", "kv_c", "k_pe"]
+    if inputs["has_indexer"] and inputs["slot_mapping"] is None:
+        sources.append("index_k")
     outputs = {f"{key}_out": q_c.new_empty(inputs[key].shape) for key in sources}
     kernels._fused_norm_rope_kernel[len(inputs["positions"]), 4](
         *(inputs["positions"], *strided(q_c), len(q_c), inputs["q_rms_norm_w"], inputs["q_rms_eps"]),

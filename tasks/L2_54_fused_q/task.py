@@ -4,7 +4,7 @@ from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
 from ascendbench.corpus.builders.fp8_latents import LATENT, ROPE
 from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.packed_caches import FLOOR, INDEX_DIM
-from ascendbench.corpus.builders.quantisation import FP8, code_limits, encode, expected_groups
+from ascendbench.corpus.builders.quantisation import FP8, FP8_MAX, encode, expected_groups
 from ascendbench.corpus.builders.rotary import cos_sin_table, rotated
 
 PLAIN = 128
@@ -63,15 +63,18 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q_pe, ql_nope, table = inputs["q_pe"], inputs["ql_nope"], inputs["q_pe_cos_sin_cache"]
-    (tokens, heads, latent), quantize = ql_nope.shape, inputs["quantize_mqa"]
-    index_q, index_table, weights = (
-        (inputs["index_q"], inputs["index_q_cos_sin_cache"], inputs["index_weights"])
-        if inputs["has_indexer"]
-        else (q_pe.new_empty(1, 1, 1), table, q_pe.new_empty(1, 1))
-    )
-    query = (
-        q_pe.new_empty(tokens, heads, latent + ROPE, dtype=FP8) if quantize else q_pe.new_empty(q_pe.shape)
-    )
+    tokens, heads, latent = ql_nope.shape
+    quantize = inputs["quantize_mqa"]
+    if inputs["has_indexer"]:
+        index_q, weights = inputs["index_q"], inputs["index_weights"]
+        index_table = inputs["index_q_cos_sin_cache"]
+    else:
+        index_q, weights = q_pe.new_empty(1, 1, 1), q_pe.new_empty(1, 1)
+        index_table = table
+    if quantize:
+        query = q_pe.new_empty(tokens, heads, latent + ROPE, dtype=FP8)
+    else:
+        query = q_pe.new_empty(q_pe.shape)
     codes = q_pe.new_empty(index_q.shape, dtype=FP8)
     new_weights = q_pe.new_empty(weights.shape, dtype=torch.float32)
 
@@ -89,7 +92,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         INDEX_ROPE_INTERLEAVE=inputs["index_rope_interleave"],
         QUANTIZE_MQA=quantize,
         USE_PDL=False,
-        FP8_MAX=code_limits(FP8)[1],
+        FP8_MAX=FP8_MAX,
         USE_FNUZ=False,
         num_warps=1,
     )

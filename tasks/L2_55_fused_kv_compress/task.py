@@ -17,7 +17,7 @@ from ascendbench.corpus.builders.packed_caches import (
     v4_written,
     whole_blocks,
 )
-from ascendbench.corpus.builders.quantisation import FP8, code_limits
+from ascendbench.corpus.builders.quantisation import FP8_MAX
 from ascendbench.corpus.builders.rotary import cos_sin_table, rotated
 from ascendbench.corpus.builders.sequences import lengths, offsets, token_positions
 
@@ -26,6 +26,12 @@ ROPE = V4_HEAD - V4_PLAIN
 PAGE_TOKENS = 256
 # The state shares pages with the keys, so its blocks are padded to a multiple of this many float32.
 STATE_ALIGNMENT = V4_DATA_BYTES // 4
+# At this ratio, a key pools the group before its own too.
+OVERLAP_RATIO = 4
+
+
+def groups_pooled(overlap: bool) -> int:
+    return 2 if overlap else 1
 
 
 def closing_tokens(inputs: Inputs) -> torch.Tensor:
@@ -36,7 +42,7 @@ def closing_tokens(inputs: Inputs) -> torch.Tensor:
 
 def window(inputs: Inputs, tokens: torch.Tensor) -> torch.Tensor:
     """The positions that each of `tokens` pools. Some may be negative."""
-    size = inputs["compress_ratio"] * (1 + inputs["overlap"])
+    size = inputs["compress_ratio"] * groups_pooled(inputs["overlap"])
     return inputs["positions"][tokens, None] + torch.arange(1 - size, 1)
 
 
@@ -68,13 +74,15 @@ def batch(draw: Draw, sizes: torch.Tensor, ratio: int, block_size: int, context:
     phases = (-sizes % ratio).where(requests % 2 == 0, draw.layout.integers(len(sizes), high=ratio))
     groups = draw.integers(len(sizes), low=2, high=(context - int(sizes.max())) // ratio)
     computed = phases + ratio * groups.where(requests > 0, 0)
-    reach = ratio * (1 + (ratio == 4))
+    reach = ratio * groups_pooled(ratio == OVERLAP_RATIO)
     firsts = torch.arange(0, context, block_size)
-    is_held = (firsts + block_size > (computed - reach + 1)[:, None]) & (firsts < (computed + sizes)[:, None])
+    oldest, ends = computed - reach + 1, computed + sizes
+    is_held = (firsts + block_size > oldest[:, None]) & (firsts < ends[:, None])
     blocks = int((cdiv(sizes + reach, block_size) + 1).sum())
     table = torch.zeros(is_held.shape, dtype=torch.int32)
     table[is_held] = 1 + draw.permutation(blocks)[: int(is_held.sum())]
-    owners, positions = requests.repeat_interleave(sizes), token_positions(offsets(sizes), computed)
+    owners = requests.repeat_interleave(sizes)
+    positions = token_positions(offsets(sizes), computed)
     slots = table[owners, positions // block_size] * block_size + positions % block_size
     tokens = {"token_to_req_indices": owners.int(), "positions": positions, "slot_mapping": slots}
     return tokens | {"block_table": table}, blocks + 1
@@ -95,8 +103,9 @@ def build(
     gain: float = 1,
 ) -> Inputs:
     """With `stray_slots`, having a slot for a key does not tell whether a token ends a group."""
-    overlap = ratio == 4
-    block_size, width = 4 if overlap else 8, V4_HEAD * (1 + overlap)
+    overlap = ratio == OVERLAP_RATIO
+    block_size = 4 if overlap else 8
+    width = V4_HEAD * groups_pooled(overlap)
     inputs, blocks = batch(draw, lengths(draw, requests, longest, shortest), ratio, block_size, context)
     for key, value in {"token_to_req_indices": 0, "positions": ratio - 1, "slot_mapping": -1}.items():
         inputs[key] = torch.nn.functional.pad(inputs[key], (0, padding), value=value)
@@ -137,7 +146,8 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     tokens = closing_tokens(inputs)
-    keys, starts = compressed(inputs, tokens), inputs["positions"][tokens] + 1 - inputs["compress_ratio"]
+    keys = compressed(inputs, tokens)
+    starts = inputs["positions"][tokens] + 1 - inputs["compress_ratio"]
     rope = rotated(keys[:, V4_PLAIN:], inputs["cos_sin_cache"][starts])
     return v4_written(inputs, inputs["kv_slot_mapping"][tokens], keys[:, :V4_PLAIN].bfloat16(), rope)
 
@@ -156,7 +166,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         COMPRESS_RATIO=inputs["compress_ratio"],
         OVERLAP=inputs["overlap"],
         ROPE_HEAD_DIM=ROPE,
-        FP8_MAX=code_limits(FP8)[1],
+        FP8_MAX=FP8_MAX,
         QUANT_BLOCK=V4_GROUP,
         TOKEN_STRIDE=V4_DATA_BYTES,
         SCALE_DIM=V4_EXPONENTS,

@@ -20,8 +20,10 @@ def oracle(inputs: Inputs) -> Outputs:
     mixes, bases = (inputs[key].double().split([n, n, n * n], dim=-1) for key in ("mixes", "hc_base"))
     pre, post, comb = (m * s + b for m, s, b in zip(mixes, inputs["hc_scale"].double(), bases, strict=True))
     comb = comb.unflatten(-1, (n, n)).softmax(-1) + eps
-    for axis in [-2] + [-1, -2] * (inputs["sinkhorn_iters"] - 1):
-        comb = comb / (comb.sum(axis, keepdim=True) + eps)
+    comb = comb / (comb.sum(-2, keepdim=True) + eps)
+    for _ in range(inputs["sinkhorn_iters"] - 1):
+        comb = comb / (comb.sum(-1, keepdim=True) + eps)
+        comb = comb / (comb.sum(-2, keepdim=True) + eps)
     return {"pre": pre.sigmoid() + eps, "post": 2 * post.sigmoid(), "comb": comb}
 
 

@@ -23,6 +23,7 @@ def build(
         # Rows of padding hold whatever an earlier step left there.
         logits[is_padding, ::3] = torch.nan
     return {
+        # This turns -0 into 0. Upstream sorts the bits, and would not take the two for a tie.
         "gating_output": logits.where(logits != 0, 0),
         "topk": topk,
         "per_expert_scale": draw.uniform(experts, low=0.5, high=1.5, dtype=scale_dtype),

@@ -1,4 +1,5 @@
 import functools
+import math
 
 import torch
 
@@ -14,7 +15,8 @@ from ascendbench.corpus.builders.packed_caches import (
     whole_blocks,
 )
 
-HADAMARD = functools.reduce(torch.kron, [torch.tensor([[1, 1], [1, -1]], dtype=torch.float64)] * 7)
+_HADAMARD_2 = torch.tensor([[1, 1], [1, -1]], dtype=torch.float64)
+HADAMARD = functools.reduce(torch.kron, [_HADAMARD_2] * int(math.log2(INDEX_DIM)))
 MIDPOINT_MARGIN = 2e-5
 
 
@@ -32,7 +34,8 @@ def avoid_midpoints(inputs: Inputs, rows: torch.Tensor) -> None:
 
     Where that could happen, all keys of the pool get the same value, which any weights leave as it is.
     """
-    x, k = pooled(inputs, rows), inputs["slot_k"][rows]
+    x = pooled(inputs, rows)
+    k = inputs["slot_k"][rows]
     margin = MIDPOINT_MARGIN * k.abs().amax(1).double()
     is_clear = (x - margin).bfloat16() == (x + margin).bfloat16()
     inputs["slot_k"][rows] = k.where(is_clear[:, None], k[:, :1])

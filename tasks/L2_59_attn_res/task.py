@@ -63,7 +63,8 @@ def oracle(inputs: Inputs) -> Outputs:
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     prefix, delta, blocks, num_blocks = (inputs[key] for key in ("prefix", "delta", "blocks", "num_blocks"))
     weights = [inputs[key] for key in ("norm_weight", "qk_weight", "output_norm_weight")]
-    (tokens, hidden), output = prefix.shape, prefix.new_empty(prefix.shape)
+    tokens, hidden = prefix.shape
+    output = prefix.new_empty(prefix.shape)
     sources_in_tile, warps = (1, 4) if tokens >= 256 or num_blocks <= 1 else (4, 8)
     kernels._attn_res_kernel[(tokens,)](
         *(prefix, delta, blocks, *weights, output),

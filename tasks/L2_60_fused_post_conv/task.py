@@ -2,8 +2,9 @@ import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders.activations import split_projection
+from ascendbench.corpus.builders.delta_decode import packed_qkv, unpacked_qkv
 from ascendbench.corpus.builders.delta_recurrence import gate_parameters, softplus_gate
-from ascendbench.corpus.builders.packed_decode import packed_qkv, unpacked_qkv
+from ascendbench.corpus.builders.delta_rule import l2_normalised
 
 
 def build(
@@ -21,16 +22,14 @@ def build(
     output_g_exp: bool = False,
     beta_scale: float = 1.0,
 ) -> Inputs:
-    gates = gate_parameters(draw, heads, 1, dtype)
-    b, a = split_projection(
-        draw.normal(tokens, 2 * heads, dtype=dtype, std=gate_scale), [heads, heads], fused
-    )
+    gates = gate_parameters(draw, heads, 1, dtype, log_dtype)
+    projection = draw.normal(tokens, 2 * heads, dtype=dtype, std=gate_scale)
+    b, a = split_projection(projection, [heads, heads], fused)
     return {
         "conv_output": packed_qkv(draw, tokens, (key_heads, key_dim), (heads, value_dim), dtype, norm),
         "a": a,
         "b": b,
-        "A_log": gates["A_log"].to(log_dtype),
-        "dt_bias": gates["dt_bias"],
+        **gates,
         "num_k_heads": key_heads,
         "head_k_dim": key_dim,
         "head_v_dim": value_dim,
@@ -39,17 +38,13 @@ def build(
     }
 
 
-def unit(x: torch.Tensor) -> torch.Tensor:
-    return x / (x.square().sum(-1, keepdim=True) + 1e-6).sqrt()
-
-
 def oracle(inputs: Inputs) -> Outputs:
     heads = len(inputs["A_log"])
     q, k, v = unpacked_qkv(inputs["conv_output"], inputs["head_k_dim"], heads, inputs["head_v_dim"])
     g = softplus_gate(inputs, beta=1, threshold=20)[..., 0]
     return {
-        "q": unit(q.double()),
-        "k": unit(k.double()),
+        "q": l2_normalised(q.double()),
+        "k": l2_normalised(k.double()),
         "v": v,
         "g": g.exp() if inputs["output_g_exp"] else g,
         "beta": inputs["beta_scale"] * inputs["b"].double().sigmoid(),

@@ -9,6 +9,11 @@ IMAGE_TOKEN = 129264
 MARGIN = 1e-5
 
 
+def real_rows(draw: Draw, tokens: int, ranks: int) -> torch.Tensor:
+    """How many rows of each rank's share are not padding, from none to all."""
+    return draw.permutation(ranks, torch.int64) * (tokens // ranks) // (ranks - 1)
+
+
 def build(
     draw: Draw,
     tokens: int,
@@ -29,9 +34,8 @@ def build(
     shifts: tuple[float, ...] = (0,),
     ties: bool = False,
 ) -> Inputs:
-    scores = (
-        draw.normal(tokens, experts, std=1.5) + torch.tensor(shifts)[torch.arange(tokens) % len(shifts), None]
-    )
+    row_shifts = torch.tensor(shifts)[torch.arange(tokens) % len(shifts), None]
+    scores = draw.normal(tokens, experts, std=1.5) + row_shifts
     # Negative keys show whether an expert that cannot be chosen is really ruled out.
     bias, bias_alt = draw.normal(2, experts, dtype=bias_dtype, std=0 if ties else 0.2, mean=-1)
     inputs: Inputs = {
@@ -46,9 +50,7 @@ def build(
         "num_expert_group": groups,
         "topk_group": topk_group,
         "num_token_non_padded": None if padding is None else torch.tensor([tokens - padding]).int(),
-        "dp_real_rows": draw.permutation(ranks, torch.int64) * (tokens // ranks) // (ranks - 1)
-        if ranks
-        else None,
+        "dp_real_rows": real_rows(draw, tokens, ranks) if ranks else None,
         "renormalize_epsilon": 1e-20 if images else 0.0,
         "sqrtsoftplus_log1p": images,
     }
@@ -61,11 +63,8 @@ def build(
 
 def live(inputs: Inputs) -> torch.Tensor:
     """The rows that are not padding."""
-    rows, count, real = (
-        torch.arange(len(inputs["scores"])),
-        inputs["num_token_non_padded"],
-        inputs["dp_real_rows"],
-    )
+    rows = torch.arange(len(inputs["scores"]))
+    count, real = inputs["num_token_non_padded"], inputs["dp_real_rows"]
     is_live = rows < (len(rows) if count is None else count)
     if real is not None:
         share = len(rows) // len(real)
@@ -100,22 +99,24 @@ def best(
 def oracle(inputs: Inputs) -> Outputs:
     weights, keys = weights_and_keys(inputs)
     shared, factor = inputs["num_fused_shared_experts"], inputs["routed_scaling_factor"]
-    margin, is_live = MARGIN * (keys.abs() + weights).amax(-1, keepdim=True), live(inputs)
+    margin = MARGIN * (keys.abs() + weights).amax(-1, keepdim=True)
+    is_live = live(inputs)
     groups_clear = torch.tensor(True)
     if inputs["num_expert_group"] > 1:
         grouped = keys.unflatten(-1, (inputs["num_expert_group"], -1))
         pairs = grouped.topk(2).values
         kept, groups_clear = best(pairs.sum(-1), pairs[..., 0], inputs["topk_group"], margin)
-        keys = (grouped + torch.full(grouped.shape[:2], -torch.inf).scatter(-1, kept, 0)[..., None]).flatten(
-            1
-        )
+        exclusions = torch.full(grouped.shape[:2], -torch.inf).scatter(-1, kept, 0)
+        keys = (grouped + exclusions[..., None]).flatten(1)
     indices, clear = best(keys, inputs["scores"], inputs["topk"] - shared, margin)
     weights = weights.gather(-1, indices)
     if inputs["renormalize"]:
         weights = (weights / (weights.sum(-1, keepdim=True) + inputs["renormalize_epsilon"])).nan_to_num(0)
     weights = torch.nn.functional.pad(weights, (0, shared), value=1 / factor)
-    weights *= factor if inputs["apply_routed_scaling_factor_on_output"] else 1
-    indices = torch.cat([indices, (keys.shape[1] + torch.arange(shared)).expand(len(keys), -1)], dim=-1)
+    if inputs["apply_routed_scaling_factor_on_output"]:
+        weights *= factor
+    shared_ids = keys.shape[1] + torch.arange(shared)
+    indices = torch.cat([indices, shared_ids.expand(len(keys), -1)], dim=-1)
     defined = (~is_live | (clear & groups_clear))[:, None]
     return {
         "weights": Partial(weights.where(is_live[:, None], 0), defined),
@@ -153,7 +154,8 @@ def options(inputs: Inputs) -> Inputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    scores, topk, real, constants = inputs["scores"], inputs["topk"], inputs["dp_real_rows"], options(inputs)
+    scores, topk, real = inputs["scores"], inputs["topk"], inputs["dp_real_rows"]
+    constants = options(inputs)
     weights, indices = (scores.new_empty(len(scores), topk, dtype=t) for t in (torch.float32, torch.int32))
     if not len(scores):
         return {"weights": weights, "indices": indices}

@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.sampling import random_logits, settings, token_bits, unpacked
+from ascendbench.corpus.builders.sampling import penalised, random_logits, settings, token_histories
 from ascendbench.corpus.builders.speculation import PLACEHOLDER, logit_rows
 
 # What requests ask for, and the value that switches each penalty off.
@@ -25,7 +25,8 @@ def build(
     banned: bool = False,
 ) -> Inputs:
     inputs = logit_rows(draw, batch, max_requests, drafts, fewest)
-    idx_mapping, rows = inputs.pop("idx_mapping"), int(inputs.pop("cu_num_logits")[-1])
+    idx_mapping = inputs.pop("idx_mapping")
+    rows = int(inputs.pop("cu_num_logits")[-1])
     token_ids = draw.integers(choices, high=vocab)[draw.integers(rows, high=choices)]
     is_placeholder = draw.chance(rows, p=0.1) & (inputs["expanded_local_pos"] > 0)
     for name, (on, off) in PENALTIES.items():
@@ -33,14 +34,14 @@ def build(
     return inputs | {
         "logits": random_logits(draw, rows, vocab, torch.float32, scale, banned=banned),
         "token_ids": token_ids.masked_fill(is_placeholder, PLACEHOLDER),
-        "prompt_bin_mask": token_bits(draw, max_requests, vocab, halvings=3),
-        "output_bin_counts": draw.integers(max_requests, vocab, low=-40, high=6).clamp_(min=0),
+        **token_histories(draw, max_requests, vocab),
     }
 
 
 def active(inputs: Inputs, *names: str) -> torch.Tensor:
     """The rows that use any of these penalties."""
-    used = [inputs[name] != PENALTIES[name][1] for name in names]
+    off = {name: value for name, (_, value) in PENALTIES.items()}
+    used = [inputs[name] != off[name] for name in names]
     return torch.stack(used).any(0)[inputs["expanded_idx_mapping"]]
 
 
@@ -50,9 +51,8 @@ def oracle(inputs: Inputs) -> Outputs:
         repetition, frequency, presence = (inputs[name][slot].double() for name in PENALTIES)
         drafts = inputs["token_ids"][row - inputs["expanded_local_pos"][row] + 1 : row + 1]
         counts = inputs["output_bin_counts"][slot] + drafts[drafts >= 0].bincount(minlength=vocab)
-        x, seen = logits[row], unpacked(inputs["prompt_bin_mask"][slot], vocab) | (counts > 0)
-        x = torch.where(x > 0, x / repetition, x * repetition).where(seen, x)
-        logits[row] = x - frequency * counts - presence * (counts > 0)
+        prompt = inputs["prompt_bin_mask"][slot]
+        logits[row] = penalised(logits[row], prompt, counts, repetition, frequency, presence)
     return {"logits": Partial(logits, active(inputs, *PENALTIES)[:, None])}
 
 

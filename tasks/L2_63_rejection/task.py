@@ -1,4 +1,5 @@
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import torch
@@ -6,7 +7,7 @@ from torch.nn.functional import pad
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.philox import WORD, philox
+from ascendbench.corpus.builders.philox import UNIFORM_STEP, WORD, philox
 from ascendbench.corpus.builders.sequences import spans
 from ascendbench.corpus.builders.speculation import (
     PLACEHOLDER,
@@ -46,40 +47,47 @@ def statistics(inputs: Inputs, block: int) -> Inputs:
     rows, vocab = inputs["target_logits"].shape
     has_draft = inputs["draft_logits"] is not None
     argmax = torch.full((rows, cdiv(vocab, block)), -7)
-    tables = [torch.full(argmax.shape, math.nan) for _ in range(4 if has_draft else 2)]
+    target_max, target_sum, draft_max, draft_sum = (torch.full(argmax.shape, math.nan) for _ in range(4))
     for row in draft_rows(inputs):
         slot, logits = inputs["expanded_idx_mapping"][row], inputs["target_logits"][row]
         if inputs["temperature"][slot] == 0:
-            tables[0][row], places = in_blocks(logits.float(), block, -math.inf).max(-1)
+            target_max[row], places = in_blocks(logits.float(), block, -math.inf).max(-1)
             argmax[row] = places + torch.arange(0, vocab, block)
             continue
-        tables[0][row], tables[1][row] = max_and_sumexp(logits, block)
+        target_max[row], target_sum[row] = max_and_sumexp(logits, block)
         if has_draft:
             draft = scaled_draft_logits(inputs, slot, inputs["expanded_local_pos"][row])
-            tables[2][row], tables[3][row] = max_and_sumexp(draft, block)
-    return dict(zip(TABLES, [argmax, *tables], strict=False))
+            draft_max[row], draft_sum[row] = max_and_sumexp(draft, block)
+    of_draft = (draft_max, draft_sum) if has_draft else (None, None)
+    return dict(zip(TABLES, (argmax, target_max, target_sum, *of_draft), strict=True))
 
 
 def block_tables(inputs: Inputs, block: int) -> Inputs:
     """The running ratio of the two models, and the mass by which the target then exceeds the drafter."""
     log_ratio = torch.full(inputs["pos"].shape, math.nan)
-    mass, has_draft = (
-        torch.full_like(inputs["target_local_max"], math.nan),
-        inputs["draft_logits"] is not None,
-    )
+    mass = torch.full_like(inputs["target_local_max"], math.nan)
+    has_draft = inputs["draft_logits"] is not None
     for row in draft_rows(inputs):
         slot, step = inputs["expanded_idx_mapping"][row], inputs["expanded_local_pos"][row]
         if inputs["temperature"][slot] == 0:
             continue
-        token, before = inputs["draft_sampled"][row + 1], log_ratio[row - 1] if step else torch.zeros(())
+        token = inputs["draft_sampled"][row + 1]
+        before = log_ratio[row - 1] if step else torch.zeros(())
         log_p = inputs["target_logits"][row].double().log_softmax(-1)
-        log_q = (
-            scaled_draft_logits(inputs, slot, step).log_softmax(-1) if has_draft else torch.zeros_like(log_p)
-        )
+        if has_draft:
+            log_q = scaled_draft_logits(inputs, slot, step).log_softmax(-1)
+        else:
+            log_q = torch.zeros_like(log_p)
         log_ratio[row] = before if token < 0 else (before + log_p[token] - log_q[token]).clamp(max=0)
         if step and token >= 0:
-            mass[row] = in_blocks(((before + log_p).exp() - log_q.exp()).clamp(min=0), block, 0).sum(-1)
+            excess = ((before + log_p).exp() - log_q.exp()).clamp(min=0)
+            mass[row] = in_blocks(excess, block, 0).sum(-1)
     return {"cumulative_log_p": log_ratio, "local_residual_mass": mass if has_draft else None}
+
+
+def set_target_logit(inputs: Inputs, rows: torch.Tensor, logit: float) -> None:
+    """Of the draft that each of `rows` judges."""
+    inputs["target_logits"][rows, inputs["draft_sampled"][rows + 1]] = logit
 
 
 def build(
@@ -105,20 +113,27 @@ def build(
     )
     inputs |= drafter(draw, inputs, drafts, draft_dtype, narrower, sharded)
     rows = torch.tensor(draft_rows(inputs))
-    # The target has ruled some drafts out, as top-p does, and finds some all but impossible.
-    for fallen, logit in ((rows[4::17], -math.inf), (rows[1::4] if zero_draw else rows[:0], -40)):
-        inputs["target_logits"][fallen, inputs["draft_sampled"][fallen + 1]] = logit
+    # The target has ruled some drafts out, as top-p does.
+    set_target_logit(inputs, rows[4::17], -math.inf)
     if zero_draw:
+        # It finds these all but impossible.
+        set_target_logit(inputs, rows[1::4], -40)
         inputs["seed"][:], inputs["pos"][:] = ZERO_SEED, ZERO_POS
     inputs |= statistics(inputs, block)
-    inputs |= block_tables(inputs, block) if as_block else {}
+    if as_block:
+        inputs |= block_tables(inputs, block)
     del inputs["expanded_idx_mapping"], inputs["expanded_local_pos"]
     return inputs | {"num_speculative_steps": drafts}
 
 
 def uniform(key: int, counter: int) -> float:
     bits = philox(key, counter)
-    return max(min(bits, WORD - bits), 1) * 4.6566127342e-10
+    return max(min(bits, WORD - bits), 1) * UNIFORM_STEP
+
+
+def leading(conditions: Iterable[bool]) -> int:
+    """How many hold before the first that does not."""
+    return [*conditions, False].index(False)
 
 
 class Request:
@@ -127,7 +142,7 @@ class Request:
     def __init__(self, inputs: Inputs, slot: int, rows: slice) -> None:
         self.inputs, self.slot, self.first = inputs, slot, rows.start
         self.tokens = inputs["draft_sampled"][rows][1:].tolist()
-        self.real = [*self.tokens, PLACEHOLDER].index(PLACEHOLDER)
+        self.real = leading(token != PLACEHOLDER for token in self.tokens)
         self.has_draft = inputs["draft_logits"] is not None
 
     def target(self, step: int) -> torch.Tensor:
@@ -156,51 +171,60 @@ class Verdict(NamedTuple):
 
 def greedy(request: Request, blocks: int) -> Verdict:
     hits = [token == int(request.target(step).argmax()) for step, token in enumerate(request.tokens)]
-    accepted = [*hits, False].index(False)
+    accepted = leading(hits)
     tried = min(accepted + 1, len(hits))
     return Verdict(accepted, True, tried, tried * (4 * blocks + 16))
 
 
 def one_by_one(request: Request, blocks: int) -> Verdict:
     ratios = [request.p(step) / request.q(step) / request.uniform(step) for step in range(request.real)]
-    accepted = [*(ratio > 1 for ratio in ratios), False].index(False)
+    accepted = leading(ratio > 1 for ratio in ratios)
     tried = min(accepted + 1, len(ratios))
     is_clear = all(abs(ratio - 1) > MARGIN for ratio in ratios[:tried])
-    return Verdict(accepted, is_clear, tried, tried * (8 + (8 * blocks + 4) * (1 + request.has_draft)))
+    models = 2 if request.has_draft else 1
+    return Verdict(accepted, is_clear, tried, tried * (8 + (8 * blocks + 4) * models))
 
 
 def block_bounds(request: Request, step: int) -> tuple[float, float]:
     """The least and the most that rounding can make of `h`."""
-    inputs, row = request.inputs, request.first + step
+    inputs = request.inputs
+    row = request.first + step
     c = math.exp(inputs["cumulative_log_p"][row])
     if step == request.real - 1:
         return c * (1 - MARGIN), c * (1 + MARGIN)
-    mass = (
-        float(inputs["local_residual_mass"][row + 1].sum())
-        if request.has_draft
-        else c * (1 - request.p(step + 1))
-    )
+    if request.has_draft:
+        mass = float(inputs["local_residual_mass"][row + 1].sum())
+    else:
+        mass = c * (1 - request.p(step + 1))
     divisor = mass + 1 - c
     h = mass / divisor if divisor > 0 else 1
     error = MARGIN * h + 1e-5 * c / max(divisor, 1e-9)
     return h - error, h + error
 
 
+def block_bytes(request: Request, blocks: int, accepted: int) -> int:
+    """What block verification reads."""
+    if request.has_draft:
+        mass, normalisers = 4 * blocks, 16 * blocks
+    else:
+        mass = 8 * blocks + 4
+        # The masses have needed the statistics of every draft but the first.
+        normalisers = 0 if 0 < accepted < request.real else 8 * blocks
+    total = 12 * request.real + max(request.real - 1, 0) * mass
+    return total + normalisers if accepted < len(request.tokens) else total
+
+
 def as_a_block(request: Request, blocks: int) -> Verdict:
-    steps = [
-        (step + 1, request.uniform(step, step << 32), block_bounds(request, step))
-        for step in range(request.real)
-    ]
-    least, most = (max([0, *(count for count, u, h in steps if u <= h[side])]) for side in (0, 1))
-    masses = max(request.real - 1, 0) * (4 * blocks if request.has_draft else 8 * blocks + 4)
-    # Without draft logits, the masses have needed the statistics of every draft but the first.
-    normalisers = 16 * blocks if request.has_draft else 8 * blocks * (not 0 < least < request.real)
-    return Verdict(
-        least,
-        least == most,
-        request.real,
-        12 * request.real + masses + normalisers * (least < len(request.tokens)),
-    )
+    """The longest run of drafts whose last one passes."""
+    surely = possibly = 0
+    for step in range(request.real):
+        u = request.uniform(step, salt=step << 32)
+        least, most = block_bounds(request, step)
+        if u <= least:
+            surely = step + 1
+        if u <= most:
+            possibly = step + 1
+    return Verdict(surely, surely == possibly, request.real, block_bytes(request, blocks, surely))
 
 
 def requests(inputs: Inputs) -> list[Request]:
@@ -209,10 +233,8 @@ def requests(inputs: Inputs) -> list[Request]:
 
 
 def verdicts(inputs: Inputs) -> list[Verdict]:
-    rule, blocks = (
-        one_by_one if inputs["cumulative_log_p"] is None else as_a_block,
-        inputs["target_local_max"].shape[1],
-    )
+    rule = one_by_one if inputs["cumulative_log_p"] is None else as_a_block
+    blocks = inputs["target_local_max"].shape[1]
     return [
         (rule if inputs["temperature"][request.slot] else greedy)(request, blocks)
         for request in requests(inputs)
@@ -223,7 +245,8 @@ def oracle(inputs: Inputs) -> Outputs:
     found = verdicts(inputs)
     sampled = torch.full((len(found), inputs["num_speculative_steps"] + 1), -1)
     normalisers = torch.full((2, len(found)), math.nan, dtype=torch.float64)
-    for b, (request, (count, *_)) in enumerate(zip(requests(inputs), found, strict=True)):
+    for b, (request, verdict) in enumerate(zip(requests(inputs), found, strict=True)):
+        count = verdict.accepted
         sampled[b, :count] = torch.tensor(request.tokens[:count])
         if inputs["temperature"][request.slot] == 0:
             sampled[b, count] = request.target(count).argmax() if count < len(request.tokens) else -1
@@ -235,9 +258,8 @@ def oracle(inputs: Inputs) -> Outputs:
         "num_accepted": Partial(torch.tensor([verdict.accepted for verdict in found]), clear),
     }
     if inputs["draft_logits"] is not None:
-        outputs |= {
-            key: Partial(lse, clear & ~lse.isnan()) for key, lse in zip(NORMALISERS, normalisers, strict=True)
-        }
+        for key, lse in zip(NORMALISERS, normalisers, strict=True):
+            outputs[key] = Partial(lse, clear & ~lse.isnan())
     return outputs
 
 

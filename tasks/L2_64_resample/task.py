@@ -5,12 +5,13 @@ from typing import NamedTuple
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
+from ascendbench.corpus.builders.philox import WORD
 from ascendbench.corpus.builders.speculation import (
     TEMPERATURES,
-    WORD,
     draft_arguments,
     drafted_batch,
     drafter,
+    murmur3,
     scaled_draft_logits,
 )
 
@@ -34,7 +35,8 @@ def requests(inputs: Inputs) -> Iterator[Request]:
     starts = inputs["cu_num_logits"].tolist()
     for b, step in enumerate(inputs["rejected_step"].tolist()):
         row = starts[b] + step
-        slot, is_bonus = int(inputs["expanded_idx_mapping"][row]), row + 1 == starts[b + 1]
+        slot = int(inputs["expanded_idx_mapping"][row])
+        is_bonus = row + 1 == starts[b + 1]
         token = -1 if is_bonus else int(inputs["draft_sampled"][row + 1])
         yield Request(step, row, slot, bool(inputs["temperature"][slot]), is_bonus, token)
 
@@ -98,21 +100,6 @@ def build(
     return inputs | normalisers(inputs) | {"skip_masked_vocab_blocks": banned}
 
 
-def murmur3(*words: int | torch.Tensor) -> torch.Tensor:
-    """Words live in int64, whose products wrap but keep their low 32 bits."""
-
-    def rotl(word: torch.Tensor, bits: int) -> torch.Tensor:
-        return (word << bits | word >> 32 - bits) & WORD
-
-    h = torch.tensor(0)
-    for word in map(torch.as_tensor, words):
-        h = (rotl(h ^ (rotl(word * 0xCC9E2D51 & WORD, 15) * 0x1B873593 & WORD), 13) * 5 + 0xE6546B64) & WORD
-    h = h ^ 16
-    h = (h ^ h >> 16) * 0x85EBCA6B & WORD
-    h = (h ^ h >> 13) * 0xC2B2AE35 & WORD
-    return h ^ h >> 16
-
-
 def distributions(inputs: Inputs, b: int, request: Request) -> tuple[torch.Tensor, torch.Tensor]:
     """`p` and `q`, such that the token is drawn in proportion to `max(p - q, 0)`."""
     logits = inputs["target_logits"][request.row].double()
@@ -122,9 +109,9 @@ def distributions(inputs: Inputs, b: int, request: Request) -> tuple[torch.Tenso
     if inputs["cumulative_log_p"] is not None and request.step:
         logits = logits + inputs["cumulative_log_p"][request.row - 1]
     draft = scaled_draft_logits(inputs, request.slot, request.step)
-    return (logits - inputs["target_rejected_logsumexp"][b]).exp(), (
-        draft - inputs["draft_rejected_logsumexp"][b]
-    ).exp()
+    p = (logits - inputs["target_rejected_logsumexp"][b]).exp()
+    q = (draft - inputs["draft_rejected_logsumexp"][b]).exp()
+    return p, q
 
 
 def uniforms(inputs: Inputs, request: Request, tokens: torch.Tensor) -> torch.Tensor:
@@ -143,18 +130,21 @@ def next_token(inputs: Inputs, b: int, request: Request) -> tuple[int, bool]:
         return int(inputs["target_logits"][request.row].argmax()), request.is_bonus
     p, q = distributions(inputs, b, request)
     u = uniforms(inputs, request, torch.arange(len(p)))
-    least, most = (
-        (p * (1 + side * MARGIN) - q * (1 - side * MARGIN)).clamp(min=0)
-        / exponential(u * (1 - side * 2**-22))
-        for side in (-1, 1)
-    )
+
+    def scores(side: int) -> torch.Tensor:
+        """With every rounding error against a token if `side` is -1, and for it if 1."""
+        residual = (p * (1 + side * MARGIN) - q * (1 - side * MARGIN)).clamp(min=0)
+        return residual / exponential(u * (1 - side * 2**-22))
+
+    least, most = scores(-1), scores(1)
     winner = int(least.argmax())
     most[winner] = 0
     return winner, bool(least[winner] > most.max())
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    tokens, defined = zip(*(next_token(inputs, *pair) for pair in enumerate(requests(inputs))), strict=True)
+    results = [next_token(inputs, b, request) for b, request in enumerate(requests(inputs))]
+    tokens, defined = zip(*results, strict=True)
     return {"output": Partial(torch.tensor(tokens), torch.tensor(defined))}
 
 

@@ -28,9 +28,9 @@ def build(
     candidates = draw.integers(batch, nodes, high=vocab, dtype=torch.int64)
     # The target picks a child where it agrees, and otherwise any node of the tree.
     is_child = parents[:, None, :] == torch.arange(nodes)[:, None]
-    picks = (
-        draw.uniform(batch, nodes, nodes) + (is_child & draw.chance(batch, nodes, 1, p=agreement))
-    ).argmax(-1)
+    scores = draw.uniform(batch, nodes, nodes)
+    scores[is_child & draw.chance(batch, nodes, 1, p=agreement)] += 1
+    picks = scores.argmax(-1)
     novel = draw.integers(batch, nodes, high=vocab, dtype=torch.int64)
     is_novel = ~is_child.gather(-1, picks[..., None])[..., 0] & draw.chance(batch, nodes)
     return {

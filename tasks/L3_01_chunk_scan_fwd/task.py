@@ -23,7 +23,8 @@ def build(
 ) -> Inputs:
     bounds, seq_idx = chunked_batch(draw, batch, longest, chunk_size, resumed, shortest=cdiv(longest, 2))
     x, _, c = projections(draw, int(bounds[-1]), heads, head_dim, groups, dstate, dtype, scale)
-    state, state_dtype = (heads, head_dim, dstate), state_dtype or dtype
+    state = heads, head_dim, dstate
+    state_dtype = state_dtype or dtype
     skip_shape = (heads, head_dim) if skip == "channel" else (heads,)
     return {
         "cb": draw.normal(len(seq_idx), groups, chunk_size, chunk_size, std=dstate**0.5 * scale**2),
@@ -41,7 +42,8 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     x, initial, owners = inputs["x"].double(), inputs["initial_states"], inputs["seq_idx"].tolist()
-    heads, output = x.shape[1], torch.empty_like(x)
+    heads = x.shape[1]
+    output = torch.empty_like(x)
     for c, tokens in enumerate(spans(inputs["cu_chunk_seqlens"])):
         n = tokens.stop - tokens.start
         dt, decay = (inputs[key][:, c, :n].double() for key in ("dt", "dA_cumsum"))

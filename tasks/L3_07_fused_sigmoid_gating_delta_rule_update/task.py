@@ -42,11 +42,12 @@ def build(
     inputs = projections(
         draw, batch, longest, (key_heads, key_dim), (heads, value_dim), dtype, packed, empty, norm, unused
     )
-    tokens, channels = inputs["v"].shape[:2].numel(), key_dim if is_kda else 1
+    tokens = inputs["v"].shape[:2].numel()
+    channels = key_dim if is_kda else 1
     inputs["a"] = draw.normal(tokens, heads * channels, dtype=dtype, std=gate_scale)
     inputs["b"] = draw.normal(tokens, heads, dtype=dtype)
     if fused:
-        inputs.update(_fused(inputs, "qkv", axis=2) | _fused(inputs, "ba", axis=1))
+        inputs |= _fused(inputs, "qkv", axis=2) | _fused(inputs, "ba", axis=1)
     inputs |= gate_parameters(draw, heads, channels, torch.float32 if kimi_shapes else dtype)
     inputs |= pooled_states(draw, inputs, state_dtype, padded + empty, speculation)
     if kimi_shapes:
@@ -71,7 +72,8 @@ def _fused(inputs: Inputs, names: str, axis: int) -> Inputs:
 
 def _engine_buffer(draw: Draw, inputs: Inputs) -> Inputs:
     """Serving's buffer has the pool's dtype, and its table counts all its rows, whatever the batch."""
-    rows, pool = len(inputs["initial_state_indices"]) + 2, inputs["initial_state_source"]
+    rows = len(inputs["initial_state_indices"]) + 2
+    pool = inputs["initial_state_source"]
     if "retrieve_parent_token" in inputs:
         inputs["retrieve_parent_token"][:, 0] = 0
     return {

@@ -42,13 +42,14 @@ def build(
         if captured:
             # A captured graph has room for every draft, and its tables have an entry for each token.
             tokens = batch * (drafts + 1)
-            sizes = torch.cat([sizes * real_sequences(table), sizes.new_zeros(tokens - batch)])
+            sizes = torch.cat([sizes.where(real_sequences(table), 0), sizes.new_zeros(tokens - batch)])
         inputs["num_accepted_tokens"] = draw.integers(len(sizes), low=1, high=drafts + 2)
         inputs |= {"query_start_loc": offsets(sizes), "max_query_len": drafts + 1}
     if blocks > 1:
         initial = draw.integers(batch, high=blocks - 1)
         inputs |= {"conv_state_indices": table, "initial_state_idx": initial}
-        last = inputs["block_idx_last_scheduled_token"] = initial + draw.permutation(batch) % 2
+        last = initial + draw.permutation(batch) % 2
+        inputs["block_idx_last_scheduled_token"] = last
         share_prefix(table, initial, last > initial)
     return {"x": activations(draw, tokens, dim, dtype=dtype, scale=scale, pad=pad), **inputs}
 
@@ -57,16 +58,19 @@ def oracle(inputs: Inputs) -> Outputs:
     x, cache, table = inputs["x"], inputs["conv_state"], inputs["conv_state_indices"]
     x = x.to(cache.dtype).double()
     done, stored = torch.zeros(x.shape, dtype=torch.bool), torch.zeros(cache.shape, dtype=torch.bool)
-    history, accepted = inputs["weight"].shape[1] - 1, inputs["num_accepted_tokens"]
+    history = inputs["weight"].shape[1] - 1
+    accepted = inputs["num_accepted_tokens"]
     sequences = spans(torch.arange(len(x) + 1) if accepted is None else inputs["query_start_loc"])
     for b in real_sequences(table).nonzero().flatten().tolist():
         source = target = table[b]
         if table.dim() == 2:
             source = table[b, inputs["initial_state_idx"][b]]
             target = table[b, inputs["block_idx_last_scheduled_token"][b]]
-        start, tokens = 0 if accepted is None else int(accepted[b]) - 1, sequences[b]
+        start = 0 if accepted is None else int(accepted[b]) - 1
+        tokens = sequences[b]
         window = torch.cat([cache[source, :, start : start + history].double(), x[tokens].T], dim=1)
-        x[tokens], done[tokens] = convolve(inputs, window).T, True
+        x[tokens] = convolve(inputs, window).T
+        done[tokens] = True
         kept = window.shape[1] - 1
         cache[target, :, :kept], stored[target, :, :kept] = window[:, 1:], True
     return {"x": Partial(x, done), "conv_state": Partial(cache, stored)}
@@ -80,4 +84,5 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
 
 
 def real_tokens(table: torch.Tensor, starts: torch.Tensor | None) -> int:
-    return int((real_sequences(table) * (1 if starts is None else starts.diff()[: len(table)])).sum())
+    real = real_sequences(table)
+    return int(real.sum() if starts is None else starts.diff()[: len(table)][real].sum())

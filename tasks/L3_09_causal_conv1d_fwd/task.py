@@ -12,6 +12,10 @@ from ascendbench.corpus.builders.convolution import (
 )
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
+# A sequence is resumed on a block's boundary, new, or resumed inside a block.
+KINDS = range(3)
+ON_BOUNDARY, NEW, INSIDE_BLOCK = KINDS
+
 
 def build(
     draw: Draw,
@@ -36,8 +40,7 @@ def build(
     cache, table = state_cache(
         draw, batch, blocks, padded, dim, width - 1 + drafts, cache_dtype or dtype, scale
     )
-    # A third each: resumed on a block boundary, new, and resumed inside a block.
-    kind = draw.permutation(batch) % 3
+    kind = draw.permutation(batch) % len(KINDS)
     positions = block_positions(draw, sizes, kind, block, width) if block else {}
     if block:
         initial = positions["initial_state_idx"]
@@ -48,17 +51,17 @@ def build(
         "conv_states": cache,
         "query_start_loc": offsets(sizes),
         "cache_indices": table if block else table[:, 0],
-        "has_initial_state": kind != 1,
+        "has_initial_state": kind != NEW,
         "block_size_to_align": block or unused_block,
         **positions,
     }
 
 
 def block_positions(draw: Draw, sizes: torch.Tensor, kind: torch.Tensor, block: int, width: int) -> Inputs:
-    inside = (kind == 2) | (sizes < width - 1)
+    inside = (kind == INSIDE_BLOCK) | (sizes < width - 1)
     whole, rest = draw.integers(len(sizes), low=1, high=3), draw.integers(len(sizes), low=1, high=block)
     rest = rest.minimum(block - sizes.where(sizes <= 8, width - 1))
-    computed = (whole * block + rest * inside) * (kind != 1)
+    computed = (whole * block + rest.where(inside, 0)).where(kind != NEW, 0)
     first, last = computed // block, (computed + sizes - 1) // block
     return {
         "num_computed_tokens": computed,
@@ -71,20 +74,25 @@ def block_positions(draw: Draw, sizes: torch.Tensor, kind: torch.Tensor, block: 
 def oracle(inputs: Inputs) -> Outputs:
     cache, table = inputs["conv_states"], inputs["cache_indices"]
     x = inputs["x"].to(cache.dtype)
-    history, block = inputs["weight"].shape[1] - 1, inputs["block_size_to_align"]
-    output, sequences = torch.zeros(x.shape, dtype=torch.float64), spans(inputs["query_start_loc"])
+    history = inputs["weight"].shape[1] - 1
+    block = inputs["block_size_to_align"]
+    output = torch.zeros(x.shape, dtype=torch.float64)
+    sequences = spans(inputs["query_start_loc"])
     done, stored = torch.zeros(x.shape, dtype=torch.bool), torch.zeros(cache.shape, dtype=torch.bool)
     for b in real_sequences(table).nonzero().flatten().tolist():
         tokens = sequences[b]
-        source, length = table[b], tokens.stop - tokens.start
+        source = table[b]
+        length = tokens.stop - tokens.start
         saves = [(source, length)]
         if table.ndim == 2:
-            source, computed = table[b, inputs["initial_state_idx"][b]], int(inputs["num_computed_tokens"][b])
+            source = table[b, inputs["initial_state_idx"][b]]
+            computed = int(inputs["num_computed_tokens"][b])
             touched = range(computed // block, cdiv(computed + length, block))
             saves = [(table[b, j], min((j + 1) * block - computed, length)) for j in touched]
         state = cache[source, :, :history].where(inputs["has_initial_state"][b], 0)
         window = torch.cat([state, x[:, tokens]], dim=1)
-        output[:, tokens], done[:, tokens] = convolve(inputs, window), True
+        output[:, tokens] = convolve(inputs, window)
+        done[:, tokens] = True
         for slot, seen in saves:
             cache[slot, :, :history], stored[slot, :, :history] = window[:, seen : seen + history], True
     return {"output": Partial(output, done), "conv_states": Partial(cache, stored)}
@@ -98,7 +106,8 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     first, last = inputs["block_idx_first_scheduled_token"], inputs["block_idx_last_scheduled_token"]
     racing = inputs["has_initial_state"] & real_sequences(table) & (initial == first) & (first < last)
     sources, borrowed = table[racing, first[racing]], table[racing, first[racing] - 1]
-    kept, cache[borrowed] = cache[borrowed], cache[sources]
+    kept = cache[borrowed]
+    cache[borrowed] = cache[sources]
     output = kernels.causal_conv1d_fn(**inputs | {"initial_state_idx": initial - racing.int()})
     cache[borrowed] = kept
     return {"output": output, "conv_states": cache}

@@ -11,6 +11,7 @@ from ascendbench.corpus.builders.attention import (
     whole_buffer,
 )
 from ascendbench.corpus.builders.launching import next_power_of_2
+from ascendbench.corpus.builders.rotary import rotated
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
 
 POSITIONS = 4096
@@ -33,7 +34,8 @@ def build(
     spare_slots: int = 8,
 ) -> Inputs:
     kv_indptr = offsets(lengths(draw, batch, longest))
-    tokens, rotary_dim = int(kv_indptr[-1]), rotary_dim or rope_dim
+    tokens = int(kv_indptr[-1])
+    rotary_dim = rotary_dim or rope_dim
     k_buffer = draw.normal(tokens + spare_slots, 1, rank + rope_dim, dtype=dtype, std=scale)
     inputs = {
         "q": draw.normal(batch, heads, rank + rope_dim, dtype=dtype, std=scale),
@@ -51,30 +53,23 @@ def build(
         "is_neox_style": is_neox_style,
     }
     if use_rope:
-        angles = (
-            torch.arange(POSITIONS)[:, None] * 1e4 ** -(torch.arange(0, rotary_dim, 2) / rotary_dim).double()
-        )
+        frequencies = 1e4 ** -(torch.arange(0, rotary_dim, 2) / rotary_dim).double()
+        angles = torch.arange(POSITIONS)[:, None] * frequencies
         inputs["cos_sin_cache"] = torch.cat([angles.cos(), angles.sin()], -1).to(dtype)
         inputs["positions"] = draw.integers(batch, high=POSITIONS, dtype=torch.int64)
     return inputs
 
 
-def rotate_in_place(x: torch.Tensor, cos_sin: torch.Tensor, is_neox_style: bool) -> None:
-    cos, sin = cos_sin.double().chunk(2)
-    x = x[..., : len(cos_sin)]
-    first, second = x.chunk(2, -1) if is_neox_style else (x[..., 0::2], x[..., 1::2])
-    first[:], second[:] = first * cos - second * sin, second * cos + first * sin
-
-
 def oracle(inputs: Inputs) -> Outputs:
-    rank, scores, values, newest = inputs["kv_lora_rank"], [], [], []
+    rank = inputs["kv_lora_rank"]
+    scores, values, newest = [], [], []
     for b, span in enumerate(spans(inputs["kv_indptr"])):
         slots = inputs["kv_indices"][span].long()
         q, k = inputs["q"][b, None].double(), inputs["k_buffer"][slots].double()
         if inputs["use_rope"]:
+            cos_sin = inputs["cos_sin_cache"][inputs["positions"][b]]
             for x in (q, k[-1]):
-                cos_sin = inputs["cos_sin_cache"][inputs["positions"][b]]
-                rotate_in_place(x[..., rank:], cos_sin, inputs["is_neox_style"])
+                x[..., rank:] = rotated(x[..., rank:], cos_sin, interleaved=not inputs["is_neox_style"])
         scores.append(scores_of(q, k, inputs["sm_scale"], cap=inputs["logit_cap"]))
         values.append(inputs["v_buffer"][slots])
         newest.append(k[-1, :, rank:])
@@ -84,7 +79,9 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q, k, v, use_rope = (inputs[key] for key in ("q", "k_buffer", "v_buffer", "use_rope"))
-    (batch, heads, width), rank, att_out = q.shape, inputs["kv_lora_rank"], whole_buffer(inputs["att_out"])
+    batch, heads, width = q.shape
+    rank = inputs["kv_lora_rank"]
+    att_out = whole_buffer(inputs["att_out"])
     k_pe = q.new_empty(batch, 1, width - rank) if use_rope else None
     # The rotary branch has an `if` on the tile of heads, which Triton 3.6 compiles only for a tile of one.
     head_tile = 1 if use_rope else 16

@@ -31,14 +31,14 @@ def build(
 ) -> Inputs:
     cu_seqlens = offsets(lengths(draw, batch, drafts, shortest=0)) if drafts else None
     tokens = batch if cu_seqlens is None else int(cu_seqlens[-1])
-    columns = drafts or 1 + (slots in ("other", "cached"))
-    pool, own = batch * columns + 2 if slots else batch, 1 if tied else dim
-    rates = decay_rates(draw, heads).view(-1, 1, 1) * draw.uniform(
-        heads, own, 1 if tied else dstate, low=0.5, high=4
-    )
+    columns = drafts or (2 if slots in ("other", "cached") else 1)
+    pool = batch * columns + 2 if slots else batch
+    # Mamba-2 ties a head's parameters together. In Mamba-1 each channel and state has its own.
+    own, own_states = (1, 1) if tied else (dim, dstate)
+    rates = decay_rates(draw, heads).view(-1, 1, 1) * draw.uniform(heads, own, own_states, low=0.5, high=4)
     bias = step_bias(draw, heads, own) if softplus else draw.uniform(heads, own, low=8, high=12) * dt_std
     x, b, c = projections(draw, tokens, heads, dim, groups, dstate, dtype, scale)
-    dt = activations(draw, tokens, heads * own, dtype=dtype, scale=dt_std, pad=fused * heads * dim)
+    dt = activations(draw, tokens, heads * own, dtype=dtype, scale=dt_std, pad=heads * dim if fused else 0)
     inputs = {
         "state": draw.normal(pool, heads, dim, dstate, dtype=state_dtype or dtype, std=0.1 * scale**2),
         "x": x if fused else x.contiguous(),
@@ -93,10 +93,10 @@ def update(inputs: Inputs) -> Outputs:
     rows = spans(torch.arange(len(x) + 1) if inputs["cu_seqlens"] is None else inputs["cu_seqlens"])
     sources, targets = inputs["state_batch_indices"], inputs["dst_state_batch_indices"]
     sources = torch.arange(len(x)) if sources is None else sources
-    sources, targets = (
-        table.reshape(len(rows), -1) for table in (sources, sources if targets is None else targets)
-    )
-    output, live = x * inputs["D"], torch.zeros(len(x), 1, 1, dtype=torch.bool)
+    targets = sources if targets is None else targets
+    sources, targets = sources.reshape(len(rows), -1), targets.reshape(len(rows), -1)
+    output = x * inputs["D"]
+    live = torch.zeros(len(x), 1, 1, dtype=torch.bool)
     written = torch.zeros(len(states), 1, 1, 1, dtype=torch.bool)
     for s, span in enumerate(rows):
         source = sources[s, 0 if accepted is None else max(accepted[s] - 1, 0)]
@@ -120,9 +120,11 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
 
 def stored_bytes(*tensors: torch.Tensor) -> int:
     """An expanded tensor counts only what lies behind it."""
-    return sum(
-        tensor[tuple(slice(None if step else 1) for step in tensor.stride())].nbytes for tensor in tensors
-    )
+    total = 0
+    for tensor in tensors:
+        unexpanded = tuple(slice(None if step else 1) for step in tensor.stride())
+        total += tensor[unexpanded].nbytes
+    return total
 
 
 def live_lengths(cu_seqlens: torch.Tensor | None, count: int) -> torch.Tensor:

@@ -44,7 +44,8 @@ def build(
 ) -> Inputs:
     sizes = padded(lengths(draw, batch, longest), padding)
     table, blocks = block_table(draw, sizes, block_size, padding)
-    kv_dtype, rows = kv_dtype or dtype, (len(sizes) + spare_rows, heads, segments)
+    kv_dtype = kv_dtype or dtype
+    rows = len(sizes) + spare_rows, heads, segments
     cache = cache_entries(draw, blocks, 2, block_size, kv_heads, head_size, dtype=kv_dtype, std=scale)
     k, v = cache.unbind(1)
     if stale_nan and kv_dtype == dtype:
@@ -73,8 +74,10 @@ def build(
 def oracle(inputs: Inputs) -> Outputs:
     output, peak, total = (inputs[key].double() for key in SEGMENT_KEYS)
     k, v = (inputs[key].double() * inputs[f"{key}_descale"][0, 0] for key in "kv")
-    (rows, heads, segments), head_size = peak.shape, k.shape[-1]
+    rows, heads, segments = peak.shape
+    head_size = k.shape[-1]
     used = torch.zeros(rows, 1, segments, dtype=torch.bool)
+    no_sink = torch.full([heads], -torch.inf)
     options = {
         "window": inputs["window_size"][0] + 1,
         "cap": inputs["softcap"],
@@ -84,19 +87,16 @@ def oracle(inputs: Inputs) -> Outputs:
         keys, values = (cached(cache, inputs["block_table"][b], length).nan_to_num() for cache in (k, v))
         scores = scores_of(inputs["q"][b, None], keys, inputs["softmax_scale"], **options)[0]
         for s, run in enumerate(key_splits(length, segments, inputs["tile_size"])):
-            sink = (
-                inputs["sinks"] if s == 0 and inputs["sinks"] is not None else torch.full([heads], -torch.inf)
-            )
+            sink = inputs["sinks"] if s == 0 and inputs["sinks"] is not None else no_sink
             terms = torch.cat([sink.double()[:, None], scores[:, run]], -1)
             peak[b, :, s] = terms.amax(-1)
             weights = (terms - peak[b, :, s, None]).exp().nan_to_num(0)
             total[b, :, s] = weights.sum(-1).where(peak[b, :, s].isfinite(), 1)
             output[b, :, s, :head_size] = weighted(weights[None, :, 1:], values[run])[0]
             used[b, 0, s] = True
+    in_head = torch.arange(output.shape[-1]) < head_size
     return {
-        "softmax_segm_output": Partial(
-            output, used[..., None] & (torch.arange(output.shape[-1]) < head_size)
-        ),
+        "softmax_segm_output": Partial(output, used[..., None] & in_head),
         "softmax_segm_max": Partial(peak, used),
         "softmax_segm_expsum": Partial(total, used),
     }
@@ -108,7 +108,8 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     _, heads, segments, padded_size = inputs["softmax_segm_output"].shape
     group = heads // k.shape[2]
     block_m = max(16, next_power_of_2(group))
-    kernels.kernel_unified_attention_3d[len(q) // (block_m // group) + len(table), k.shape[2], segments](
+    block_q = block_m // group
+    kernels.kernel_unified_attention_3d[len(q) // block_q + len(table), k.shape[2], segments](
         *outputs.values(),
         query_ptr=q,
         key_cache_ptr=k,
@@ -139,7 +140,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         SLIDING_WINDOW=inputs["window_size"][0] + 1,
         **{f"stride_{key}_cache_{axis}": inputs[key].stride(axis) for key in "kv" for axis in range(4)},
         query_start_len_ptr=inputs["cu_seqlens_q"],
-        BLOCK_Q=block_m // group,
+        BLOCK_Q=block_q,
         num_seqs=len(table),
         BLOCK_M=block_m,
         NUM_SEGMENTS_PER_SEQ=segments,

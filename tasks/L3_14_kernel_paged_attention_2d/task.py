@@ -31,10 +31,12 @@ def build(
 ) -> Inputs:
     chunks = draw.layout.integers(prefills, low=2, high=9)
     order = draw.layout.permutation(batch + prefills, torch.int64)
-    starts = offsets(padded(torch.cat([torch.ones(batch, dtype=torch.int32), chunks])[order], padding))
+    queries = torch.cat([torch.ones(batch, dtype=torch.int32), chunks])[order]
+    starts = offsets(padded(queries, padding))
     sizes = padded(torch.cat([lengths(draw, batch, longest), 3 * chunks])[order], padding)
     table, blocks = block_table(draw, sizes, block_size, padding)
-    tokens, kv_dtype = int(starts[-1]), kv_dtype or dtype
+    tokens = int(starts[-1])
+    kv_dtype = kv_dtype or dtype
     output = draw.normal(tokens + padding, heads, head_size, dtype=dtype)
     # Upstream zeroes the first padding row, and a port need not.
     output[tokens : tokens + 1] = 0
@@ -63,11 +65,11 @@ def oracle(inputs: Inputs) -> Outputs:
     options = {"window": max(inputs["sliding_window"], 0), "slopes": inputs["alibi_slopes"]}
     for b, rows in enumerate(spans(inputs["query_start_loc"])):
         if rows.stop - rows.start == 1:
-            k, v = (
-                cached(cache, inputs["block_table"][b], inputs["seq_lens"][b]) for cache in (keys, values)
-            )
+            blocks, length = inputs["block_table"][b], inputs["seq_lens"][b]
+            k, v = cached(keys, blocks, length), cached(values, blocks, length)
             scores = scores_of(inputs["query"][rows], k * inputs["k_scale"], inputs["sm_scale"], **options)
-            output[rows], decoded[rows] = attend(scores, v * inputs["v_scale"], inputs["sinks"]), True
+            output[rows] = attend(scores, v * inputs["v_scale"], inputs["sinks"])
+            decoded[rows] = True
     return {"output": Partial(output, decoded)}
 
 

@@ -24,7 +24,8 @@ def build(
     tokens = int(cu_seqlens[-1])
     chunks = cdiv(tokens, chunk_size)
     x, b, _ = projections(draw, tokens, heads, head_dim, groups, dstate, dtype, scale)
-    state, state_dtype = (heads, head_dim, dstate), state_dtype or dtype
+    state = heads, head_dim, dstate
+    state_dtype = state_dtype or dtype
     return {
         "B": b,
         "x": x,
@@ -36,13 +37,17 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    (heads, _, chunk_size), initial, states = inputs["dt"].shape, inputs["initial_states"], []
+    heads, _, chunk_size = inputs["dt"].shape
+    initial = inputs["initial_states"]
+    states = []
     dt, decay = (inputs[key].double().flatten(1) for key in ("dt", "dA_cumsum"))
     for b, span in enumerate(spans(inputs["cu_seqlens"])):
         c = (span.stop - 1) // chunk_size
-        tail, last = slice(max(span.start, c * chunk_size), span.stop), decay[:, span.stop - 1, None]
+        tail = slice(max(span.start, c * chunk_size), span.stop)
+        last = decay[:, span.stop - 1, None]
         weights = (last - decay[:, tail]).exp() * dt[:, tail]
-        x, keys = inputs["x"][tail].double(), per_head(inputs["B"][tail], heads)
+        x = inputs["x"][tail].double()
+        keys = per_head(inputs["B"][tail], heads)
         state = torch.einsum("hi,ihp,ihn->hpn", weights, x, keys)
         if span.start < tail.start:
             state += last.exp()[..., None] * inputs["chunk_states"][c]

@@ -25,7 +25,9 @@ def build(
     with_total: bool = False,
     empty_first: bool = False,
 ) -> Inputs:
-    sizes = torch.cat([torch.zeros(int(empty_first), dtype=torch.int32), lengths(draw, batch, longest)])
+    sizes = lengths(draw, batch, longest)
+    if empty_first:
+        sizes = torch.cat([sizes.new_zeros(1), sizes])
     projection = draw.normal(int(sizes.sum()), heads + 2 * kv_heads, head_dim, dtype=dtype, std=scale)
     q, k, v = split_projection(projection, [heads, kv_heads, kv_heads], fused)
     starts = offsets(sizes) if with_total else offsets(sizes)[:-1].clone()
@@ -35,10 +37,12 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     q, k, v = (inputs[key] for key in "qkv")
-    scale, output = inputs["sm_scale"] or q.shape[-1] ** -0.5, torch.empty(q.shape, dtype=torch.float64)
+    scale = inputs["sm_scale"] or q.shape[-1] ** -0.5
+    output = torch.empty(q.shape, dtype=torch.float64)
     for start, length in zip(inputs["b_start_loc"].tolist(), inputs["b_seq_len"].tolist(), strict=False):
         tokens = slice(start, start + length)
-        output[tokens] = attend(scores_of(q[tokens], k[tokens], scale, causal=inputs["is_causal"]), v[tokens])
+        scores = scores_of(q[tokens], k[tokens], scale, causal=inputs["is_causal"])
+        output[tokens] = attend(scores, v[tokens])
     return {"output": output}
 
 

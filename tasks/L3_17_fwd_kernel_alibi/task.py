@@ -31,7 +31,8 @@ def build(
     queries = torch.cat([torch.ones(decodes, dtype=torch.int32), lengths(draw, batch, longest, shortest=2)])
     sizes = padded(queries + lengths(draw, len(queries), context, shortest=0), padding)
     table, blocks = block_table(draw, sizes, block_size, padding)
-    tokens, kv_dtype = int(queries.sum()) + padding, kv_dtype or dtype
+    tokens = int(queries.sum()) + padding
+    kv_dtype = kv_dtype or dtype
     projection = draw.normal(tokens, heads + 2 * kv_heads, head_size, dtype=dtype, std=scale)
     q, k, v = projection.split([heads, kv_heads, kv_heads], dim=1)
     k_cache, v_cache = head_major_caches(draw, blocks, kv_heads, head_size, block_size, kv_dtype, scale)
@@ -62,7 +63,8 @@ def oracle(inputs: Inputs) -> Outputs:
         q = inputs["q"][rows]
         if len(q) == 0 or (inputs["skip_decode"] and len(q) == 1):
             continue
-        blocks, context = inputs["b_loc"][b], inputs["b_seq_len"][b] - len(q)
+        blocks = inputs["b_loc"][b]
+        context = inputs["b_seq_len"][b] - len(q)
         k, v = (
             torch.cat([cached(caches[key], blocks, context) * inputs[f"{key}_scale"], inputs[key][rows]])
             for key in "kv"
@@ -80,6 +82,6 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
 
 def served(b_start_loc: torch.Tensor, b_seq_len: torch.Tensor, skip_decode: bool) -> tuple[int, int, int]:
     """New tokens, cached tokens, and pairs of query and key, in the sequences that are not skipped."""
-    kept = b_start_loc.diff() > skip_decode
+    kept = b_start_loc.diff() > (1 if skip_decode else 0)
     queries, keys = b_start_loc.diff()[kept], b_seq_len[kept]
     return int(queries.sum()), int((keys - queries).sum()), attended_pairs(queries, keys)

@@ -53,9 +53,8 @@ def build(
 
 def oracle(inputs: Inputs) -> Outputs:
     scores, values = [], []
-    for q, pages, length in zip(
-        inputs["q"], inputs["Req_to_tokens"], inputs["B_Seqlen"].tolist(), strict=True
-    ):
+    sizes = inputs["B_Seqlen"].tolist()
+    for q, pages, length in zip(inputs["q"], inputs["Req_to_tokens"], sizes, strict=True):
         k = cached(inputs["k_buffer"], pages, length)
         scores.append(scores_of(q[None], k, inputs["sm_scale"], cap=inputs["logit_cap"]))
         values.append(cached(inputs["v_buffer"], pages, length))

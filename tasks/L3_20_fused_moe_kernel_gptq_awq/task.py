@@ -26,19 +26,19 @@ def build(
     has_weights: bool = True,
     weights_dtype: torch.dtype = torch.float32,
 ) -> Inputs:
-    local, per_byte = local or experts, 8 // bits
+    local = local or experts
+    per_byte = 8 // bits
     step = 3 * k**-0.5 / 2**bits
     tables = moe_matmul.routing(
         draw, tokens, experts, topk, local, block_m, down, idle, omit_remote, shuffled
     )
     tables["topk_weights"] = tables["topk_weights"].to(weights_dtype) if has_weights or down else None
+    zeros_shape = local, n // per_byte, k // group
     return {
         "A": draw.normal(tokens * topk if down else tokens, k, dtype=dtype, std=scale),
         "B": draw.integers(local, n, k // per_byte, high=256, dtype=torch.uint8),
         "B_scale": draw.uniform(local, n, k // group, low=0.4 * step, high=1.6 * step, dtype=dtype),
-        "B_zp": draw.integers(local, n // per_byte, k // group, high=256, dtype=torch.uint8)
-        if zero_points
-        else None,
+        "B_zp": draw.integers(*zeros_shape, high=256, dtype=torch.uint8) if zero_points else None,
         **tables,
         "use_int8_w8a16": bits == 8,
         "use_int4_w4a16": bits == 4,
@@ -57,7 +57,8 @@ def oracle(inputs: Inputs) -> Outputs:
     def linear(expert: int, rows: torch.Tensor) -> torch.Tensor:
         codes = unpacked(inputs["B"][expert], 1).unflatten(1, (-1, inputs["block_shape"][1]))
         zero = 2 ** (bits - 1) if inputs["B_zp"] is None else unpacked(inputs["B_zp"][expert], 0)[..., None]
-        return rows @ ((codes - zero) * inputs["B_scale"][expert].double()[..., None]).flatten(1).T
+        weight = (codes - zero) * inputs["B_scale"][expert].double()[..., None]
+        return rows @ weight.flatten(1).T
 
     products = moe_matmul.routed_products(inputs, inputs["A"].double(), linear)
     return {"output": moe_matmul.where_listed(inputs, products)}

@@ -68,7 +68,8 @@ def oracle(inputs: Inputs) -> Outputs:
     kept = torch.ones(len(chunks))
     if inputs["g"] is not None:
         g = chunks.split(inputs["g"].double())
-        k, kept = k * (chunks.last(g) - g).exp(), chunks.last(g).exp()
+        k = k * (chunks.last(g) - g).exp()
+        kept = chunks.last(g).exp()
     if inputs["gk"] is not None:
         kept = chunks.last(chunks.split(inputs["gk"].double())).exp().mT
 
@@ -81,11 +82,12 @@ def oracle(inputs: Inputs) -> Outputs:
             h[chunk] = state
             u[chunk] -= w[chunk] @ state
             state.copy_(kept[chunk] * state + k[chunk].mT @ u[chunk])
-    return {
-        "h": h.unflatten(0, (len(inputs["u"]), -1)),
-        **({"v_new": chunks.join(u)} if inputs["save_new_value"] else {}),
-        **({"final_state": states} if inputs["output_final_state"] else {}),
-    }
+    outputs = {"h": h.unflatten(0, (len(inputs["u"]), -1))}
+    if inputs["save_new_value"]:
+        outputs["v_new"] = chunks.join(u)
+    if inputs["output_final_state"]:
+        outputs["final_state"] = states
+    return outputs
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:

@@ -36,7 +36,8 @@ def build(
     inputs = projections(
         draw, batch, longest, (key_heads, key_dim), (heads, value_dim), dtype, packed, empty, norm, unused
     )
-    gates, columns = inputs["v"].shape[:3], longest + spare
+    gates = inputs["v"].shape[:3]
+    columns = longest + spare
     pool = activations(
         draw, batch * columns + 1, heads * key_dim * value_dim, dtype=state_dtype, scale=0.3, pad=gap
     )
@@ -53,7 +54,8 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    rule, pool = Recurrence(inputs, inputs["g"], inputs["beta"]), untouched(inputs["initial_state"])
+    rule = Recurrence(inputs, inputs["g"], inputs["beta"])
+    pool = untouched(inputs["initial_state"])
     table, accepted = inputs["ssm_state_indices"], inputs["num_accepted_tokens"]
     table = table.reshape(len(table), -1)
     for n, tokens in enumerate(rule.sequences):

@@ -21,7 +21,8 @@ def build(
 ) -> Inputs:
     axes, cu_seqlens = token_axes(draw, batch, longest, packed)
     v = draw.normal(*axes, heads, value_dim, dtype=dtype, std=magnitude)
-    chunks, scale = Chunks(v, cu_seqlens, chunk_size), key_dim**-0.5
+    chunks = Chunks(v, cu_seqlens, chunk_size)
+    scale = key_dim**-0.5
     return {
         "q": keys(draw, *axes, heads, key_dim, dtype=dtype),
         "v": v,

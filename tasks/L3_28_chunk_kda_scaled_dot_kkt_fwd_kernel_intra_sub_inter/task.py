@@ -1,10 +1,14 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
-from ascendbench.corpus.builders.chunks import Chunks, token_axes, with_padding
+from ascendbench.corpus.builders.chunks import (
+    SUB_CHUNK,
+    Chunks,
+    earlier_columns,  # noqa: F401 (for task.yaml)
+    token_axes,
+    with_padding,
+)
 from ascendbench.corpus.builders.delta_rule import decayed_products, keys, log_decays, write_strengths
-
-SUB_CHUNK = 16
 
 
 def build(
@@ -47,7 +51,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     arguments = dict(inputs)
-    size, cu_seqlens = arguments.pop("chunk_size"), inputs["cu_seqlens"]
+    size = arguments.pop("chunk_size")
+    cu_seqlens = inputs["cu_seqlens"]
     rows, tokens, heads, key_dim = inputs["k"].shape
     indices = None if cu_seqlens is None else kernels.prepare_chunk_indices(cu_seqlens, size)
     outputs = {key: inputs["g"].new_zeros(rows, tokens, heads, size) for key in ("A", "Aqk")}
@@ -65,8 +70,3 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         NC=sub_chunks,
     )
     return outputs
-
-
-def earlier_columns(k: torch.Tensor, cu_seqlens: torch.Tensor | None, chunk_size: int) -> torch.Tensor:
-    """For each token, how many tokens of its chunk lie in earlier sub-chunks."""
-    return Chunks(k, cu_seqlens, chunk_size).positions // SUB_CHUNK * SUB_CHUNK

@@ -1,15 +1,16 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.activations import split_projection
-from ascendbench.corpus.builders.attention import alibi_slopes
+from ascendbench.corpus.builders.attention import alibi_slopes, distances
 from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.paged_cache import block_table, cache_entries, cache_scale
 from ascendbench.corpus.builders.quantisation import FP8, codes, scales
-from ascendbench.corpus.builders.sequences import lengths, offsets, spans
-from ascendbench.corpus.builders.sparse_attention import attend_masked, distances
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded, spans
+from ascendbench.corpus.builders.sparse_attention import attend_masked
 
+# By `kv_quant_mode`. From `PER_TOKEN` on, each head of each token has a scale of its own.
 CODE_DTYPES = {1: FP8, 2: torch.int8, 3: FP8}
+PER_TOKEN = 2
 TILE = 32
 
 
@@ -20,15 +21,17 @@ def caches(
     blocks, block_size, kv_heads, head_size = shape
     rows = (blocks, kv_heads, block_size, 2) if head_major else (blocks, block_size, kv_heads, 2)
     dtype = CODE_DTYPES.get(mode, dtype)
-    if mode < 2:
+    if mode < PER_TOKEN:
         buffer = cache_entries(draw, *rows, head_size, dtype=dtype, std=std)
     else:
         parts = codes(draw, *rows, head_size, dtype=dtype), scales(draw, *rows, 1, dtype=dtype, size=std)
         buffer = torch.cat([part.view(torch.uint8) for part in parts], -1).view(dtype)
+    if head_major:
+        buffer = buffer.transpose(1, 2)
     inputs = {}
-    for key, half in zip("kv", (buffer.transpose(1, 2) if head_major else buffer).unbind(3), strict=True):
+    for key, half in zip("kv", buffer.unbind(3), strict=True):
         inputs[key] = half[..., :head_size]
-        if mode >= 2:
+        if mode >= PER_TOKEN:
             inputs[f"{key}_scale_cache"] = half[..., head_size:].view(torch.float32)[..., 0]
     return inputs
 
@@ -37,7 +40,8 @@ def image_ranges(draw: Draw, sizes: torch.Tensor, longest: int) -> torch.Tensor:
     """One image in each half of a sequence, where it fits."""
     ranges = torch.zeros(len(sizes), 2, 2, dtype=torch.int32)
     for b, length in enumerate(sizes.tolist()):
-        if (size := min(longest, length // 3)) > 1:
+        size = min(longest, length // 3)
+        if size > 1:
             for half in range(2):
                 first = half * (length // 2) + draw.layout.integer(0, length // 2 - size + 1)
                 ranges[b, half] = torch.tensor([first, first + size - 1])
@@ -79,13 +83,12 @@ def build(
     new = torch.cat([torch.ones(decodes, dtype=torch.int32), lengths(draw, prefills, longest)])
     sizes = new + lengths(draw, len(new), context, 0)
     sizes[new.argmax()] = longest + context
-    new, sizes = (torch.nn.functional.pad(part, (0, padding)) for part in (new, sizes))
+    new, sizes = padded(new, padding), padded(sizes, padding)
     table, blocks = block_table(draw, sizes, block_size)
-    projection = draw.normal(
-        int(new.sum()) + padding, heads + 2 * kv_heads, head_size, dtype=dtype, std=scale
-    )
+    tokens = int(new.sum()) + padding
+    projection = draw.normal(tokens, heads + 2 * kv_heads, head_size, dtype=dtype, std=scale)
     inputs = {
-        "q": split_projection(projection, [heads, 2 * kv_heads], fused=True)[0],
+        "q": projection[:, :heads],
         **caches(draw, [blocks, block_size, kv_heads, head_size], dtype, mode, head_major, scale),
         "cu_seqlens_q": offsets(new),
         "max_seqlen_q": longest,
@@ -102,8 +105,9 @@ def build(
         "mm_prefix_range": image_ranges(draw, sizes, image) if image else None,
         "mm_prefix_clamp_sliding_window": image > window > 0,
     }
-    for key in "kv" if mode < 2 else "":
-        inputs[f"{key}_descale"] = cache_scale(draw, inputs[key].dtype).expand(len(new), kv_heads)
+    if mode < PER_TOKEN:
+        for key in "kv":
+            inputs[f"{key}_descale"] = cache_scale(draw, inputs[key].dtype).expand(len(new), kv_heads)
     if stale:
         spoil_unseen(inputs)
     return inputs
@@ -111,11 +115,14 @@ def build(
 
 def visible_keys(inputs: Inputs, b: int, queries: int) -> torch.Tensor:
     length, causal = int(inputs["seqused_k"][b]), inputs["causal"]
-    distance, position = distances(queries, length), torch.arange(length)
-    visible = (distance >= 0) | (not (causal if isinstance(causal, bool) else causal[b]))
-    for first, last in [] if inputs["mm_prefix_range"] is None else inputs["mm_prefix_range"][b].tolist():
-        inside = (first <= position) & (position <= last)
-        visible |= inside[-queries:, None] & inside
+    distance = distances(queries, length)
+    position = torch.arange(length)
+    is_causal = causal if isinstance(causal, bool) else causal[b]
+    visible = (distance >= 0) | (not is_causal)
+    if inputs["mm_prefix_range"] is not None:
+        for first, last in inputs["mm_prefix_range"][b].tolist():
+            inside = (first <= position) & (position <= last)
+            visible |= inside[-queries:, None] & inside
     behind = inputs["window_size"][0]
     return visible & (distance <= behind) if behind >= 0 else visible
 
@@ -132,8 +139,9 @@ def places(inputs: Inputs, b: int, tokens: torch.Tensor) -> tuple[torch.Tensor, 
 
 
 def entries(inputs: Inputs, key: str, b: int) -> torch.Tensor:
-    at, mode = places(inputs, b, torch.arange(inputs["seqused_k"][b])), inputs["kv_quant_mode"]
-    factor = inputs[f"{key}_scale_cache"][at] if mode >= 2 else inputs[f"{key}_descale"][b]
+    at = places(inputs, b, torch.arange(inputs["seqused_k"][b]))
+    mode = inputs["kv_quant_mode"]
+    factor = inputs[f"{key}_scale_cache"][at] if mode >= PER_TOKEN else inputs[f"{key}_descale"][b]
     return inputs[key][at].double() * factor[..., None]
 
 
@@ -143,7 +151,7 @@ def oracle(inputs: Inputs) -> Outputs:
     options = {"cap": inputs["softcap"], "slopes": inputs["alibi_slopes"], "sinks": inputs["sinks"]}
     for b, rows, visible in sequences(inputs):
         k, v = (entries(inputs, key, b) for key in "kv")
-        output[rows] = attend_masked(q[rows], k, v, visible, inputs["softmax_scale"], **options)[0]
+        output[rows], _ = attend_masked(q[rows], k, v, visible, inputs["softmax_scale"], **options)
     return {"output": Partial(output, torch.arange(len(q))[:, None, None] < inputs["cu_seqlens_q"][-1])}
 
 
@@ -153,11 +161,9 @@ def cache_arguments(inputs: Inputs) -> Inputs:
         arguments |= {f"stride_{key}_cache_{axis}": inputs[key].stride(axis) for axis in range(4)}
         arguments[f"{key}_scale"] = inputs[f"{key}_descale"]
         if (per_head := inputs[f"{key}_scale_cache"]) is not None:
-            names = (f"stride_{key}s_{axis}" for axis in ("blk", "slot", "head"))
-            arguments |= {
-                f"{key}_scale_cache_ptr": per_head,
-                **dict(zip(names, per_head.stride(), strict=True)),
-            }
+            arguments[f"{key}_scale_cache_ptr"] = per_head
+            for axis, stride in zip(("blk", "slot", "head"), per_head.stride(), strict=True):
+                arguments[f"stride_{key}s_{axis}"] = stride
     return arguments
 
 
@@ -185,9 +191,11 @@ def scoring_arguments(inputs: Inputs) -> Inputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q, k, table = (inputs[key] for key in ("q", "k", "block_table"))
-    output, group = q.new_empty(q.shape), q.shape[1] // k.shape[2]
+    output = q.new_empty(q.shape)
+    group = q.shape[1] // k.shape[2]
     block_m = max(16, next_power_of_2(group))
-    kernels.kernel_unified_attention[len(q) // (block_m // group) + len(table), k.shape[2]](
+    block_q = block_m // group
+    kernels.kernel_unified_attention[len(q) // block_q + len(table), k.shape[2]](
         output,
         q,
         k,
@@ -207,7 +215,7 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         TILE_SIZE=TILE,
         HEAD_SIZE=q.shape[2],
         HEAD_SIZE_PADDED=next_power_of_2(q.shape[2]),
-        BLOCK_Q=block_m // group,
+        BLOCK_Q=block_q,
         BLOCK_M=block_m,
         KV_QUANT_MODE=inputs["kv_quant_mode"],
         NUM_SEGMENTS_PER_SEQ=1,
@@ -228,5 +236,8 @@ def pairs(inputs: Inputs) -> int:
 
 def keys_read(inputs: Inputs) -> int:
     """Counted from the start of the tile that holds each sequence's first visible key."""
-    masks = (visible for _, _, visible in sequences(inputs))
-    return sum(visible.shape[1] - int(visible[0].int().argmax()) // TILE * TILE for visible in masks)
+    total = 0
+    for _, _, visible in sequences(inputs):
+        first = int(visible[0].int().argmax())
+        total += visible.shape[1] - first // TILE * TILE
+    return total

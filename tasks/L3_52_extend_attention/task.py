@@ -1,11 +1,11 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
+from ascendbench.corpus.builders.attention import distances
 from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.paged_cache import cache_entries, cache_scale
 from ascendbench.corpus.builders.sequences import lengths, offsets, spans
-from ascendbench.corpus.builders.sparse_attention import attend_masked, distances, slot_lists
-from ascendbench.corpus.formulas import cdiv
+from ascendbench.corpus.builders.sparse_attention import attend_masked, slot_lists
 
 SPARE = 7
 # Head sizes that upstream multiplies in two parts.
@@ -51,7 +51,10 @@ def build(
     new, earlier = lengths(draw, batch, longest, shortest), lengths(draw, batch, context, 0)
     if batch > 2:
         earlier[earlier.argmin()] = 0
-    prefix = earlier.clamp(max=window) if window > 0 else earlier * (only != "extend")
+    if window > 0:
+        prefix = earlier.clamp(max=window)
+    else:
+        prefix = torch.zeros_like(earlier) if only == "extend" else earlier
     tokens, slots = int(new.sum()) + padding, int(prefix.sum()) + SPARE
     value_dim, kv_dtype = value_dim or head_dim, kv_dtype or dtype
     k_buffer = cache_entries(draw, slots, kv_heads, head_dim, dtype=kv_dtype, std=scale)
@@ -89,7 +92,8 @@ def build(
 def visible_keys(inputs: Inputs, b: int) -> torch.Tensor:
     """[new tokens, prefix and new tokens] booleans, without the new tokens' columns if those are skipped."""
     new, prefix = (int(inputs[key][b + 1] - inputs[key][b]) for key in ("qo_indptr", "kv_indptr"))
-    distance, window = distances(new, prefix + new), inputs["sliding_window_size"]
+    distance = distances(new, prefix + new)
+    window = inputs["sliding_window_size"]
     visible = (distance >= 0) | (not inputs["is_causal"])
     if inputs["custom_mask"] is not None:
         mask = inputs["custom_mask"][spans(inputs["mask_indptr"])[b]].view(new, -1)
@@ -99,17 +103,19 @@ def visible_keys(inputs: Inputs, b: int) -> torch.Tensor:
     return visible[:, :prefix] if inputs["skip_extend"] else visible
 
 
+def entries(inputs: Inputs, name: str, slots: torch.Tensor, rows: slice) -> torch.Tensor:
+    """A sequence's keys or values: its cached prefix, and then its new tokens."""
+    prefix = inputs[f"{name}_buffer"][slots].double() * inputs[f"{name}_scale"]
+    return torch.cat([prefix, inputs[f"{name}_extend"][rows]])
+
+
 def oracle(inputs: Inputs) -> Outputs:
     q, output = inputs["q_extend"], inputs["o_extend"].double()
-    lse, options = output[..., 0].clone(), {"cap": inputs["logit_cap"], "sinks": inputs["sinks"]}
+    lse = output[..., 0].clone()
+    options = {"cap": inputs["logit_cap"], "sinks": inputs["sinks"]}
     prefixes = slot_lists(inputs["kv_indices"].long(), inputs["kv_indptr"])
     for b, (rows, slots) in enumerate(zip(spans(inputs["qo_indptr"]), prefixes, strict=True)):
-        k, v = (
-            torch.cat(
-                [inputs[f"{x}_buffer"][slots].double() * inputs[f"{x}_scale"], inputs[f"{x}_extend"][rows]]
-            )
-            for x in "kv"
-        )
+        k, v = (entries(inputs, name, slots, rows) for name in "kv")
         visible = visible_keys(inputs, b)
         output[rows], lse[rows] = attend_masked(q[rows], k, v, visible, inputs["sm_scale"], **options)
     real = torch.arange(len(q))[:, None] < inputs["qo_indptr"][-1]
@@ -119,7 +125,12 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def tiles(head_dim: int, value_dim: int) -> dict[str, int]:
     rope = ROPE_DIMS.get(head_dim, 0)
-    block_m, block_n = (128, 128) if head_dim <= 128 else (64, 64) if head_dim <= 256 else (32, 64)
+    if head_dim <= 128:
+        block_m, block_n = 128, 128
+    elif head_dim <= 256:
+        block_m, block_n = 64, 64
+    else:
+        block_m, block_n = 32, 64
     return {
         "Lq": head_dim,
         "Lv": value_dim,
@@ -136,7 +147,8 @@ def tiles(head_dim: int, value_dim: int) -> dict[str, int]:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q, k, v, o, lse = (inputs[f"{name}_extend"] for name in ("q", "k", "v", "o", "lse"))
-    buffers, batch = (inputs["k_buffer"], inputs["v_buffer"]), len(inputs["qo_indptr"]) - 1
+    buffers = inputs["k_buffer"], inputs["v_buffer"]
+    batch = len(inputs["qo_indptr"]) - 1
     tables = (
         "qo_indptr",
         "kv_indptr",

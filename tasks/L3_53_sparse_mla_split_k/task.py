@@ -1,12 +1,11 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.attention import key_splits
-from ascendbench.corpus.builders.fp8_latents import LATENT, ROPE, fields, packed_latents, unpacked
-from ascendbench.corpus.builders.quantisation import FP8
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.fp8_latents import GROUP, LATENT, ROPE, fields, packed_latents, unpacked
+from ascendbench.corpus.builders.quantisation import FP8, FP8_MAX
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded
 from ascendbench.corpus.builders.sparse_attention import LOG2_E, attend_rows, chosen_slots, listed
-from ascendbench.corpus.formulas import cdiv
 
 BLOCK_H = 16
 NO_KEYS = torch.finfo(torch.float32).min
@@ -14,12 +13,12 @@ NO_KEYS = torch.finfo(torch.float32).min
 
 def latents(draw: Draw, slots: int, cache: str, scale: float) -> torch.Tensor:
     if cache != "scaled":
-        return draw.normal(
-            slots, 1, LATENT + ROPE, dtype=FP8 if cache == "fp8" else torch.bfloat16, std=scale
-        )
+        dtype = FP8 if cache == "fp8" else torch.bfloat16
+        return draw.normal(slots, 1, LATENT + ROPE, dtype=dtype, std=scale)
     packed = packed_latents(draw, slots, 1, size=scale)
+    _, scales, _ = fields(packed)
     # Four significant bits, whose product with a code is exact in bfloat16.
-    fields(packed)[1].view(torch.int32).bitwise_and_(-1 << 20)
+    scales.view(torch.int32).bitwise_and_(-1 << 20)
     return packed
 
 
@@ -38,7 +37,7 @@ def build(
     padding: int = 0,
     scale: float = 1.2,
 ) -> Inputs:
-    sizes = torch.nn.functional.pad(lengths(draw, tokens, longest, shortest), (0, padding))
+    sizes = padded(lengths(draw, tokens, longest, shortest), padding)
     slots = int(sizes.sum()) + 3
     q = draw.normal(len(sizes), heads, LATENT + ROPE, dtype=torch.bfloat16, std=scale)
     q_nope, q_rope = (part if fused else part.contiguous() for part in q.split([LATENT, ROPE], -1))
@@ -56,7 +55,8 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    q, kv = torch.cat([inputs["q_nope"], inputs["q_rope"]], -1), inputs["kv"][:, 0]
+    q = torch.cat([inputs["q_nope"], inputs["q_rope"]], -1)
+    kv = inputs["kv"][:, 0]
     lse, acc, heads = inputs["lse_partial"].double(), inputs["acc_partial"].double(), q.shape[1]
     written = torch.zeros(lse.shape, dtype=torch.bool)
     for t, slots in enumerate(inputs["indices"]):
@@ -64,7 +64,8 @@ def oracle(inputs: Inputs) -> Outputs:
             rows = listed(kv, slots[run])
             rows = rows if rows.shape[1] == q.shape[2] else unpacked(rows)
             acc[t, s, :heads], total = attend_rows(q[t], rows, inputs["sm_scale"], LATENT)
-            lse[t, s, :heads], written[t, s, :heads] = (total * LOG2_E).clamp(min=NO_KEYS), True
+            lse[t, s, :heads] = (total * LOG2_E).clamp(min=NO_KEYS)
+            written[t, s, :heads] = True
     return {"lse_partial": Partial(lse, written), "acc_partial": Partial(acc, written[..., None])}
 
 
@@ -79,13 +80,13 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         indices,
         *outputs.values(),
         inputs["sm_scale"] * LOG2_E,
-        torch.finfo(FP8).max,
+        FP8_MAX,
         topk=indices.shape[1],
         H=q_nope.shape[1],
         KV_DIM=kv.shape[2],
         D_V=LATENT,
         D_TAIL=ROPE,
-        NUM_GROUPS=LATENT // 128,
+        NUM_GROUPS=LATENT // GROUP,
         STRIDE_QN_T=q_nope.stride(0),
         STRIDE_QN_H=q_nope.stride(1),
         STRIDE_QR_T=q_rope.stride(0),

@@ -3,7 +3,7 @@ import torch
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
 from ascendbench.corpus.builders.fp8_latents import LATENT, ROPE
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.sequences import filled, lengths, offsets, token_positions
+from ascendbench.corpus.builders.sequences import filled, lengths, offsets, padded, token_positions
 from ascendbench.corpus.builders.sparse_attention import attend_rows, chosen_slots, listed
 
 
@@ -38,11 +38,10 @@ def build(
 ) -> Inputs:
     new, earlier = lengths(draw, batch, longest), lengths(draw, batch, context, 0)
     firsts = offsets(new + earlier)
-    sizes, starts = (
-        torch.nn.functional.pad(part, (0, padding))
-        for part in (token_positions(offsets(new), earlier) + 1, firsts[:-1].repeat_interleave(new))
-    )
-    slots, counts = int(firsts[-1]) + 3, sizes.clamp(max=topk).int()
+    sizes = padded(token_positions(offsets(new), earlier) + 1, padding)
+    starts = padded(firsts[:-1].repeat_interleave(new), padding)
+    slots = int(firsts[-1]) + 3
+    counts = sizes.clamp(max=topk).int()
     indices = chosen_slots(draw, sizes, starts, topk, slots, holes)
     if stale:
         indices = indices.where(filled(counts, topk), draw.integers(*indices.shape, high=slots))
@@ -75,7 +74,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     q, kv, indices, counts = inputs["q"], inputs["kv"], inputs["indices"].contiguous(), inputs["topk_length"]
-    (tokens, heads, width), topk = q.shape, indices.shape[1]
+    tokens, heads, width = q.shape
+    topk = indices.shape[1]
     output = q.new_empty(tokens, heads, inputs["d_v"])
     kernels._sparse_mla_prefill_kernel[(tokens,)](
         q,

@@ -1,14 +1,13 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial, cdiv
 from ascendbench.corpus.builders.attention import (
     key_splits,
     split_count,  # noqa: F401 (for task.yaml)
 )
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.sequences import lengths, offsets
+from ascendbench.corpus.builders.sequences import lengths, offsets, padded
 from ascendbench.corpus.builders.sparse_attention import LOG2_E, chosen_slots, listed, ragged, slot_lists
-from ascendbench.corpus.formulas import cdiv
 
 PARTIALS = ("m_partial", "l_partial", "acc_partial")
 
@@ -31,7 +30,7 @@ def build(
     padding: int = 0,
     scale: float = 1.2,
 ) -> Inputs:
-    sizes = torch.nn.functional.pad(lengths(draw, tokens, longest, shortest), (0, padding))
+    sizes = padded(lengths(draw, tokens, longest, shortest), padding)
     slots = (longest if shared else int(sizes.sum())) + 3
     table = chosen_slots(draw, sizes, offsets(sizes)[:-1], longest, slots)
     indices, indptr = ragged(draw, table, sizes, slots)
@@ -50,15 +49,16 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    q, (peak, total, acc) = inputs["q"].double(), (inputs[key].double() for key in PARTIALS)
+    q = inputs["q"].double()
+    peak, total, acc = (inputs[key].double() for key in PARTIALS)
     written = torch.zeros(peak.shape, dtype=torch.bool)
     for t, slots in enumerate(slot_lists(inputs["kv_indices"], inputs["kv_indptr"])):
-        for s, run in enumerate(
-            key_splits(len(slots), peak.shape[1], inputs["block_k"]) if len(slots) else []
-        ):
-            rows, at = listed(inputs["unified_kv"], slots[run]).double(), (t, s, slice(q.shape[1]))
+        for s, run in enumerate(key_splits(len(slots), peak.shape[1], inputs["block_k"])):
+            rows = listed(inputs["unified_kv"], slots[run]).double()
+            at = t, s, slice(q.shape[1])
             scores = q[t] @ rows.T * inputs["softmax_scale"] * LOG2_E
-            peak[at], written[at] = scores.amax(-1), True
+            peak[at] = scores.amax(-1)
+            written[at] = True
             weights = (scores - peak[at][:, None]).exp2()
             total[at], acc[at] = weights.sum(-1), weights @ rows
     return {
@@ -69,8 +69,11 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    q, kv, outputs = inputs["q"], inputs["unified_kv"], {key: inputs[key] for key in PARTIALS}
-    (tokens, heads, head_dim), splits = q.shape, inputs["m_partial"].shape[1]
+    q = inputs["q"]
+    kv = inputs["unified_kv"]
+    outputs = {key: inputs[key] for key in PARTIALS}
+    tokens, heads, head_dim = q.shape
+    splits = inputs["m_partial"].shape[1]
     block_h = head_tile(heads)
     kernels._paged_decode_split_kernel[tokens, cdiv(heads, block_h), splits](
         q,

@@ -1,6 +1,6 @@
 import torch
 
-from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
 from ascendbench.corpus.builders.launching import next_power_of_2
 from ascendbench.corpus.builders.sequences import lengths, offsets, token_positions
 from ascendbench.corpus.builders.sparse_attention import (
@@ -11,7 +11,7 @@ from ascendbench.corpus.builders.sparse_attention import (
     slot_lists,
     with_holes,
 )
-from ascendbench.corpus.formulas import cdiv, distinct
+from ascendbench.corpus.formulas import distinct
 
 BLOCK_H = 16
 SOURCES = {"prefix": "unified_kv", "extend": "kv"}
@@ -37,8 +37,10 @@ def build(
     seen = token_positions(offsets(new), earlier) + 1
     in_chunk = (seen - earlier.repeat_interleave(new)).clamp(max=window)
     # The cache has the rest of a token's window, and one compressed row for every `ratio` tokens.
-    in_ring, per_request = seen.clamp(max=window) - in_chunk, window + (context + longest) // ratio
-    slots, tokens = batch * per_request, len(seen)
+    in_ring = seen.clamp(max=window) - in_chunk
+    per_request = window + (context + longest) // ratio
+    slots = batch * per_request
+    tokens = len(seen)
     starts = (torch.arange(batch) * per_request).repeat_interleave(new)
     tables = {
         "prefix": chosen_slots(draw, in_ring + seen // ratio, starts, window + topk, slots),
@@ -53,32 +55,33 @@ def build(
         "softmax_scale": 0.9 * head_dim**-0.5,
     }
     for part, source in SOURCES.items():
-        indices, indptr = ragged(
-            draw, with_holes(draw, tables[part], holes), counts[part], len(inputs[source])
-        )
+        table = with_holes(draw, tables[part], holes)
+        indices, indptr = ragged(draw, table, counts[part], len(inputs[source]))
         inputs[f"kv_indices_{part}"] = indices
         inputs[f"kv_indptr_{part}"] = torch.cat([indptr, indptr[-1:].expand(padding)])
     return inputs
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    q, output = inputs["q"], torch.empty(inputs["q"].shape, dtype=torch.float64)
+    q = inputs["q"]
+    output = torch.empty(q.shape, dtype=torch.float64)
     prefix, extend = (
         slot_lists(inputs[f"kv_indices_{part}"], inputs[f"kv_indptr_{part}"]) for part in SOURCES
     )
     sinks = inputs["attn_sink"][: q.shape[1]]
     for t in range(len(q)):
         rows = torch.cat([listed(inputs["unified_kv"], prefix[t]), listed(inputs["kv"], extend[t])])
-        output[t] = attend_rows(q[t], rows, inputs["softmax_scale"], q.shape[2], sinks)[0]
+        output[t], _ = attend_rows(q[t], rows, inputs["softmax_scale"], q.shape[2], sinks)
     return {"output": output}
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    q, output = inputs["q"], inputs["q"].new_empty(inputs["q"].shape)
+    q = inputs["q"]
+    output = q.new_empty(q.shape)
     tokens, heads, head_dim = q.shape
-    keys = (
-        key for part, source in SOURCES.items() for key in (source, f"kv_indices_{part}", f"kv_indptr_{part}")
-    )
+    keys = []
+    for part, source in SOURCES.items():
+        keys += [source, f"kv_indices_{part}", f"kv_indptr_{part}"]
     kernels._sparse_attn_v4_paged_prefill_kernel[tokens, cdiv(heads, BLOCK_H)](
         q,
         *(inputs[key] for key in keys),

@@ -1,13 +1,12 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.chunks import Chunks
+from ascendbench.corpus.builders.chunks import CHUNK, Chunks, chunk_table, sub_chunk_lags
 from ascendbench.corpus.builders.delta_rule import (
     solved_systems,
     substitution_flops,  # noqa: F401 (for task.yaml)
     triangular_systems,
 )
-from ascendbench.corpus.builders.packed_decode import CHUNK, chunk_table, sub_chunk_lags
 
 
 def build(
@@ -29,7 +28,8 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    arguments, (_, tokens, heads, _) = dict(inputs), inputs["A"].shape
+    arguments = dict(inputs)
+    _, tokens, heads, _ = inputs["A"].shape
     output = torch.zeros_like(inputs["A"], dtype=arguments.pop("output_dtype"))
     kernels.merge_16x16_to_64x64_inverse_kernel[len(inputs["chunk_indices"]), heads](
         **arguments, Ai=output, T=tokens, H=heads, BT=CHUNK, USE_TMA=False, DOT_PRECISION="ieee"

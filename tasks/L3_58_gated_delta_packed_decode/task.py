@@ -1,8 +1,8 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
+from ascendbench.corpus.builders.delta_decode import decode_pool, decode_step, packed_qkv
 from ascendbench.corpus.builders.delta_recurrence import gate_parameters, softplus_gate
-from ascendbench.corpus.builders.packed_decode import decode_pool, decode_step, packed_qkv
 
 
 def build(
@@ -19,7 +19,8 @@ def build(
     norm: float = 8,
     gate_scale: float = 1,
 ) -> Inputs:
-    tokens, gates = live + padding, gate_parameters(draw, heads, 1, dtype)
+    tokens = live + padding
+    gates = gate_parameters(draw, heads, 1, dtype, log_dtype)
     b, a = draw.normal(tokens, 2 * heads, dtype=dtype, std=gate_scale).chunk(2, dim=1)
     # With no write and no memory left, a state would be subnormal, which a card may flush to 0.
     b.clamp_(min=-30)
@@ -28,8 +29,7 @@ def build(
         "mixed_qkv": packed_qkv(draw, tokens, (key_heads, key_dim), (heads, value_dim), dtype, norm),
         "a": a,
         "b": b,
-        "A_log": gates["A_log"].to(log_dtype),
-        "dt_bias": gates["dt_bias"],
+        **gates,
         "scale": key_dim**-0.5,
         "initial_state": pool,
         "ssm_state_indices": slots,
@@ -37,7 +37,8 @@ def build(
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    g, beta = softplus_gate(inputs, beta=1, threshold=20), inputs["b"].double().sigmoid()
+    g = softplus_gate(inputs, beta=1, threshold=20)
+    beta = inputs["b"].double().sigmoid()
     output, pool = decode_step(
         inputs["mixed_qkv"], g, beta, inputs["scale"], inputs["initial_state"], inputs["ssm_state_indices"]
     )

@@ -1,17 +1,18 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.chunks import Chunks
-from ascendbench.corpus.builders.delta_rule import (
-    substitution_flops,  # noqa: F401 (for task.yaml)
-    unit_inverse,
-)
-from ascendbench.corpus.builders.packed_decode import (
+from ascendbench.corpus.builders.chunks import (
     CHUNK,
     SUB_CHUNK,
+    Chunks,
+    earlier_columns,  # noqa: F401 (for task.yaml)
+    sub_chunk_lags,
+)
+from ascendbench.corpus.builders.delta_rule import (
     kda_prefill,
     kda_products,
-    sub_chunk_lags,
+    substitution_flops,  # noqa: F401 (for task.yaml)
+    unit_inverse,
 )
 
 
@@ -48,8 +49,10 @@ def oracle(inputs: Inputs) -> Outputs:
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    arguments, inverse = dict(inputs), torch.zeros_like(inputs["Aqk"])
-    safe_gate, (_, tokens, heads, key_dim) = arguments.pop("safe_gate"), inputs["k"].shape
+    arguments = dict(inputs)
+    inverse = torch.zeros_like(inputs["Aqk"])
+    safe_gate = arguments.pop("safe_gate")
+    _, tokens, heads, key_dim = inputs["k"].shape
     kernels.chunk_kda_fwd_kernel_inter_solve_fused[len(inputs["chunk_indices"]), heads](
         **arguments,
         Akk=inverse,
@@ -63,8 +66,3 @@ def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
         SOLVE_TRIL_DOT_PRECISION="tf32",
     )
     return {"Aqk": inputs["Aqk"], "Akk": inverse}
-
-
-def earlier_columns(k: torch.Tensor, cu_seqlens: torch.Tensor) -> torch.Tensor:
-    """For each token, how many tokens of its chunk lie in earlier sub-chunks."""
-    return Chunks(k, cu_seqlens, CHUNK).positions // SUB_CHUNK * SUB_CHUNK

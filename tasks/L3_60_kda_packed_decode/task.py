@@ -1,9 +1,9 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, cdiv
+from ascendbench.corpus.builders.delta_decode import decode_pool, decode_step, packed_qkv
 from ascendbench.corpus.builders.delta_recurrence import gate_parameters
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.packed_decode import decode_pool, decode_step, packed_qkv
 
 
 def build(
@@ -47,7 +47,8 @@ def oracle(inputs: Inputs) -> Outputs:
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     mixed, pool, bound = inputs["mixed_qkv"], inputs["state"], inputs["lower_bound"]
     heads, value_dim, key_dim = pool.shape[1:]
-    output, rows = mixed.new_empty(1, len(mixed), heads, value_dim), min(next_power_of_2(value_dim), 32)
+    output = mixed.new_empty(1, len(mixed), heads, value_dim)
+    rows = min(next_power_of_2(value_dim), 32)
     kernels.fused_recurrent_kda_packed_decode_kernel[cdiv(value_dim, rows), len(mixed) * heads](
         **inputs | {"lower_bound": bound or 0.0},
         out=output,

@@ -1,15 +1,9 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs, Partial
-from ascendbench.corpus.builders.chunks import Chunks
+from ascendbench.corpus.builders.chunks import CHUNK, SUB_CHUNK, Chunks, sub_chunk_lags
+from ascendbench.corpus.builders.delta_rule import kda_prefill, kda_products
 from ascendbench.corpus.builders.launching import next_power_of_2
-from ascendbench.corpus.builders.packed_decode import (
-    CHUNK,
-    SUB_CHUNK,
-    kda_prefill,
-    kda_products,
-    sub_chunk_lags,
-)
 
 OUTPUTS = ("A", "Aqk")
 

@@ -36,9 +36,8 @@ def build(
     """`plain` tokens have no adapter, and `remote` experts are elsewhere. No `block` means no sorting."""
     adapters = draw.permutation(max_loras)[:active]
     mapping = adapters[draw.permutation(tokens) % active].where(draw.permutation(tokens) >= plain, -1)
-    enabled = torch.tensor([1] * max_loras + [0], dtype=torch.int32).index_fill(
-        0, adapters[:disabled].long(), 0
-    )
+    enabled = torch.tensor([1] * max_loras + [0], dtype=torch.int32)
+    enabled[adapters[:disabled]] = 0
     listed = torch.cat([adapters.new_full((min(plain, 1),), -1), adapters.sort().values])
     ids = moe_routing.choices(draw, tokens, experts + remote, top_k)
     local = moe_routing.expert_map(draw, experts + remote, experts)
@@ -85,13 +84,14 @@ def _sorted_tables(
 ) -> Inputs:
     """As vLLM's `moe_lora_align_block_size` leaves them, with leftovers where it writes nothing."""
     total, experts = ids.numel(), len(local)
-    capacity = total * block if total < experts else total + experts * (block - 1)
+    capacity = moe_routing.aligned_capacity(total, experts, block)
     pairs = draw.integers(max_loras, capacity, high=total)
     used = draw.integers(max_loras, high=capacity)
     owners = torch.full((max_loras, cdiv(capacity, block)), -1, dtype=torch.int32)
     for adapter in served:
         own = ids.where(mapping[:, None] == adapter, -1)
-        places, here = moe_routing.padded_places(own, experts, block), own >= 0
+        places = moe_routing.padded_places(own, experts, block)
+        here = own >= 0
         pairs[adapter] = total
         pairs[adapter, places[here]] = here.flatten().nonzero()[:, 0].int()
         owners[adapter, places[here] // block] = local[own[here]]
@@ -102,16 +102,15 @@ def _sorted_tables(
 def groups(inputs: Inputs) -> dict[tuple[int, int], torch.Tensor]:
     """The pairs of each adapter and expert that have any to update."""
     total, top_k = inputs["topk_weights"].numel(), inputs["topk_weights"].shape[1]
-    adapters, experts = inputs["token_lora_mapping"].repeat_interleave(top_k), inputs["expert_ids"]
+    adapters = inputs["token_lora_mapping"].repeat_interleave(top_k)
+    experts = inputs["expert_ids"]
     if (pairs := inputs["sorted_token_ids"]) is not None:
         owners = experts.repeat_interleave(inputs["block_size_m"], dim=1)[:, : pairs.shape[1]]
         listed = (owners >= 0) & (pairs < total)
         experts = torch.full_like(adapters, -1).index_put((pairs[listed],), owners[listed])
     live = (adapters >= 0) & (experts >= 0) & (inputs["adapter_enabled"][adapters] == 1)
-    return {
-        (adapter, expert): ((adapters == adapter) & (experts == expert)).nonzero()[:, 0]
-        for adapter, expert in set(zip(adapters[live].tolist(), experts[live].tolist(), strict=True))
-    }
+    owned = set(zip(adapters[live].tolist(), experts[live].tolist(), strict=True))
+    return {(a, e): ((adapters == a) & (experts == e)).nonzero()[:, 0] for a, e in owned}
 
 
 def _slices(inputs: Inputs, name: str) -> list[torch.Tensor]:
@@ -120,7 +119,8 @@ def _slices(inputs: Inputs, name: str) -> list[torch.Tensor]:
 
 def oracle(inputs: Inputs) -> Outputs:
     shape, down = inputs["output"].shape, inputs["mul_routed_weight"]
-    output, x = inputs["output"].double().flatten(0, 1), inputs["qcurr_hidden_states"].double()
+    output = inputs["output"].double().flatten(0, 1)
+    x = inputs["qcurr_hidden_states"].double()
     weights = list(zip(_slices(inputs, "lora_a"), _slices(inputs, "lora_b"), strict=True))
     updated = torch.zeros(len(output), dtype=torch.bool)
     for owner, pairs in groups(inputs).items():
@@ -128,17 +128,19 @@ def oracle(inputs: Inputs) -> Outputs:
         delta = torch.cat([rows @ a[owner].double().T @ b[owner].double().T for a, b in weights], dim=1)
         if down:
             delta *= inputs["topk_weights"].flatten()[pairs, None]
-        output[pairs], updated[pairs] = output[pairs] + delta if inputs["add_inputs"] else delta, True
+        output[pairs] = output[pairs] + delta if inputs["add_inputs"] else delta
+        updated[pairs] = True
     return {"output": Partial(output.view(shape), updated.view(*shape[:2], 1))}
 
 
 def _floor_power_of_2(n: int) -> int:
-    return 1 << max(n, 1).bit_length() - 1
+    return 1 << (max(n, 1).bit_length() - 1)
 
 
 def _tiles(inputs: Inputs) -> list[dict[str, int]]:
     """Those of the shrink and of the expand on an A100."""
-    (max_loras, experts, rank, inner), width = inputs["lora_a_0"].shape, inputs["lora_b_0"].shape[2]
+    max_loras, experts, rank, inner = inputs["lora_a_0"].shape
+    width = inputs["lora_b_0"].shape[2]
     shrink_n, expand_k = (max(16, min(most, next_power_of_2(rank))) for most in (64, 32))
     shrink_k, expand_n, split, group = 32, 64, 1, 8
     if len(inputs["topk_weights"]) <= SMALL_BATCH:
@@ -146,9 +148,8 @@ def _tiles(inputs: Inputs) -> list[dict[str, int]]:
         rows = min(pairs, max_loras * experts + pairs // 16) * len(_slices(inputs, "lora_a"))
         split = min(16, _floor_power_of_2(2 * A100_CORES // (rows * cdiv(rank, shrink_n))))
         shrink_k = max(64, min(256, _floor_power_of_2(inner // split)))
-        split = min(
-            max(split, next_power_of_2(cdiv(inner, 16 * shrink_k))), 16, _floor_power_of_2(inner // shrink_k)
-        )
+        split = max(split, next_power_of_2(cdiv(inner, 16 * shrink_k)))
+        split = min(split, 16, _floor_power_of_2(inner // shrink_k))
         expand_n = next((n for n in (256, 128) if rows * cdiv(width, n) >= A100_CORES), 64)
     return [
         {"BLOCK_SIZE_N": n, "BLOCK_SIZE_K": k, "SPLIT_K": parts, "GROUP_SIZE_M": group}
@@ -161,7 +162,8 @@ def _launch(
 ) -> None:
     """`c[s] = a[s] @ weights[s].T`. Both are [slices, rows, columns], but one `a` may serve every slice."""
     weights, block, total = inputs[f"{name}_0"], inputs["block_size_m"], inputs["topk_weights"].numel()
-    (max_loras, experts, n, k), naive = weights.shape, inputs["sorted_token_ids"] is None
+    max_loras, experts, n, k = weights.shape
+    naive = inputs["sorted_token_ids"] is None
     capacity = total * block if naive else inputs["sorted_token_ids"].shape[1]
     programs = options["SPLIT_K"] * cdiv(capacity, block) * cdiv(n, options["BLOCK_SIZE_N"])
     kernels._fused_moe_lora_kernel[programs, len(c), 1 if naive else inputs["num_active_loras"]](
@@ -194,16 +196,18 @@ def _launch(
 
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
-    output, down, (shrink, expand) = inputs["output"], inputs["mul_routed_weight"], _tiles(inputs)
-    (tokens, top_k, _), slices = output.shape, len(_slices(inputs, "lora_a"))
+    output = inputs["output"]
+    down = inputs["mul_routed_weight"]
+    shrink, expand = _tiles(inputs)
+    tokens, top_k, _ = output.shape
+    slices = len(_slices(inputs, "lora_a"))
     dtype = torch.float32 if shrink["SPLIT_K"] > 1 else output.dtype
     low_rank = output.new_zeros(slices, tokens * top_k, inputs["lora_a_0"].shape[2], dtype=dtype)
     shrink |= {"token_mapping_factor": 1 if down else top_k, "MUL_ROUTED_WEIGHT": False, "ADD_INPUTS": False}
     expand |= {"token_mapping_factor": 1, "MUL_ROUTED_WEIGHT": down, "ADD_INPUTS": inputs["add_inputs"]}
     by_slice = output.view(tokens * top_k, slices, -1).transpose(0, 1)
-    _launch(
-        kernels, inputs, "lora_a", inputs["qcurr_hidden_states"][None], low_rank, IS_PRIMARY=True, **shrink
-    )
+    x = inputs["qcurr_hidden_states"][None]
+    _launch(kernels, inputs, "lora_a", x, low_rank, IS_PRIMARY=True, **shrink)
     _launch(kernels, inputs, "lora_b", low_rank, by_slice, IS_PRIMARY=False, **expand)
     return {"output": output}
 
@@ -214,7 +218,8 @@ def updated_pairs(inputs: Inputs) -> int:
 
 def operand_bytes(inputs: Inputs) -> int:
     """Of the rows and the matrices that some updated pair uses."""
-    found, top_k = groups(inputs), 1 if inputs["mul_routed_weight"] else inputs["topk_weights"].shape[1]
+    found = groups(inputs)
+    top_k = 1 if inputs["mul_routed_weight"] else inputs["topk_weights"].shape[1]
     rows = {pair // top_k for pairs in found.values() for pair in pairs.tolist()}
     elements = len(rows) * inputs["qcurr_hidden_states"].shape[1]
     for weights in _slices(inputs, "lora_a") + _slices(inputs, "lora_b"):

@@ -7,6 +7,11 @@ from ascendbench.corpus.builders.moe_routing import aligned_blocks, local_choice
 from ascendbench.corpus.builders.mxfp4 import packed_weights, real_weights
 
 
+def matrices(fuse_silu: bool) -> int:
+    """How many an expert's weights stack: the gate and the up projection, or the down projection alone."""
+    return 2 if fuse_silu else 1
+
+
 def tables(topk_ids: torch.Tensor, local: int, block_m: int, listed: bool) -> Inputs:
     """Remote choices have the id `local`, so they sort last. Unless `listed`, they then no longer count."""
     sorted_ids, expert_ids, used = aligned_blocks(topk_ids, local + 1, block_m).values()
@@ -35,9 +40,8 @@ def build(
     listed: bool = False,
     exponents: tuple[int, int] = (-9, -5),
 ) -> Inputs:
-    b, b_scale = packed_weights(
-        draw, local, n * (1 + fuse_silu), k, lowest=exponents[0], highest=exponents[1]
-    )
+    lowest, highest = exponents
+    b, b_scale = packed_weights(draw, local, n * matrices(fuse_silu), k, lowest=lowest, highest=highest)
     # The layout stream fixes the work, and the data stream deals the choices out.
     counted = local_choices(draw.layout, tokens, experts, topk, local, elsewhere=local)
     renamed = torch.cat([draw.permutation(local), torch.tensor([local])])
@@ -62,8 +66,10 @@ def owners(inputs: Inputs) -> torch.Tensor:
 
 
 def oracle(inputs: Inputs) -> Outputs:
-    owner, b, fuse_silu = owners(inputs), inputs["b"], inputs["fuse_silu"]
-    output = torch.zeros(len(owner), b.shape[1] // (1 + fuse_silu))
+    owner = owners(inputs)
+    b = inputs["b"]
+    fuse_silu = inputs["fuse_silu"]
+    output = torch.zeros(len(owner), b.shape[1] // matrices(fuse_silu))
     for expert in owner[owner >= 0].unique():
         choices = (owner == expert).nonzero()[:, 0]
         a = inputs["a"][choices // inputs["topk"] if fuse_silu else choices].double()
@@ -74,9 +80,16 @@ def oracle(inputs: Inputs) -> Outputs:
 
 def upstream(kernels: Kernels, inputs: Inputs) -> Outputs:
     arguments = dict(inputs)
-    block_m, fuse_silu, k = arguments.pop("block_m"), inputs["fuse_silu"], inputs["a"].shape[1]
-    n = inputs["b"].shape[1] // (1 + fuse_silu)
-    size = "large" if block_m == 64 else "mid" if inputs["num_valid"] > 64 and k % 256 == 0 else "small"
+    block_m = arguments.pop("block_m")
+    fuse_silu = inputs["fuse_silu"]
+    k = inputs["a"].shape[1]
+    n = inputs["b"].shape[1] // matrices(fuse_silu)
+    if block_m == 64:
+        size = "large"
+    elif inputs["num_valid"] > 64 and k % 256 == 0:
+        size = "mid"
+    else:
+        size = "small"
     output = inputs["a"].new_empty(inputs["num_valid"], n)
     kernels._launch_gemm(
         **arguments,

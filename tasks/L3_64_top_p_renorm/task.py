@@ -1,7 +1,7 @@
 import torch
 
 from ascendbench.corpus.authoring import Draw, Inputs, Kernels, Outputs
-from ascendbench.corpus.builders.sampling import settings
+from ascendbench.corpus.builders.sampling import keep_top_k, settings
 
 MARGIN = 5.5e-5
 
@@ -12,7 +12,9 @@ def clear_of_rounding(row: torch.Tensor, p: float, low: bool) -> float:
     masses = values.double() * counts
     ends = masses.cumsum(0) + 1 - row.double().sum()
     distances = (ends - masses / 2 - p).abs() - masses / 2
-    pivot = (distances + (masses < 2 * MARGIN)).argmin()
+    # A range that has no room for both margins comes last.
+    distances[masses < 2 * MARGIN] += 1
+    pivot = distances.argmin()
     return float(ends[pivot] - masses[pivot] + MARGIN if low else ends[pivot] - MARGIN)
 
 
@@ -30,8 +32,9 @@ def build(
     if step:
         logits.div_(step).round_().mul_(step)
     if top_k:
-        logits.masked_fill_(logits < logits.topk(top_k).values[:, -1:], -torch.inf)
-    probs, top_p = logits.softmax(-1), settings(draw, torch.arange(batch), batch, ps)
+        keep_top_k(logits, top_k)
+    probs = logits.softmax(-1)
+    top_p = settings(draw, torch.arange(batch), batch, ps)
     for row in (top_p < 1).nonzero()[:, 0].tolist():
         top_p[row] = clear_of_rounding(probs[row], float(top_p[row]), low=row % 2 == 1)
     return {"probs": probs, "top_p": top_p}

@@ -13,6 +13,7 @@ from ascendbench.corpus.builders.draft_trees import (
     results,
     walk,
 )
+from ascendbench.corpus.builders.sampling import keep_top_k
 
 MARGIN = 1e-4
 LARGEST_UNIFORM = 1 - 2**-24
@@ -32,7 +33,7 @@ def distributions(
     likely = draw.normal(batch, nodes - 1, std=1.5, mean=math.log(vocab) + 4.5)
     logits[torch.arange(batch)[:, None], parents[:, 1:], candidates[:, 1:]] = likely
     if top_k:
-        logits.masked_fill_(logits < logits.topk(top_k).values[..., -1:], -torch.inf)
+        keep_top_k(logits, top_k)
     return logits.div_(temperature).softmax(-1)
 
 
@@ -114,7 +115,8 @@ def rest(inputs: Inputs, request: int, way: Walk) -> torch.Tensor:
     weights = inputs["target_probs"][request, last].double()
     if len(way.path) < inputs["accept_index"].shape[1]:
         weights = (weights - inputs["draft_probs"][request, last]).clamp(min=0)
-        weights[inputs["candidates"][request, [child for node, child in way.rejected if node == last]]] = 0
+        rejected = [child for node, child in way.rejected if node == last]
+        weights[inputs["candidates"][request, rejected]] = 0
     return weights
 
 

@@ -15,6 +15,9 @@ MOVED = {
     "profiling": "",
     "ascend.chips": "chips",
     "ascend.flags": "toolchain.flags",
+    "corpus.builders.packed_decode": (
+        "corpus.builders.chunks corpus.builders.delta_rule corpus.builders.delta_decode"
+    ),
     "corpus.shapes": "schemas.shapes",
     "downloads": "store.downloads",
     "execution.callbacks": "fake_device.callbacks",

@@ -18,6 +18,11 @@ def alibi_slopes(draw: Draw, heads: int) -> torch.Tensor:
     return (-8 * (torch.arange(heads) + draw.uniform(heads)) / heads).exp2()
 
 
+def distances(queries: int, keys: int) -> torch.Tensor:
+    """[queries, keys]: how far each key lies behind each query."""
+    return torch.arange(keys - queries, keys)[:, None] - torch.arange(keys)
+
+
 def scores_of(
     q: torch.Tensor,
     k: torch.Tensor,
@@ -33,7 +38,7 @@ def scores_of(
     scores = torch.einsum("qgrd,kgd->qgrk", grouped, k.double()).flatten(1, 2) * scale
     if cap:
         scores = cap * (scores / cap).tanh()
-    distance = torch.arange(len(k) - len(q), len(k))[:, None, None] - torch.arange(len(k))
+    distance = distances(len(q), len(k))[:, None]
     if slopes is not None:
         scores -= slopes.double()[:, None] * distance
     if causal:
@@ -59,7 +64,8 @@ def attend(scores: torch.Tensor, v: torch.Tensor, sinks: torch.Tensor | None = N
 def attended_pairs(queries: torch.Tensor, keys: torch.Tensor, causal: bool = True) -> int:
     """How many scores a head needs, given each sequence's number of queries and of keys."""
     queries, keys = queries.long(), keys.long()
-    return int((queries * keys - causal * queries * (queries - 1) // 2).sum())
+    hidden = queries * (queries - 1) // 2 if causal else 0
+    return int((queries * keys - hidden).sum())
 
 
 def key_splits(length: int, most: int, multiple: int = 1) -> list[slice]:
@@ -86,7 +92,8 @@ def whole_buffer(att_out: torch.Tensor) -> torch.Tensor:
 def attend_by_split(scores: list[torch.Tensor], values: list[torch.Tensor], splits: int) -> Outputs:
     """Flash decoding's first stage, given each sequence's values and the scores of its one query."""
     out = torch.zeros(len(scores), scores[0].shape[1], splits, values[0].shape[-1], dtype=torch.float64)
-    lse, used = out[..., 0].clone(), torch.zeros(len(scores), 1, splits, dtype=torch.bool)
+    lse = out[..., 0].clone()
+    used = torch.zeros(len(scores), 1, splits, dtype=torch.bool)
     for b, (row, v) in enumerate(zip(scores, values, strict=True)):
         for s, keys in enumerate(key_splits(len(v), splits)):
             out[b, :, s] = attend(row[..., keys], v[keys])[0]

@@ -16,13 +16,15 @@ def awq_weight(
     draw: Draw, k: int, n: int, group_size: int | None, dtype: torch.dtype, size: float
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """The codes, scales and zero points of a [k, n] weight of about `size`. A None group spans all of k."""
-    groups, step = k // (group_size or k), size / _CODE_STD
+    groups = k // (group_size or k)
+    step = size / _CODE_STD
     codes, zeros = (draw.integers(rows, n // 8, low=-(2**31), high=2**31) for rows in (k, groups))
     return codes, draw.uniform(groups, n, low=0.4 * step, high=1.6 * step, dtype=dtype), zeros
 
 
 def _unpack(words: torch.Tensor) -> torch.Tensor:
-    nibbles = [words >> 4 * _COLUMN_OF_NIBBLE.index(column) & 15 for column in range(8)]
+    shifts = [4 * _COLUMN_OF_NIBBLE.index(column) for column in range(8)]
+    nibbles = [(words >> shift) & 0xF for shift in shifts]
     return torch.stack(nibbles, dim=-1).flatten(-2)
 
 

@@ -6,6 +6,9 @@ import torch
 
 from ascendbench.corpus.builders.sequences import filled, lengths, offsets
 from ascendbench.corpus.draw import Draw
+from ascendbench.corpus.formulas import cdiv
+
+CHUNK, SUB_CHUNK = 64, 16
 
 
 def token_axes(
@@ -68,3 +71,21 @@ class Chunks:
     def cumsum(self, x: torch.Tensor) -> torch.Tensor:
         """Running sums over the tokens, which start again with each chunk."""
         return self.join(self.split(x).cumsum(2)).view(x.shape)
+
+
+def chunk_table(cu_seqlens: torch.Tensor) -> torch.Tensor:
+    """`chunk_indices`: for each chunk in turn, its sequence and its number within that sequence."""
+    counts = cdiv(cu_seqlens.diff(), CHUNK).tolist()
+    return cu_seqlens.new_tensor([(n, chunk) for n, count in enumerate(counts) for chunk in range(count)])
+
+
+def sub_chunk_lags(chunks: Chunks) -> torch.Tensor:
+    """[T, 1, CHUNK]: by how many sub-chunks each column of a token's row lies before the token."""
+    return chunks.positions[:, None, None] // SUB_CHUNK - torch.arange(CHUNK) // SUB_CHUNK
+
+
+def earlier_columns(
+    k: torch.Tensor, cu_seqlens: torch.Tensor | None, chunk_size: int = CHUNK
+) -> torch.Tensor:
+    """For each token, how many tokens of its chunk lie in earlier sub-chunks."""
+    return Chunks(k, cu_seqlens, chunk_size).positions // SUB_CHUNK * SUB_CHUNK

@@ -7,16 +7,18 @@ import math
 import torch
 
 from ascendbench.corpus.builders.chunks import sequence_lengths, token_axes
-from ascendbench.corpus.builders.delta_rule import keys
+from ascendbench.corpus.builders.delta_rule import keys, l2_normalised
 from ascendbench.corpus.builders.sequences import PAD_SLOT_ID
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import nbytes
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial
 
 
-def gate_parameters(draw: Draw, heads: int, channels: int, dtype: torch.dtype) -> Inputs:
+def gate_parameters(
+    draw: Draw, heads: int, channels: int, dtype: torch.dtype, log_dtype: torch.dtype = torch.float32
+) -> Inputs:
     return {
-        "A_log": draw.uniform(heads, low=math.log(0.1), high=math.log(4)),
+        "A_log": draw.uniform(heads, low=math.log(0.1), high=math.log(4), dtype=log_dtype),
         "dt_bias": draw.uniform(heads * channels, low=-3, high=0, dtype=dtype),
     }
 
@@ -68,7 +70,8 @@ def pooled_states(
 ) -> Inputs:
     """SGLang's pool. `speculation` is "chain" or "tree", where each step's state is cached, or None."""
     sizes = sequence_lengths(inputs["v"], inputs["cu_seqlens"])
-    live, steps = len(sizes) - padding, int(sizes.max())
+    live = len(sizes) - padding
+    steps = int(sizes.max())
     state = (*inputs["v"].shape[2:], inputs["k"].shape[-1])
     pool: Inputs = {
         "initial_state_source": draw.normal(live + 1, *state, dtype=state_dtype, std=0.3),
@@ -92,11 +95,12 @@ class Recurrence:
     def __init__(self, inputs: Inputs, g: torch.Tensor, beta: torch.Tensor) -> None:
         q, k, self._v = (inputs[key].double().flatten(0, 1) for key in "qkv")
         if inputs["use_qk_l2norm_in_kernel"]:
-            q, k = (x / (x.square().sum(-1, keepdim=True) + 1e-6).sqrt() for x in (q, k))
+            q, k = l2_normalised(q), l2_normalised(k)
         q = q * (inputs["scale"] or q.shape[-1] ** -0.5)
         tokens, heads = self._v.shape[:2]
         self._q, self._k = (x.repeat_interleave(heads // x.shape[1], dim=1)[..., None] for x in (q, k))
-        self._decay, self._beta = (x.double().reshape(tokens, heads, -1, 1) for x in (g.double().exp(), beta))
+        self._decay = g.double().exp().reshape(tokens, heads, -1, 1)
+        self._beta = beta.double().reshape(tokens, heads, -1, 1)
         sizes = sequence_lengths(inputs["v"], inputs["cu_seqlens"]).tolist()
         self.sequences = torch.arange(sum(sizes)).split(sizes)
         self._used = torch.arange(tokens) < sum(sizes)
@@ -109,7 +113,8 @@ class Recurrence:
 
     def step(self, state: torch.Tensor, token: int) -> torch.Tensor:
         """Fills in the token's output, and returns the state [heads, K, V] after it."""
-        k, state = self._k[token], state * self._decay[token]
+        k = self._k[token]
+        state = state * self._decay[token]
         state = state + k * self._beta[token] * (self._v[token, :, None] - k.mT @ state)
         self.output.flatten(0, 1)[token] = (self._q[token].mT @ state).squeeze(1)
         return state
@@ -124,11 +129,13 @@ def untouched(pool: torch.Tensor) -> Partial:
 
 def pooled_recurrence(inputs: Inputs, g: torch.Tensor, beta: torch.Tensor) -> Outputs:
     """The oracle for `pooled_states`, which are stored as [heads, V, K]."""
-    rule, pool = Recurrence(inputs, g, beta), untouched(inputs["initial_state_source"])
+    rule = Recurrence(inputs, g, beta)
+    pool = untouched(inputs["initial_state_source"])
     outputs: Outputs = {"output": rule.specified_output}
     if not inputs["disable_state_update"]:
         outputs["initial_state_source"] = pool
-    rows, parents = [PAD_SLOT_ID] * len(rule.sequences), inputs["retrieve_parent_token"]
+    rows = [PAD_SLOT_ID] * len(rule.sequences)
+    parents = inputs["retrieve_parent_token"]
     if inputs["intermediate_states_buffer"] is not None:
         cache = outputs["intermediate_states_buffer"] = untouched(inputs["intermediate_states_buffer"])
         rows = inputs["intermediate_state_indices"][: len(rows)].tolist()

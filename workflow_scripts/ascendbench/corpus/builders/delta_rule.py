@@ -6,7 +6,7 @@ import math
 
 import torch
 
-from ascendbench.corpus.builders.chunks import Chunks, token_axes
+from ascendbench.corpus.builders.chunks import CHUNK, Chunks, chunk_table, token_axes
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.inputs import Inputs
 
@@ -17,10 +17,16 @@ def keys(draw: Draw, *shape: int, dtype: torch.dtype, norm: float | None = None)
     They share a direction, as they do after a model's SiLU, with either sign. So no product of two is
     close to zero, where an output that consists of that one product would be all rounding error.
     """
-    x = draw.normal(*shape, mean=1).mul_(draw.chance(*shape[:-1], 1) * 2.0 - 1)
+    x = draw.normal(*shape, mean=1)
+    x *= torch.where(draw.chance(*shape[:-1], 1), 1.0, -1.0)
     if norm is None:
         return torch.nn.functional.normalize(x, dim=-1).to(dtype)
     return x.mul_(norm / math.sqrt(2 * shape[-1])).to(dtype)
+
+
+def l2_normalised(x: torch.Tensor) -> torch.Tensor:
+    """Queries or keys, with the epsilon of the kernels that normalise them."""
+    return x / (x.square().sum(-1, keepdim=True) + 1e-6).sqrt()
 
 
 def log_decays(draw: Draw, *shape: int, decay: float = 0) -> torch.Tensor:
@@ -90,3 +96,35 @@ def substitution_flops(lower: torch.Tensor, cu_seqlens: torch.Tensor | None, siz
     """Inverting diagonal blocks of `size`: row i takes a product and a sum for each pair of earlier rows."""
     rows = Chunks(lower, cu_seqlens, size).positions
     return lower.shape[2] * int((rows * (rows - 1)).sum())
+
+
+def kda_prefill(
+    draw: Draw, batch: int, longest: int, heads: int, key_dim: int, dtype: torch.dtype, decay: float
+) -> Inputs:
+    """What the chunked kernels of Kimi delta attention share. `g` is a running sum of logarithms to base 2.
+
+    A third of the channels lose `decay` more with each token, and a third nothing more. Those keep the
+    products of distant tokens large enough to be compared.
+    """
+    axes, cu_seqlens = token_axes(draw, batch, longest, packed=True)
+    assert cu_seqlens is not None
+    q, k = (keys(draw, *axes, heads, key_dim, dtype=dtype) for _ in "qk")
+    steepness = decay * draw.uniform(heads, key_dim, low=-1, high=2).clamp(0, 1)
+    gates = log_decays(draw, *k.shape).sub_(steepness).div_(math.log(2))
+    return {
+        "q": q,
+        "k": k,
+        "g": Chunks(k, cu_seqlens, CHUNK).cumsum(gates),
+        "beta": write_strengths(draw, *axes, heads, dtype=torch.float32),
+        "scale": key_dim**-0.5,
+        "cu_seqlens": cu_seqlens,
+        "chunk_indices": chunk_table(cu_seqlens),
+    }
+
+
+def kda_products(inputs: Inputs, chunks: Chunks) -> tuple[torch.Tensor, torch.Tensor]:
+    """Of `kda_prefill`, as split float64 chunks: the keys' products below the diagonal, and the scores."""
+    q, k, g, beta = (chunks.split(inputs[key]).double() for key in ("q", "k", "g", "beta"))
+    # Only differences count, and centred on 0 even the steepest exponents fit float64.
+    g = (g - g.amin(2, keepdim=True) / 2).mul_(math.log(2))
+    return decayed_products(beta * k, k, g).tril_(-1), decayed_products(inputs["scale"] * q, k, g)

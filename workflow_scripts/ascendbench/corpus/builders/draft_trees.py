@@ -49,11 +49,13 @@ def random_trees(
 ) -> tuple[Trees, torch.Tensor]:
     """Trees of at most `levels` levels and `branches` children a node, and each node's parent."""
     parents = [_parents(picks, levels, branches) for picks in draw.uniform(batch, nodes - 1).tolist()]
-    first, after = ([[-1] * nodes for _ in range(batch)] for _ in range(2))
-    for request, row in enumerate(parents):
-        for node in range(nodes - 1, 0, -1):
-            after[request][node], first[request][row[node]] = first[request][row[node]], node
-    return Trees(torch.tensor(first), torch.tensor(after)), torch.tensor(parents)
+    first_child = [[-1] * nodes for _ in parents]
+    next_sibling = [[-1] * nodes for _ in parents]
+    for first, following, parent_of in zip(first_child, next_sibling, parents, strict=True):
+        for node in reversed(range(1, nodes)):
+            following[node] = first[parent_of[node]]
+            first[parent_of[node]] = node
+    return Trees(torch.tensor(first_child), torch.tensor(next_sibling)), torch.tensor(parents)
 
 
 def result_buffers(draw: Draw, batch: int, nodes: int, slots: int) -> Inputs:
@@ -64,7 +66,8 @@ def result_buffers(draw: Draw, batch: int, nodes: int, slots: int) -> Inputs:
 
 def walk(trees: Trees, request: int, slots: int, accepts: Callable[[int, list[int]], list[bool]]) -> Walk:
     """Keeps going down to the first of a node's children that passes `accepts(node, children)`."""
-    path, rejected = [0], list[tuple[int, int]]()
+    path = [0]
+    rejected: list[tuple[int, int]] = []
     while len(path) < slots:
         children = trees.children(request, path[-1])
         place = [*accepts(path[-1], children), True].index(True)

@@ -9,6 +9,7 @@ from ascendbench.corpus.draw import Draw
 
 LATENT, ROPE, GROUP = 512, 64, 128
 _FIELD_BYTES = [LATENT, 4 * LATENT // GROUP, 2 * ROPE]
+ROW_BYTES = sum(_FIELD_BYTES)
 
 
 def packed_latents(draw: Draw, *shape: int, size: float = 1, every_code: bool = False) -> torch.Tensor:

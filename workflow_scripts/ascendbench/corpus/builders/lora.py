@@ -48,7 +48,8 @@ def _requests(
     draw: Draw, count: int, longest: int, ranks: Sequence[int]
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
     """Each request's length and slot, and each slot's rank. The first `count` of `ranks` are all in use."""
-    sizes, adapters = lengths(draw, count, longest), draw.layout.integers(count, high=len(ranks))
+    sizes = lengths(draw, count, longest)
+    adapters = draw.layout.integers(count, high=len(ranks))
     adapters[: len(ranks)] = torch.arange(len(ranks))[:count]
     order, slots = draw.permutation(count), draw.permutation(len(ranks))
     return sizes[order], slots[adapters[order]], torch.tensor(ranks, dtype=torch.int32)[slots.argsort()]
@@ -66,7 +67,8 @@ def segmented_batch(draw: Draw, requests: int, longest: int, ranks: Sequence[int
     permutation = None
     if longest == 1:
         permutation, sizes = _by_slot(sizes, slots, len(ranks))
-        slots, longest = torch.arange(len(ranks), dtype=torch.int32), requests
+        slots = torch.arange(len(ranks), dtype=torch.int32)
+        longest = requests
     return int(sizes.sum()), {
         "seg_lens": sizes,
         "seg_indptr": offsets(sizes),
@@ -86,7 +88,8 @@ def served_batch(
     in the buffer that follows the size of the batch.
     """
     tokens, batch = segmented_batch(draw, requests, longest, ranks)
-    batch["bs"], is_decode = len(batch["seg_lens"]), batch["permutation"] is not None
+    batch["bs"] = len(batch["seg_lens"])
+    is_decode = batch["permutation"] is not None
     if is_decode:
         leftovers = draw.integers(padding + stale, high=tokens + padding)
         batch["permutation"] = torch.cat([batch["permutation"], leftovers])
@@ -96,7 +99,9 @@ def served_batch(
         slots = torch.cat([batch["weight_indices"], batch["lora_ranks"].argmax().int().expand(stale)])
         batch |= {"seg_lens": sizes, "seg_indptr": offsets(sizes), "weight_indices": slots}
     if eager:
-        batch |= {key: batch[key].long() for key in ["lora_ranks"] + ["seg_lens"] * is_decode}
+        batch["lora_ranks"] = batch["lora_ranks"].long()
+        if is_decode:
+            batch["seg_lens"] = batch["seg_lens"].long()
     return tokens + padding, batch
 
 
@@ -119,7 +124,8 @@ def chunked_batch(
     permutation, counts = _by_slot(sizes, slots, len(ranks))
     runs = list(enumerate(counts.tolist()))
     if in_order:
-        permutation, runs = permutation.sort().values, list(zip(slots.tolist(), sizes.tolist(), strict=True))
+        permutation = permutation.sort().values
+        runs = list(zip(slots.tolist(), sizes.tolist(), strict=True))
     segments = [(slot, min(chunk, count - start)) for slot, count in runs for start in range(0, count, chunk)]
     tokens = len(permutation) + padding
     slots, sizes = torch.tensor(segments, dtype=torch.int32).unbind(1)
@@ -223,6 +229,7 @@ def usage(
     lora_ranks: torch.Tensor,
     segments: int | None = None,
 ) -> Usage:
-    ranks = lora_ranks[weight_indices[:segments].repeat_interleave(seg_indptr.diff()[:segments])]
-    slots = weight_indices[:segments][seg_indptr.diff()[:segments] > 0].unique()
-    return Usage(int(ranks.count_nonzero()), int(ranks.sum()), int(lora_ranks[slots].sum()))
+    slots, sizes = weight_indices[:segments], seg_indptr.diff()[:segments]
+    token_ranks = lora_ranks[slots.repeat_interleave(sizes)]
+    used_ranks = lora_ranks[slots[sizes > 0].unique()]
+    return Usage(int(token_ranks.count_nonzero()), int(token_ranks.sum()), int(used_ranks.sum()))

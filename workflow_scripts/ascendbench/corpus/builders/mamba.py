@@ -23,7 +23,8 @@ def chunked_batch(
         while left:
             sizes.append(min(room, left))
             owners.append(sequence)
-            left, room = left - sizes[-1], chunk_size
+            left = left - sizes[-1]
+            room = chunk_size
     return offsets(torch.tensor(sizes, dtype=torch.int32)), torch.tensor(owners, dtype=torch.int32)
 
 

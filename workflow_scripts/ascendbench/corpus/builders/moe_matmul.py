@@ -36,9 +36,8 @@ def operands(
     code_dtype = FP8 if quant.startswith("fp8") else torch.int8
     whole = quant.endswith("tensor")
     b_block = block_shape or [n if whole else 1, k]
-    a, a_scale = quantised(
-        draw, *rows, k, block=(rows[-1] if whole else 1, b_block[1]), dtype=code_dtype, size=scale
-    )
+    a_block = [rows[-1] if whole else 1, b_block[1]]
+    a, a_scale = quantised(draw, *rows, k, block=a_block, dtype=code_dtype, size=scale)
     b, b_scale = quantised(draw, *weights, block=b_block, dtype=code_dtype, size=k**-0.5)
     return {"A": a, "B": b, "A_scale": a_scale, "B_scale": b_scale}
 
@@ -63,7 +62,9 @@ def with_received_scales(inputs: Inputs, layout: str | None) -> Inputs:
 
 def real_values(inputs: Inputs, key: str, index: int | slice = slice(None)) -> torch.Tensor:
     """What `A[index]` or `B[index]` of `operands` stands for, in float64."""
-    code, scale, block = inputs[key][index], inputs[f"{key}_scale"], inputs["block_shape"] or []
+    code = inputs[key][index]
+    scale = inputs[f"{key}_scale"]
+    block = inputs["block_shape"] or []
     if scale is None:
         return code.double()
     scale = scale.reshape(*scale.shape, *[1] * (inputs[key].ndim - scale.ndim))
@@ -86,12 +87,13 @@ def routing(
 
     `shuffled` lists each expert's choices in any order, as a sort by atomic counters does.
     """
-    picked, here = choices(draw, tokens, experts, topk, idle).flatten(), expert_map(draw, experts, local)
+    picked = choices(draw, tokens, experts, topk, idle).flatten()
+    here = expert_map(draw, experts, local)
     order = draw.permutation(len(picked)) if shuffled else torch.arange(len(picked), dtype=torch.int32)
     tables = aligned_blocks((here[picked] if omit_remote else picked)[order], experts, block_m)
-    tables["sorted_token_ids"] = torch.cat([order, order.new_tensor([len(order)])])[
-        tables["sorted_token_ids"]
-    ]
+    # Padding has the number after the last choice's, and keeps it.
+    choice_numbers = torch.cat([order, order.new_tensor([len(order)])])
+    tables["sorted_token_ids"] = choice_numbers[tables["sorted_token_ids"]]
     if not omit_remote:
         tables["expert_ids"] = here[tables["expert_ids"]]
     return {
@@ -110,9 +112,9 @@ def owners(
     if sorted_token_ids is None:
         return expert_ids
     places = (sorted_token_ids < total).nonzero()[:, 0]
-    return expert_ids.new_full((total,), -1).index_put_(
-        (sorted_token_ids[places],), expert_ids[places // block_m]
-    )
+    owner = expert_ids.new_full((total,), -1)
+    owner[sorted_token_ids[places]] = expert_ids[places // block_m]
+    return owner
 
 
 def listed(sorted_token_ids: torch.Tensor | None, total: int) -> torch.Tensor:

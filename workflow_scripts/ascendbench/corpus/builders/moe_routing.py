@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import torch
 
-from ascendbench.corpus.builders.sequences import lengths
+from ascendbench.corpus.builders.sequences import lengths, padded
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial
@@ -44,7 +44,8 @@ def gate(inputs: Inputs, margin: float) -> Outputs:
         logits += inputs["correction_bias"]
     ranked, ids = logits.sort(descending=True)
     apart = torch.nn.functional.pad(-ranked.diff() > margin, (1, 1), value=True)
-    clear, topk = apart[:, :-1] & apart[:, 1:], inputs["topk"]
+    clear = apart[:, :-1] & apart[:, 1:]
+    topk = inputs["topk"]
     return {"topk_weights": ranked.softmax(-1)[:, :topk], "topk_ids": Partial(ids[:, :topk], clear[:, :topk])}
 
 
@@ -82,9 +83,8 @@ def received_choices(draw: Draw, tokens: int, local: int, topk: int, share: floa
     """
     here = 1 + draw.layout.chance(tokens, topk - 1, p=share).sum(-1, keepdim=True)
     ranks = draw.uniform(tokens, topk).argsort(-1)
-    return choices(draw, tokens, local, topk, dtype=torch.int64).where(
-        ranks < here[draw.permutation(tokens)], -1
-    )
+    topk_ids = choices(draw, tokens, local, topk, dtype=torch.int64)
+    return topk_ids.where(ranks < here[draw.permutation(tokens)], -1)
 
 
 def expert_counts(topk_ids: torch.Tensor, experts: int) -> torch.Tensor:
@@ -97,7 +97,7 @@ def expert_fill(draw: Draw, experts: int, fullest: int, idle: int = 0) -> torch.
 
     The layout stream fixes the total, and with it the work. The data stream deals the counts out.
     """
-    counts = torch.cat([lengths(draw, experts - idle, fullest), torch.zeros(idle, dtype=torch.int32)])
+    counts = padded(lengths(draw, experts - idle, fullest), idle)
     return counts[draw.permutation(experts)]
 
 
@@ -118,13 +118,18 @@ def padded_rows(total: int, experts: int, block: int) -> int:
     return cdiv(total + experts * (block - 1), block) * block
 
 
+def aligned_capacity(total: int, experts: int, block: int) -> int:
+    """The length that vLLM gives `sorted_token_ids` for `total` choices."""
+    return total * block if total < experts else total + experts * (block - 1)
+
+
 def aligned_blocks(topk_ids: torch.Tensor, experts: int, block: int) -> dict[str, torch.Tensor]:
     """The tables of vLLM's `moe_align_block_size`, with the sizes that it gives them.
 
     Choices of -1 are left out.
     """
     total = topk_ids.numel()
-    capacity = total * block if total < experts else total + experts * (block - 1)
+    capacity = aligned_capacity(total, experts, block)
     here = topk_ids.flatten() >= 0
     places = padded_places(topk_ids, experts, block).flatten()[here]
     sorted_token_ids = torch.full((capacity,), total, dtype=torch.int32)

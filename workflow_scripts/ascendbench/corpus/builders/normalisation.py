@@ -31,7 +31,8 @@ def normalise(x: torch.Tensor, eps: float, centre: bool = False) -> tuple[torch.
 
 
 def rms_norm(x: torch.Tensor, eps: float, weight: torch.Tensor | None = None) -> torch.Tensor:
-    return normalise(x, eps)[0] * (1 if weight is None else weight.double())
+    normal, _ = normalise(x, eps)
+    return normal if weight is None else normal * weight.double()
 
 
 def group_norm_inputs(
@@ -68,5 +69,5 @@ def gated_group_norm(inputs: Inputs) -> Outputs:
     early, late = (1, gate) if inputs["norm_before_gate"] else (gate, 1)
     groups = (x * early).unflatten(-1, (-1, inputs["group_size"] or x.shape[-1]))
     normal, statistics = normalise(groups, inputs["eps"], centre=not inputs["is_rms_norm"])
-    out = (normal.flatten(-2) * inputs["weight"].double() + (0 if bias is None else bias.double())) * late
-    return {"out": out, **{key: value.T.flatten() for key, value in statistics.items()}}
+    out = normal.flatten(-2) * inputs["weight"].double() + (0 if bias is None else bias.double())
+    return {"out": out * late, **{key: value.T.flatten() for key, value in statistics.items()}}

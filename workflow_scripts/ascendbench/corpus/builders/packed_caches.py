@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import torch
 
-from ascendbench.corpus.builders.quantisation import FP8, code_limits, quantise_groups
+from ascendbench.corpus.builders.quantisation import FP8, FP8_MAX, quantise_groups
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.formulas import cdiv
 from ascendbench.corpus.inputs import Inputs, Outputs, Partial
@@ -27,6 +27,7 @@ V4_HEAD, V4_PLAIN, V4_GROUP = 512, 448, 64
 V4_DATA_BYTES, V4_EXPONENTS = 576, 8
 V4_BYTES = V4_DATA_BYTES + V4_EXPONENTS
 V4_FIELDS = ("cache_codes", "cache_rope", "cache_exponents")
+_EXPONENT_BIAS = 127
 
 
 def cache_slots(draw: Draw, tokens: int, block_size: int, padding: int = 0) -> tuple[torch.Tensor, int]:
@@ -58,14 +59,15 @@ def written(field: torch.Tensor, slots: torch.Tensor, rows: torch.Tensor) -> Par
     places = slots // field.shape[1], slots % field.shape[1]
     values = torch.zeros(field.shape, dtype=rows.dtype)
     defined = torch.zeros(*field.shape[:2], 1, dtype=torch.bool)
-    bits_of(values)[places], defined[places] = bits_of(rows), True
+    bits_of(values)[places] = bits_of(rows)
+    defined[places] = True
     return Partial(values, defined)
 
 
 def has_tie(values: torch.Tensor, group_size: int, floor: float = FLOOR) -> torch.Tensor:
     """For each row, whether the scale of some group may round up to either of two powers of two."""
     largest = values.unflatten(-1, (-1, group_size)).abs().amax(-1).double().clamp(min=floor)
-    exponent = (largest / code_limits(FP8)[1]).log2()
+    exponent = (largest / FP8_MAX).log2()
     return ((exponent - exponent.round()).abs() <= TIE_MARGIN).any(-1)
 
 
@@ -75,8 +77,10 @@ def redraw_ties(
     redraw: Callable[[torch.Tensor], None],
 ) -> None:
     """An oracle cannot mask a near-tie in a caller's buffer, so those rows get other data."""
-    while len(rows) and len(rows := rows[is_tied(rows)]):
-        redraw(rows)
+    while len(rows):
+        rows = rows[is_tied(rows)]
+        if len(rows):
+            redraw(rows)
 
 
 def indexer_cache(draw: Draw, blocks: int, block_size: int, gap: int = 0) -> Inputs:
@@ -107,6 +111,6 @@ def v4_cache(draw: Draw, blocks: int, block_size: int, gap: int = 0) -> Inputs:
 
 def v4_written(inputs: Inputs, slots: torch.Tensor, plain: torch.Tensor, rope: torch.Tensor) -> Outputs:
     codes, scales = quantise_groups(plain, V4_GROUP, floor=FLOOR, power_of_two=True)
-    exponents = torch.nn.functional.pad(scales.log2().round() + 127, (0, 1)).to(torch.uint8)
+    exponents = torch.nn.functional.pad(scales.log2().round() + _EXPONENT_BIAS, (0, 1)).to(torch.uint8)
     fields = zip(V4_FIELDS, (codes, rope, exponents), strict=True)
     return {key: written(inputs[key], slots, rows) for key, rows in fields}

@@ -15,6 +15,7 @@ from ascendbench.corpus.formulas import cdiv
 from ascendbench.corpus.inputs import Inputs, Partial
 
 FP8 = torch.float8_e4m3fn
+FP8_MAX = torch.finfo(FP8).max
 
 
 def code_limits(dtype: torch.dtype) -> tuple[float, float]:
@@ -39,7 +40,8 @@ def codes(draw: Draw, *shape: int, dtype: torch.dtype = FP8) -> torch.Tensor:
 def any_codes(draw: Draw, *shape: int) -> torch.Tensor:
     """Every fp8 code but the two NaNs, equally often, so that a fault in decoding any one shows."""
     bits = draw.integers(*shape, high=254, dtype=torch.uint8)
-    return (bits + (bits >= 0x7F)).view(FP8)
+    # The NaNs are 0x7F and 0xFF.
+    return bits.where(bits < 0x7F, bits + 1).view(FP8)
 
 
 def scales(draw: Draw, *shape: int, dtype: torch.dtype = FP8, size: float = 1) -> torch.Tensor:
@@ -86,7 +88,8 @@ def quantise_groups(
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Codes and fp32 scales that take each group's largest magnitude, or `floor`, to the top code."""
     groups = values.float().unflatten(-1, (-1, group_size))
-    scale = groups.abs().amax(-1, keepdim=True).clamp(min=floor) / code_limits(dtype)[1]
+    _, top_code = code_limits(dtype)
+    scale = groups.abs().amax(-1, keepdim=True).clamp(min=floor) / top_code
     if power_of_two:
         scale = scale.log2().ceil().exp2()
     return encode(groups / scale, dtype).flatten(-2), scale.squeeze(-1)
@@ -108,7 +111,8 @@ def expected_groups(
     code, scale = quantise_groups(values, group_size, FP8, floor, power_of_two)
     defined = torch.as_tensor(rows)[..., None].expand(scale.shape)
     if power_of_two:
-        exponent = quantise_groups(values, group_size, FP8, floor)[1].log2()
+        _, unrounded = quantise_groups(values, group_size, FP8, floor)
+        exponent = unrounded.log2()
         defined = defined & ((exponent - exponent.round()).abs() > margin)
     return Partial(code, spread(defined, code.shape, [group_size])), Partial(scale, defined)
 

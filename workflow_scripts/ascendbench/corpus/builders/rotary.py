@@ -21,7 +21,8 @@ def rotated(x: torch.Tensor, cos_sin: torch.Tensor, interleaved: bool = True) ->
     A pair is two neighbours if `interleaved`, and otherwise one value from each half.
     """
     cos, sin = cos_sin.double().chunk(2, dim=-1)
-    half, result = cos.shape[-1], x.to(torch.float64, copy=True)
+    half = cos.shape[-1]
+    result = x.to(torch.float64, copy=True)
     turning = result[..., : 2 * half]
     a, b = (turning[..., 0::2], turning[..., 1::2]) if interleaved else turning.chunk(2, dim=-1)
     a[:], b[:] = a * cos - b * sin, b * cos + a * sin

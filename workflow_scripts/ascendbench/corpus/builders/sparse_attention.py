@@ -6,7 +6,7 @@ import math
 
 import torch
 
-from ascendbench.corpus.builders.attention import scores_of, weighted
+from ascendbench.corpus.builders.attention import distances, scores_of, weighted
 from ascendbench.corpus.builders.selections import distinct_indices
 from ascendbench.corpus.builders.sequences import filled, offsets, spans
 from ascendbench.corpus.draw import Draw
@@ -40,7 +40,8 @@ def attend_masked(
     A key that no query sees may hold anything. A query that sees no key gets zeros and -inf.
     """
     output = torch.empty(*q.shape[:2], v.shape[-1], dtype=torch.float64)
-    lse, distance = output[..., 0].clone(), distances(len(q), len(k))
+    lse = output[..., 0].clone()
+    distance = distances(len(q), len(k))
     for start in range(0, len(q), _QUERIES_AT_ONCE):
         rows = slice(start, start + _QUERIES_AT_ONCE)
         seen = visible[rows].any(0)
@@ -50,11 +51,6 @@ def attend_masked(
         weights, lse[rows] = _normalised(scores.masked_fill_(~visible[rows, None, seen], -torch.inf), sinks)
         output[rows] = weighted(weights, v[seen])
     return output, lse
-
-
-def distances(queries: int, keys: int) -> torch.Tensor:
-    """[queries, keys]: how far each key lies behind each query. The queries are the last tokens."""
-    return torch.arange(keys - queries, keys)[:, None] - torch.arange(keys)
 
 
 def attend_rows(

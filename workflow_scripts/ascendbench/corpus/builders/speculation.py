@@ -7,21 +7,24 @@ from collections.abc import Sequence
 
 import torch
 
-from ascendbench.corpus.builders.sampling import random_logits, request_slots, settings
+from ascendbench.corpus.builders.philox import WORD
+from ascendbench.corpus.builders.sampling import random_logits, request_slots, seeds, settings
 from ascendbench.corpus.builders.sequences import lengths, offsets, token_positions
 from ascendbench.corpus.draw import Draw
 from ascendbench.corpus.inputs import Inputs
 
-WORD = 0xFFFFFFFF
 PLACEHOLDER = -1
 TEMPERATURES = (0.7, 1, 0, 1.5)
 _SPREAD = 2
+# How far a rival's logit may lie above the draft's.
+_RIVAL_LEADS = (-4, -3, -2, -2, -1, 0, 1)
 
 
 def logit_rows(draw: Draw, batch: int, max_requests: int, drafts: int, fewest: int) -> Inputs:
     """Which request each row belongs to, and the row's place among those of its request."""
     sizes = lengths(draw, batch, drafts, fewest) + 1
-    starts, idx_mapping = offsets(sizes), request_slots(draw, batch, max_requests).long()
+    starts = offsets(sizes)
+    idx_mapping = request_slots(draw, batch, max_requests).long()
     return {
         "cu_num_logits": starts,
         "idx_mapping": idx_mapping,
@@ -49,9 +52,8 @@ def drafted_batch(
     logits = random_logits(draw, rows, vocab, dtype, _SPREAD, banned=banned)
     tokens, rivals = draw.integers(2, rows, low=vocab // 2 if banned else 0, high=vocab)
     peak = draw.normal(rows, mean=_typical_logsumexp(vocab) + 1)
-    logits[range(rows), rivals] = (
-        peak + torch.tensor([-4, -3, -2, -2, -1, 0, 1])[draw.integers(rows, high=7)]
-    ).to(dtype)
+    leads = torch.tensor(_RIVAL_LEADS)[draw.integers(rows, high=len(_RIVAL_LEADS))]
+    logits[range(rows), rivals] = (peak + leads).to(dtype)
     logits[range(rows), tokens] = peak.to(dtype)
     # Only the last drafts of a request, or all of them, are placeholders.
     real = draw.integers(batch, high=drafts).where(draw.chance(batch, p=placeholders), drafts)
@@ -61,7 +63,7 @@ def drafted_batch(
         "draft_sampled": tokens.roll(1).where(step <= real.repeat_interleave(sizes), PLACEHOLDER),
         "pos": token_positions(starts, first_pos),
         "temperature": settings(draw, inputs["idx_mapping"], max_requests, temperatures),
-        "seed": draw.integers(max_requests, low=-(2**63), high=2**63 - 1, dtype=torch.int64),
+        "seed": seeds(draw, max_requests),
     }
 
 
@@ -76,10 +78,10 @@ def drafter(
     temperature = inputs["temperature"] * 0.8
     if dtype is None:
         return {"draft_temperature": temperature, "draft_logits": None, "draft_logits_row_mapping": None}
-    requests, width = len(temperature), inputs["target_logits"].shape[1] - narrower
-    cache = draw.normal(
-        len(inputs["idx_mapping"]) if sharded else requests, drafts, width, dtype=dtype, std=0.5
-    )
+    requests = len(temperature)
+    width = inputs["target_logits"].shape[1] - narrower
+    cache_rows = len(inputs["idx_mapping"]) if sharded else requests
+    cache = draw.normal(cache_rows, drafts, width, dtype=dtype, std=0.5)
     mapping = torch.full((requests,), -1, dtype=torch.int32)
     mapping[inputs["idx_mapping"]] = draw.permutation(len(inputs["idx_mapping"]))
     for row in draft_rows(inputs):
@@ -106,6 +108,26 @@ def scaled_draft_logits(inputs: Inputs, slot: int, step: int) -> torch.Tensor:
     logits = inputs["draft_logits"][slot if mapping is None else mapping[slot], step].double()
     missing = inputs["target_logits"].shape[1] - len(logits)
     return torch.nn.functional.pad(logits / inputs["draft_temperature"][slot], (0, missing), value=-math.inf)
+
+
+def murmur3(*words: int | torch.Tensor) -> torch.Tensor:
+    """The hash from which a resampled token takes its noise.
+
+    Words live in int64, whose products wrap but keep their low 32 bits.
+    """
+
+    def rotl(word: torch.Tensor, bits: int) -> torch.Tensor:
+        return ((word << bits) | (word >> (32 - bits))) & WORD
+
+    h = torch.tensor(0)
+    for word in map(torch.as_tensor, words):
+        k = (word * 0xCC9E2D51) & WORD
+        k = (rotl(k, 15) * 0x1B873593) & WORD
+        h = (rotl(h ^ k, 13) * 5 + 0xE6546B64) & WORD
+    h = h ^ (4 * len(words))
+    h = ((h ^ (h >> 16)) * 0x85EBCA6B) & WORD
+    h = ((h ^ (h >> 13)) * 0xC2B2AE35) & WORD
+    return h ^ (h >> 16)
 
 
 def draft_arguments(inputs: Inputs) -> Inputs:
