@@ -18,7 +18,7 @@ def checkup(folder, **device):
     result = CliRunner().invoke(command, arguments, catch_exceptions=False)
     report = json.loads((folder / "report.json").read_text())
     failed = {check["name"]: check["detail"] for check in report["checks"] if not check["passed"]}
-    assert result.exit_code == 2 * bool(failed)
+    assert result.exit_code == (2 if failed else 0)
     return report, failed
 
 

@@ -62,11 +62,10 @@ def test_the_statistics_of_five_calls():
 
 
 def test_noise_and_drift_are_flagged():
-    assert latency.timing_of([100, 140] * 6)[1] == ["high_variance"]
-    assert latency.timing_of([100] * 4 + [140] * 2 + [100] * 4 + [140] * 2)[1] == [
-        "high_variance",
-        "drifting_time",
-    ]
+    _, noisy = latency.timing_of([100, 140] * 6)
+    _, drifting = latency.timing_of([100] * 4 + [140] * 2 + [100] * 4 + [140] * 2)
+    assert noisy == ["high_variance"]
+    assert drifting == ["high_variance", "drifting_time"]
 
 
 def test_the_command_lines(tmp_path):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,7 @@ TASK = "L1_12_rms_norm"
 SOURCE = Path(__file__).with_name("roundabout_port.py").read_text()
 SMALL = Case(id="small", rows=5, hidden=255, dtype="bfloat16")
 LARGE = Case(id="large", rows=320, hidden=512, dtype="bfloat16")
+NODE = Node(chip="Ascend910B4", cards=["0"], software={})
 
 
 @pytest.fixture
@@ -56,6 +58,16 @@ def measured(folder, sloppiness, **device):
     return runner.run(Order(source=SOURCE, prefilter=shortlist, settings=settings, threads=2, task=task))
 
 
+def checked_on_the_card(grader, folder, source, case, call_seconds=60):
+    task = load_task(TASK)
+    record(grader.server, task, source, [case], grader.settings).recording.write(folder)
+    plan = Plan(
+        backend="npu", action="check", task=task.folder, trace=folder, cases=[case], call_seconds=call_seconds
+    )
+    report, _ = run_worker(plan, folder, NODE, seconds=300)
+    return report
+
+
 def test_a_port_is_checked_and_each_configuration_is_timed(on_node, tmp_path):
     result = measured(tmp_path, [True, False])
 
@@ -75,18 +87,8 @@ def test_a_port_is_checked_and_each_configuration_is_timed(on_node, tmp_path):
 def test_a_call_that_does_not_end_is_the_ports_fault(grader, on_node, tmp_path):
     endless = SOURCE.replace("range(tl.program_id(0), rows, tl.num_programs(0))", "range(1 << 30)")
     endless = endless.replace("row * hidden", "row % rows * hidden")
-    record(grader.server, load_task(TASK), endless, [SMALL], grader.settings).recording.write(tmp_path)
-    plan = Plan(
-        backend="npu",
-        action="check",
-        task=load_task(TASK).folder,
-        trace=tmp_path,
-        cases=[SMALL],
-        call_seconds=3,
-    )
-    node = Node(chip="Ascend910B4", cards=["0"], software={})
     with pytest.raises(Rejected, match=r"case small: .* took more than 3 s"):
-        run_worker(plan, tmp_path, node, seconds=120)
+        checked_on_the_card(grader, tmp_path, endless, SMALL, call_seconds=3)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +116,8 @@ def test_a_port_for_the_npu_records_for_a_gpu():
 
 def test_every_call_gets_new_addresses_and_no_leftovers():
     placed = Placed.of({"x": torch.arange(4, dtype=torch.uint8)}, [])
-    memory, addresses = CardMemory([4, 2048], calls=3, device="cpu", holds_addresses=False), set()
+    memory = CardMemory([4, 2048], calls=3, device="cpu", holds_addresses=False)
+    addresses = set()
     for call in range(3):
         memory.load(call, placed, {})
         assert memory.tensor(placed.views["x"]).tolist() == [0, 1, 2, 3]
@@ -135,26 +138,13 @@ def test_a_ports_options_name_no_file_and_no_other_stream():
 
 def test_a_worker_that_dies_outside_the_port_is_no_fault_of_the_port(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "executable", "false")
-    node = Node(chip="Ascend910B4", cards=["0"], software={})
     with pytest.raises(HarnessFault, match=r"left no result\. It ended with status 1"):
-        run_worker(Plan(backend="npu", action="check"), tmp_path, node, seconds=10)
-
-
-def checked_on_the_card(grader, folder, source, case, task=TASK):
-    record(grader.server, load_task(task), source, [case], grader.settings).recording.write(folder)
-    plan = Plan(
-        backend="npu",
-        action="check",
-        task=load_task(task).folder,
-        trace=folder,
-        cases=[case],
-        call_seconds=60,
-    )
-    return run_worker(plan, folder, Node(chip="Ascend910B4", cards=["0"], software={}), seconds=300)[0]
+        run_worker(Plan(backend="npu", action="check"), tmp_path, NODE, seconds=10)
 
 
 def test_a_kernel_with_many_reductions_and_a_long_name_is_compiled(grader, on_node, tmp_path):
-    name, sums = "rms_norm_" * 6 + "kernel", " + ".join(f"tl.sum(squares + {n})" for n in range(24))
+    name = "rms_norm_" * 6 + "kernel"
+    sums = " + ".join(f"tl.sum(squares + {n})" for n in range(24))
     report = checked_on_the_card(
         grader, tmp_path, example(TASK, ("rms_norm_kernel", name), ("tl.sum(squares)", f"({sums})")), SMALL
     )
@@ -188,13 +178,17 @@ def test_a_port_for_another_release_than_the_nodes_is_not_blamed(on_node, instal
     assert result.status == "failed" and "Grade it with --release 3.2.2" in result.failure
 
 
-def test_where_no_shortlisted_configuration_compiles_another_is_timed(on_node, tmp_path, monkeypatch):
+def test_neither_a_refused_shortlist_nor_a_failed_msprof_op_loses_the_time(on_node, tmp_path, monkeypatch):
     monkeypatch.setenv("STAND_IN_REFUSES", "constant 300 ")
-    result = measured(tmp_path, [True], kernel_details=False)
-    assert result.status == "measured"
+    scratch = tmp_path / "a space"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    result = measured(tmp_path, [True])
+    assert result.status == "measured", result.failure
     refused, other = result.cases[0].configurations
     assert "compiling roundabout_kernel fails" in refused.reason
     assert result.cases[0].best is other and other.configs == [{"SLOPPY": False}]
+    assert "splits its command at spaces" in other.kernels_failure
 
 
 def test_stock_triton_on_a_node_names_the_setting():
@@ -204,7 +198,8 @@ def test_stock_triton_on_a_node_names_the_setting():
 
 @pytest.mark.parametrize("size", [6, 8])
 def test_a_fill_of_16_bits_keeps_its_bits(size):
-    memory, pattern = CardMemory([size], 1, "cpu", False), torch.tensor([-torch.inf]).bfloat16()
+    memory = CardMemory([size], calls=1, device="cpu", holds_addresses=False)
+    pattern = torch.tensor([-torch.inf]).bfloat16()
     memory.load(0, Placed({}, [], {}, set()), {"key": pattern.view(torch.uint8).numpy()})
     memory.set_constant(Constant(buffer=0, key="key"))
     assert memory.buffers[0].view(torch.bfloat16).tolist() == [-torch.inf] * (size // 2)

@@ -48,11 +48,13 @@ class Binary:
         if self.uses_addresses and _holds_an_address(kernel.ttir):
             raise HarnessFault(f"{kernel.name} has a data_ptr() compiled in. Pass it as a run-time argument.")
         self._types = [value.type for value in module.entry.parameters]
+        lifted = "1" if all_blocks_parallel else "0"
         # Both the compiler and the launcher read this variable. The comment puts it in the cache's key.
-        os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = lifted = str(int(all_blocks_parallel))
+        os.environ["TRITON_ALL_BLOCKS_PARALLEL"] = lifted
+        ttir, _ = number_sites(kernel.ttir)
         with tempfile.TemporaryDirectory(prefix="tab-") as folder:
             path = Path(folder, "kernel.ttir")
-            path.write_text(f"{number_sites(kernel.ttir)[0]}\n// all blocks parallel: {lifted}\n", "utf-8")
+            path.write_text(f"{ttir}\n// all blocks parallel: {lifted}\n", "utf-8")
             types = [_type_name(kind) for kind in self._types]
             self.compiled = (adapter or ascend_adapter()).binary(path, safe_options(kernel.options), types)
         # This loads the binary, which fails if it needs more than the card has.
@@ -74,6 +76,6 @@ def _type_name(kind: Type) -> str:
 def _fitted(kind: Type, argument: torch.Tensor | int | float) -> torch.Tensor | int | float:
     """TTIR's integers have no sign, and the launcher takes them as signed."""
     if isinstance(argument, int) and kind.is_integer and kind.bits > 1:
-        half = 1 << kind.bits - 1
+        half = 1 << (kind.bits - 1)
         return (argument + half) % (2 * half) - half
     return argument

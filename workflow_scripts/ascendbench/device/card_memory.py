@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 
-from ascendbench.corpus.formulas import DTYPES
+from ascendbench.corpus.formulas import DTYPES, cdiv
 from ascendbench.executor.addresses import locate
 from ascendbench.executor.poison import poison
 from ascendbench.trace.host_steps import Memory
@@ -28,7 +28,7 @@ class CardMemory(Memory):
         self._sizes, self._device, self._holds_addresses = sizes, device, holds_addresses
         # A whole number of words, since a storage is viewed in every dtype.
         self._allocations = [
-            torch.empty(-(-size // 8) * 8 + calls * _STEP_BYTES, dtype=torch.uint8, device=device)
+            torch.empty(cdiv(size, 8) * 8 + calls * _STEP_BYTES, dtype=torch.uint8, device=device)
             for size in sizes
         ]
         self._shift = 0
@@ -66,11 +66,12 @@ class CardMemory(Memory):
 
     def set_constant(self, step: Constant) -> None:
         """As the host's own code would: a fill for `torch.zeros` and its kin, and a copy for the rest."""
-        content, buffer = self._constants[step.key], self.buffers[step.buffer]
+        content = self._constants[step.key]
+        buffer = self.buffers[step.buffer]
         if len(content) == 2:
             # A card fills int16 on its slow AI CPU. The allocation has room for the two bytes more.
             content = torch.tensor(content.tolist() * 2, dtype=torch.uint8)
-            buffer = self._allocations[step.buffer].narrow(0, self._shift, -(-len(buffer) // 4) * 4)
+            buffer = self._allocations[step.buffer].narrow(0, self._shift, cdiv(len(buffer), 4) * 4)
         if word := _WORDS.get(len(content)):
             buffer.view(word).fill_(content.view(word).item())
         else:

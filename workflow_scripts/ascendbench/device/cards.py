@@ -27,8 +27,10 @@ from ascendbench.schemas.measurement import DeviceBackend
 
 class Card(ABC):
     device: str
-    _files: str
-    _visible: str
+    # A card's file in /dev is this and its number.
+    _file_prefix: str
+    # The environment variable that lists the cards which a job may use.
+    _visible_variable: str
 
     def __init__(self, api: Any, adapter: Adapter) -> None:
         """It imports the card's software, and leaves the card alone."""
@@ -51,7 +53,8 @@ class Card(ABC):
     def clear_l2(self) -> None:
         """Writing evicts the inputs. Reading then leaves clean lines, so a call pays for no write-back."""
         if self._sweep is None:
-            self._sweep = torch.empty(2 * self._l2_bytes() // 4, dtype=torch.float32, device=self.device)
+            elements = 2 * self._l2_bytes() // torch.float32.itemsize
+            self._sweep = torch.empty(elements, dtype=torch.float32, device=self.device)
         self._sweep.zero_().sum()
 
     def describe(self) -> Node:
@@ -60,11 +63,15 @@ class Card(ABC):
 
     def _card_names(self) -> list[str]:
         """Slurm may hide the other cards, and then every job calls its own card number 0."""
-        files = (path for path in Path("/dev").glob(f"{self._files}[0-9]*") if os.access(path, os.R_OK))
-        numbers = sorted((path.name.removeprefix(self._files) for path in files), key=lambda n: n.zfill(4))
-        visible = re.findall(r"[\w-]+", os.environ.get(self._visible, ""))
+        files = Path("/dev").glob(f"{self._file_prefix}[0-9]*")
+        numbers = [path.name.removeprefix(self._file_prefix) for path in files if os.access(path, os.R_OK)]
+        numbers.sort(key=lambda number: number.zfill(4))
+        visible = re.findall(r"[\w-]+", os.environ.get(self._visible_variable, ""))
         count = self._api.device_count()
-        return next((names for names in (numbers, visible) if len(names) == count), [*map(str, range(count))])
+        for names in (numbers, visible):
+            if len(names) == count:
+                return names
+        return [str(index) for index in range(count)]
 
     @abstractmethod
     def profiled(self, rows: list[Row]) -> AbstractContextManager[None]:
@@ -81,7 +88,9 @@ class Card(ABC):
 
 
 class Npu(Card):
-    device, _files, _visible = "npu", "davinci", "ASCEND_RT_VISIBLE_DEVICES"
+    device = "npu"
+    _file_prefix = "davinci"
+    _visible_variable = "ASCEND_RT_VISIBLE_DEVICES"
 
     def __init__(self) -> None:
         try:
@@ -113,12 +122,17 @@ class Npu(Card):
         return chip(self.name).l2_bytes
 
     def _software(self) -> dict[str, str]:
-        found = {"torch_npu": str(self._package.__version__), "cann": _cann_version()}
-        return found | {"triton": _triton_version("triton-ascend")}
+        return {
+            "torch_npu": str(self._package.__version__),
+            "cann": _cann_version(),
+            "triton": _triton_version("triton-ascend"),
+        }
 
 
 class Gpu(Card):
-    device, _files, _visible = "cuda", "nvidia", "CUDA_VISIBLE_DEVICES"
+    device = "cuda"
+    _file_prefix = "nvidia"
+    _visible_variable = "CUDA_VISIBLE_DEVICES"
 
     def __init__(self) -> None:
         if not torch.cuda.is_available():
@@ -178,7 +192,8 @@ def _triton_version(distribution: str) -> str:
 
 def _cann_version() -> str:
     home = os.environ.get("ASCEND_HOME_PATH")
-    for path in sorted(Path(home).glob("*/ascend_*_install.info")) if home else ():
+    records = sorted(Path(home).glob("*/ascend_*_install.info")) if home else []
+    for path in records:
         if version := re.search(r"^version=(\S+)", path.read_text("utf-8", "replace"), re.MULTILINE):
             return version[1]
     return "unknown"

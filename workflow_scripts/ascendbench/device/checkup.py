@@ -24,7 +24,8 @@ from ascendbench.schemas.shortlist import CaseShortlist, Entry, Prefilter
 from ascendbench.settings import Settings
 from ascendbench.toolchain.probing import compiler_in, release_in, version_in
 
-_TASK, _PORT = "L2_04_silu_and_mul", Path(__file__).with_name("trial_port.py")
+_TASK = "L2_04_silu_and_mul"
+_PORT = Path(__file__).with_name("trial_port.py")
 _CASE = {"tokens": 32, "hidden": 500, "dtype": "float16"}
 _SHORT = {"warmup_calls": 1, "timed_calls": 3, "checked_calls": 1, "job_minutes": 10}
 _OLDEST_PYTHON = (3, 10)
@@ -53,10 +54,11 @@ class NodeCheckup:
 
     def _checked(self, name: str, check: Callable[[], str]) -> NodeCheck:
         try:
-            self.report.checks.append(NodeCheck(name=name, passed=True, detail=check()))
+            result = NodeCheck(name=name, passed=True, detail=check())
         except (TabError, OSError) as error:
-            self.report.checks.append(NodeCheck(name=name, passed=False, detail=str(error)))
-        return self.report.checks[-1]
+            result = NodeCheck(name=name, passed=False, detail=str(error))
+        self.report.checks.append(result)
+        return result
 
     def _python(self) -> str:
         with temporary_folder() as folder:
@@ -83,7 +85,8 @@ class NodeCheckup:
             order = Order(source=source, prefilter=shortlist, settings=self._settings, threads=1, task=task)
             found = call_forked(lambda: run_on_node(order), seconds=math.inf, kept=True)
         self.report.measurement = found
-        if found.status != "measured" or not (best := found.cases[0].best) or not best.timing:
+        best = found.cases[0].best if found.status == "measured" else None
+        if not best or not best.timing:
             raise TabError(found.failure)
         if best.kernels_failure:
             raise TabError(
@@ -93,7 +96,8 @@ class NodeCheckup:
 
 
 def _small_task(parent: Path) -> Path:
-    original, folder = catalogue.locate(_TASK), parent / _TASK
+    original = catalogue.locate(_TASK)
+    folder = parent / _TASK
     folder.mkdir()
     shutil.copyfile(original / "task.py", folder / "task.py")
     cases = {"cases": [{"id": "checked", **_CASE}], "performance": [{"id": "timed", **_CASE}]}
@@ -102,7 +106,9 @@ def _small_task(parent: Path) -> Path:
 
 
 def _libraries(survey: Survey, on_npu: bool) -> str:
-    wanted = [*LIBRARIES.values(), *(ASCEND_LIBRARIES.values() if on_npu else ())]
+    wanted = list(LIBRARIES.values())
+    if on_npu:
+        wanted += ASCEND_LIBRARIES.values()
     if missing := [name for name in wanted if name not in survey.libraries]:
         raise TabError(
             f"{survey.python} lacks {', '.join(missing)}. Install that there, or set device.python to the "
@@ -120,8 +126,10 @@ def _release(survey: Survey, configured: str) -> str:
         name = release_in(survey.packages_folder).name
     except TabError as error:
         raise TabError(f"{error} Set device.python to a Python with a supported triton-ascend.") from error
-    advice = f". Ports are graded for {configured}: set `release: {name}`" * (name != configured)
-    return (version_in(survey.packages_folder) or name) + advice
+    version = version_in(survey.packages_folder) or name
+    if name != configured:
+        return f"{version}. Ports are graded for {configured}: set `release: {name}`"
+    return version
 
 
 def _ascend_compiler(survey: Survey) -> str:

@@ -16,13 +16,15 @@ class Draws:
     """In the order of use: by case, and then by call. What does not fit in memory is drawn on the way."""
 
     def __init__(self, task: Task, plan: Plan) -> None:
-        self._task, self._plan, self._pool = task, plan, ThreadPoolExecutor(plan.threads)
+        self._task, self._plan = task, plan
+        self._pool = ThreadPoolExecutor(plan.threads)
         calls = [call for call in range(plan.calls) if self._is_new(call)]
         self._wanted = deque((case, call) for case in plan.cases for call in calls)
         self._drawn: deque[Future[Placed]] = deque()
         self._draw_one_more()
-        nbytes = sum(content.nbytes for future in self._drawn for content in future.result().memory)
-        for _ in range(min(len(self._wanted), max(plan.threads, plan.ahead_bytes // max(nbytes, 1)) - 1)):
+        bytes_of_first = sum(content.nbytes for future in self._drawn for content in future.result().memory)
+        ahead = max(plan.threads, plan.ahead_bytes // max(bytes_of_first, 1))
+        while self._wanted and len(self._drawn) < ahead:
             self._draw_one_more()
         wait(self._drawn)
 

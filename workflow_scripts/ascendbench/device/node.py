@@ -10,7 +10,7 @@ from pathlib import Path
 from ascendbench import paths
 from ascendbench.common.files import digest, write_json
 from ascendbench.common.models import Model, load_json
-from ascendbench.common.textfiles import read_text
+from ascendbench.common.python_source import read_source
 from ascendbench.device.dispatch import run_on_card
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.processes.forking import call_forked
@@ -58,9 +58,11 @@ def obstacle(verdict: Verdict, prefilter: Prefilter) -> tuple[Status, str] | Non
         return "skipped", "it did not pass on the CPU."
     if prefilter.status == "ok":
         return None
-    errors = [finding for finding in prefilter.findings if finding.severity == "error"] or prefilter.findings
-    reason = f"it has no shortlist: {next(map(str, errors), prefilter.status)}"
-    return "skipped" if prefilter.status == "rejected" else "failed", reason
+    errors = [finding for finding in prefilter.findings if finding.severity == "error"]
+    causes = errors or prefilter.findings
+    reason = f"it has no shortlist: {causes[0] if causes else prefilter.status}"
+    status: Status = "skipped" if prefilter.status == "rejected" else "failed"
+    return status, reason
 
 
 def measure(
@@ -76,7 +78,7 @@ def measure(
     if stop := obstacle(verdict, prefilter):
         return unmeasured(*identity, *stop)
     try:
-        source = read_text(solution)
+        source = read_source(solution)
         if digest(source) != verdict.hashes.get("solution"):
             raise HarnessFault(f"{solution} has changed since it was graded.")
         order = Order(

@@ -11,7 +11,8 @@ from ascendbench.corpus.spec import Case
 from ascendbench.schemas.measurement import DeviceBackend
 from ascendbench.schemas.shortlist import Config
 
-PLAN, REPORT = "plan.json", "report.json"
+PLAN = "plan.json"
+REPORT = "report.json"
 # Exists while the port's own code compiles or runs, and says what it means if the worker ends there.
 BLAME = "blame.json"
 # A kernel of ours that is launched before and after each call, to tell its rows from the others in a profile.

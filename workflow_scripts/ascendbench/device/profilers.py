@@ -35,7 +35,8 @@ def kernel_replay(output: Path, launched: Sequence[str]) -> list[str]:
     """What goes before a program that launches these kernels."""
     if " " in f"{sys.executable}{output}":
         raise HarnessFault("`msprof op` splits its command at spaces. Use a Python and a TMPDIR with none.")
-    names, count = "|".join(dict.fromkeys(launched)), min(len(launched), _MOST_LAUNCHES)
+    names = "|".join(dict.fromkeys(launched))
+    count = min(len(launched), _MOST_LAUNCHES)
     flags = [f"--kernel-name={names}", f"--launch-count={count}", "--warm-up=5", "--aic-metrics=Default"]
     return ["msprof", "op", _output_flag(output), *flags]
 

@@ -31,8 +31,8 @@ def admit(task: Task, cases: list[Case], recording: Recording) -> None:
         ]
         if problems:
             raise Rejected(f"case {case.id}: {problems[0]}")
-        inputs = describe(task, case)[0].buffers
-        if trace.buffers[: len(inputs)] != inputs:
+        layout, _ = describe(task, case)
+        if trace.buffers[: len(layout.buffers)] != layout.buffers:
             raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
 
 
@@ -52,9 +52,7 @@ class Referee:
         placed, expected = self._answers[remains.call]
         left = {int(number): content for number, content in safetensors.torch.load_file(remains.file).items()}
         memory = dict(enumerate(placed.memory)) | left
-        after, outputs = (
-            {key: tensor_of(view, memory[view.buffer]) for key, view in views.items()}
-            for views in (placed.views, self._trace.outputs)
-        )
+        after = {key: tensor_of(view, memory[view.buffer]) for key, view in placed.views.items()}
+        outputs = {key: tensor_of(view, memory[view.buffer]) for key, view in self._trace.outputs.items()}
         findings = judge(self._task, placed.inputs, placed.inputs | after, outputs, expected).findings
         return " ".join(map(str, findings))

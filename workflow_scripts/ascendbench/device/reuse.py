@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ascendbench import versions
@@ -30,11 +30,11 @@ def setup_of(device: DeviceSettings) -> dict[str, str]:
 
 def key_of(subject: str, setup: dict[str, str], timed: Prefilter | Measurement) -> str:
     """Its place in the store: the subject, the setup, and the configurations of each case."""
-    cases: Iterable[tuple[str, Sequence[Entry | ConfigurationResult]]] = (
-        ((case.case, case.entries) for case in timed.cases)
-        if isinstance(timed, Prefilter)
-        else ((case.case, case.configurations) for case in timed.cases)
-    )
+    cases: Mapping[str, Sequence[Entry | ConfigurationResult]]
+    if isinstance(timed, Prefilter):
+        cases = {case.case: case.entries for case in timed.cases}
+    else:
+        cases = {case.case: case.configurations for case in timed.cases}
     # A cost model that orders the same configurations in another way asks nothing new.
-    configs = {case: sorted(json.dumps(entry.configs) for entry in entries) for case, entries in cases}
+    configs = {case: sorted(json.dumps(entry.configs) for entry in cases[case]) for case in cases}
     return digest(subject, setup["device"], setup["environment"], json.dumps(configs))

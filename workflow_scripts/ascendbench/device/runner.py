@@ -8,7 +8,6 @@ the trace on the card, and this one holds the oracle.
 
 from __future__ import annotations
 
-import operator
 import random
 import sys
 import time
@@ -27,7 +26,7 @@ from ascendbench.corpus.work import work_of
 from ascendbench.device import latency, profilers
 from ascendbench.device.dispatch import Rejected, probe, run_worker
 from ascendbench.device.node import Order, unmeasured
-from ascendbench.device.plan import Node, Plan, WorkerReport
+from ascendbench.device.plan import Node, Plan, SavedCall, WorkerReport
 from ascendbench.device.referee import Referee, admit
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.recording import record
@@ -56,8 +55,10 @@ class Runner:
 
     def __init__(self, order: Order, result: Measurement, folder: Path) -> None:
         self._result, self._folder = result, folder
-        self._device, self._task = order.settings.device, load_task(order.task or result.task_id)
-        self._seconds, self._on_npu = 60 * self._device.job_minutes, result.backend == "npu"
+        self._device = order.settings.device
+        self._task = load_task(order.task or result.task_id)
+        self._seconds = 60 * self._device.job_minutes
+        self._on_npu = result.backend == "npu"
         self._shortlists = {case.case: case.entries for case in order.prefilter.cases}
         secret = order.settings.secret()
         small = self._task.spec.cases + self._task.hidden_cases(secret, order.settings.hidden_cases)
@@ -119,7 +120,9 @@ class Runner:
 
     def _work(self, folder: Path, profiler: list[str], **plan: object) -> tuple[WorkerReport, str]:
         # Other jobs may be drawing on this node too.
-        plan["ahead_bytes"] = min(self._device.memory_mib << 19, psutil.virtual_memory().available // 4)
+        share_of_node = psutil.virtual_memory().available // 4
+        share_of_job = (self._device.memory_mib << 20) // 2
+        plan["ahead_bytes"] = min(share_of_job, share_of_node)
         whole = self._plan.model_copy(update=plan)
         report, ending = run_worker(whole, folder, self._node, self._seconds, profiler)
         if report.held_since is not None:
@@ -141,16 +144,17 @@ class Runner:
         with temporary_folder(self._folder) as folder:
             report, _ = self._work(folder, [], cases=self._cases, configs=self._listed)
             for case in self._cases:
-                referee = self._referee(case)
-                problems = (
-                    problem + _with(remains.configs)
-                    for remains in report.remains
-                    if remains.case == case.id and (problem := referee.problem_in(remains))
-                )
-                reason = printable(next(problems, ""))
+                reason = self._first_problem(case, report.remains)
                 self._result.checks.append(CaseCheck(case=case.id, correct=not reason, reason=reason))
         if wrong := next((check for check in self._result.checks if not check.correct), None):
             raise Rejected(f"case {wrong.case}: {wrong.reason}")
+
+    def _first_problem(self, case: Case, saved: list[SavedCall]) -> str:
+        referee = self._referee(case)
+        for remains in saved:
+            if remains.case == case.id and (problem := referee.problem_in(remains)):
+                return printable(problem + _with(remains.configs))
+        return ""
 
     def _measure(self, case: Case) -> None:
         measured = CaseMeasurement(case=case.id, work=work_of(self._task, case, self._task.build(case, None)))
@@ -158,7 +162,8 @@ class Runner:
         entries = [entry for entry in self._shortlists.get(case.id, []) if self._offers(case, entry.configs)]
         if not entries:
             raise HarnessFault(f"case {case.id}: the node's Triton offers no configuration of the shortlist.")
-        referee, launches = self._referee(case), []
+        referee = self._referee(case)
+        launches = []
         for entry in entries + self._substitute(case, entries):
             timed, launched = self._time(case, entry, referee)
             measured.configurations.append(timed)
@@ -179,14 +184,18 @@ class Runner:
     def _substitute(self, case: Case, entries: list[Entry]) -> list[Entry]:
         """Where the node compiles none of the shortlist, its autotuner would go on to what does compile."""
         choices = self._choices.get(case.id)
-        if choices is None or any(all(map(operator.contains, choices, entry.configs)) for entry in entries):
+        if choices is None:
             return []
+        for entry in entries:
+            if all(config in compiling for config, compiling in zip(entry.configs, choices, strict=False)):
+                return []
         return [Entry(configs=[configs[0] for configs in choices], predicted_us=None)]
 
     def _time(self, case: Case, entry: Entry, referee: Referee) -> tuple[ConfigurationResult, list[str]]:
         """In a process of its own, which has seen none of these inputs and whose crash costs nothing else."""
         result = ConfigurationResult(**entry.model_dump(exclude={"bottleneck"}), correct=False)
-        warmups, count = self._device.warmup_calls, self._device.warmup_calls + self._device.timed_calls
+        warmups = self._device.warmup_calls
+        count = warmups + self._device.timed_calls
         checked = min(self._device.checked_calls, self._device.timed_calls)
         kept = random.Random(self._plan.seed).sample(range(warmups, count), checked)
         with temporary_folder(self._folder) as folder:
@@ -211,7 +220,8 @@ class Runner:
         fallback = latency.fallback_in(
             calls, report.launched, self._task.spec.finishing_ops, self._plan.backend
         )
-        result.correct, result.fallback = not any(problems), bool(fallback)
+        result.correct = not any(problems)
+        result.fallback = bool(fallback)
         if reason := next(filter(None, [*problems, fallback]), ""):
             result.reason = printable(f"case {case.id}: {reason}")
             result.flags = ["drifting_outputs"] if any(problems) and not all(problems) else []
@@ -222,8 +232,8 @@ class Runner:
     def _explain(self, case: Case, best: ConfigurationResult, launched: list[str]) -> None:
         """Its failure is noted, and leaves the timings standing: they come from another tool."""
         with temporary_folder(self._folder) as folder:
-            profiler = profilers.kernel_replay(folder / "profile", launched)
             try:
+                profiler = profilers.kernel_replay(folder / "profile", launched)
                 _, ending = self._work(
                     folder, profiler, action="time", cases=[case], configs=best.configs, kept=[]
                 )
@@ -237,4 +247,5 @@ def _with(configs: list[Config]) -> str:
 
 
 if __name__ == "__main__":
-    write_json(Path(sys.argv[2]), run(load_json(Order, Path(sys.argv[1]))).model_dump())
+    order_file, profile_file = map(Path, sys.argv[1:])
+    write_json(profile_file, run(load_json(Order, order_file)).model_dump())

@@ -30,7 +30,9 @@ from ascendbench.device.plan import BLAME, PLAN, REPORT, Blame, Plan, SavedCall,
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import Placed
-from ascendbench.trace.model import CaseTrace, Choice, Constant, Launch, PlainStep, Tuned
+from ascendbench.trace.model import CaseTrace, Choice, Constant, Launch, PlainStep, Tuned, launches_of
+
+_LONGEST_MESSAGE = 600
 
 
 class PortFailed(Exception):
@@ -50,18 +52,15 @@ class Worker:
     def compile(self) -> None:
         """Fill Triton's cache, so that the other workers do not compile while they hold a card."""
         for case in self._plan.cases:
-            trace = self._traces[case.id]
-            for step in trace.tuned:
-                step.choices = self._worth_checking(case, step)
+            trace = self._narrowed(case)
             self.report.choices[case.id] = [[choice.config for choice in s.choices] for s in trace.tuned]
             for variant in range(trace.variants):
                 self._compiles(case, list(trace.plain_steps(variant)))
 
     def check(self, draws: Draws) -> None:
         for case in self._plan.cases:
-            trace, inputs = self._traces[case.id], list(draws.for_next_case())
-            for step in trace.tuned:
-                step.choices = self._worth_checking(case, step)
+            inputs = list(draws.for_next_case())
+            trace = self._narrowed(case)
             for variant in range(trace.variants):
                 self._run(case, trace, variant, inputs)
 
@@ -77,14 +76,22 @@ class Worker:
     def _flag(self) -> torch.Tensor:
         return torch.empty(8, dtype=torch.int32, device=self._card.device)
 
+    def _narrowed(self, case: Case) -> CaseTrace:
+        trace = self._traces[case.id]
+        for step in trace.tuned:
+            step.choices = self._worth_checking(case, step)
+        return trace
+
     def _worth_checking(self, case: Case, step: Tuned) -> list[Choice]:
         """The shortlisted configurations that compile here, or else the first that does."""
         listed = [choice for choice in step.usable if choice.config in self._plan.configs]
-        others = (choice for choice in step.usable if choice not in listed)
         if compiling := [choice for choice in listed if self._compiles(case, choice.steps)]:
             return compiling
+        for choice in step.usable:
+            if choice not in listed and self._compiles(case, choice.steps):
+                return [choice]
         # With none, running the first one reports why.
-        return [next((choice for choice in others if self._compiles(case, choice.steps)), step.choice(0))]
+        return [step.choice(0)]
 
     def _compiles(self, case: Case, steps: list[PlainStep]) -> bool:
         try:
@@ -96,8 +103,10 @@ class Worker:
 
     def _compile(self, case: Case, steps: list[PlainStep]) -> list[Binary]:
         """The binary of each launch."""
-        keys = [(step.kernel, step.all_blocks_parallel) for step in steps if isinstance(step, Launch)]
-        for number, lifted in (key for key in keys if key not in self._binaries):
+        keys = [(step.kernel, step.all_blocks_parallel) for step in launches_of(steps)]
+        for number, lifted in keys:
+            if (number, lifted) in self._binaries:
+                continue
             kernel = self._recording.trace.kernels[number]
             with self._blaming(case, f"compiling {kernel.name}"):
                 self._binaries[number, lifted] = Binary(kernel, lifted, self._card.adapter)
@@ -108,7 +117,7 @@ class Worker:
         binaries = self._compile(case, steps)
         self.report.launched = [self._card.profiled_name(binary.compiled) for binary in binaries]
         kernels = self._recording.trace.kernels
-        self.report.functions = [kernels[step.kernel].name for step in steps if isinstance(step, Launch)]
+        self.report.functions = [kernels[step.kernel].name for step in launches_of(steps)]
         constants = {s.key: self._recording.constants[s.key] for s in steps if isinstance(s, Constant)}
         holds_addresses = any(binary.uses_addresses for binary in binaries)
         memory = CardMemory(trace.buffers, self._plan.calls, self._card.device, holds_addresses)
@@ -159,7 +168,8 @@ class Worker:
             (self._folder / BLAME).unlink()
             raise
         except Exception as error:
-            blame(f"fails on the device: {type(error).__name__}: {' '.join(str(error).split())[:600]}")
+            message = " ".join(str(error).split())[:_LONGEST_MESSAGE]
+            blame(f"fails on the device: {type(error).__name__}: {message}")
             raise PortFailed from error
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -186,7 +196,10 @@ def work(folder: Path) -> WorkerReport:
     held_since = time.monotonic()
     card.open(index)
     worker = Worker(folder, plan, card, recording)
-    worker.check(draws) if plan.action == "check" else worker.time(draws)
+    if plan.action == "check":
+        worker.check(draws)
+    else:
+        worker.time(draws)
     return worker.report.model_copy(update={"held_since": held_since})
 
 
