@@ -48,12 +48,8 @@ def test_known_constants_are_found_again(grader, tmp_path):
     for number, (task, source, cases) in enumerate(PORTS):
         profile = write_profile(tmp_path / str(number), task, source, dict.fromkeys(cases, 1))
         found = observations_of(grader, profile, [source])
-        write_profile(
-            tmp_path / str(number),
-            task,
-            source,
-            {c: o.predicted_us(card) for c, o in zip(cases, found, strict=True)},
-        )
+        times = {case: seen.predicted_us(card) for case, seen in zip(cases, found, strict=True)}
+        write_profile(profile.parent, task, source, times)
     done = calibrate(tmp_path, "--out", tmp_path / "mine.yaml")
     assert done.exit_code == 0, done.output
     medians = {line[:38].strip(): float(line.split()[-2]) for line in done.output.splitlines()[1:4]}
@@ -70,9 +66,8 @@ def test_known_constants_are_found_again(grader, tmp_path):
 def test_a_gpus_times_and_a_lost_port_are_left_out(tmp_path):
     task, source, cases = PORTS[0]
     write_profile(tmp_path / "gpu", task, source, {cases[0]: 9}, backend="gpu", proxy=True)
-    write_profile(tmp_path / "lost", task, source, {cases[0]: 9}).with_name("solution.py").write_text(
-        "edited"
-    )
+    lost = write_profile(tmp_path / "lost", task, source, {cases[0]: 9})
+    lost.with_name("solution.py").write_text("edited")
     done = calibrate(tmp_path, "--out", tmp_path / "mine.yaml")
     assert done.exit_code == 2 and not (tmp_path / "mine.yaml").exists()
     assert all(words in done.output for words in ("a GPU's", "--solutions", "No time from an Ascend card"))

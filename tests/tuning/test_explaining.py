@@ -15,6 +15,7 @@ from ascendbench.corpus.task import load_task
 from ascendbench.errors import TabError
 from ascendbench.tuning.chosen import examine_calls
 from ascendbench.tuning.explaining import explain
+from ascendbench.tuning.search import Search
 
 pytestmark = pytest.mark.slow
 
@@ -66,15 +67,23 @@ def test_tune_names_a_bad_list_of_values(small_norm):
         ascendbench.tune(small_norm, example("L1_12"), vary={"TILE": [512]})
 
 
+def test_values_cannot_be_ranked_without_a_performance_case(grader, tmp_path):
+    search = Search(grader, task_folder(tmp_path, "L1_12", performance=[]), example("L1_12"))
+    with pytest.raises(TabError, match="has no performance case"):
+        search.run({"BLOCK": [512]})
+
+
 def test_the_command_explains_and_writes_a_timeline(tmp_path):
-    (port := tmp_path / "solution.py").write_text(example("L1_12"))
+    port = tmp_path / "solution.py"
+    port.write_text(example("L1_12"))
     arguments = ["tune", "L1_12", "--solution", port, "--explain", "--timeline", tmp_path / "trace.json"]
     done = CliRunner().invoke(main, list(map(str, arguments)))
     assert done.exit_code == 0, done.output
     assert all(
         words in done.output for words in ("of its roofline", "Time by limit", "tl.load(", "gains about")
     )
-    events, tracks = json.loads((tmp_path / "trace.json").read_text())["traceEvents"], defaultdict(list)
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    tracks = defaultdict(list)
     for event in (event for event in events if event["ph"] == "X"):
         tracks[event["pid"], event["tid"]].append((event["ts"], event["dur"]))
     names = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}

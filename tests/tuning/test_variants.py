@@ -17,6 +17,10 @@ HEAD = "@triton.jit\ndef k(x, BLOCK: tl.constexpr = 8): ...\n"
         ("A, B = 1, 64\nk[n // B](x, B)", "BLOCK=2", "A, B = 1, 2\nk[n // B](x, B)"),
         ("MOST = 64\nk[g](x, min(n, MOST))", "MOST=2", "MOST = 2\nk[g](x, min(n, MOST))"),
         ("k[g](x, min(n,\n 4))", "BLOCK=2", "k[g](x, (2\n))"),
+        ("k[g]((x + 1))", "BLOCK=2", "k[g]((x + 1), BLOCK=2)"),
+        ("k[g](((x)  # (a)\n),  # (b)\n)", "BLOCK=2", "k[g](((x)  # (a)\n), BLOCK=2,  # (b)\n)"),
+        ("MOST = tl.constexpr(value=64)", "MOST=2", "MOST = tl.constexpr(value=2)"),
+        ("(B,) = sizes\nk[g](x, B)", "BLOCK=2", "(B,) = sizes\nk[g](x, 2)"),
     ],
 )
 def test_a_value_is_written_where_the_port_sets_it(host, values, wanted):

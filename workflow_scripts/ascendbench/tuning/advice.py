@@ -11,7 +11,7 @@ from ascendbench.releases import Release
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import Config, Space, spelled
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.trace.model import Launch, Trace, Tuned, View
+from ascendbench.trace.model import Launch, Trace, Tuned, View, launches_of
 from ascendbench.tuning.selection import RankedCase
 
 # A smaller predicted loss is within the model's error.
@@ -38,9 +38,11 @@ def _idle_options(trace: Trace, idle: tuple[str, ...]) -> Iterator[Finding]:
     for case in trace.cases:
         for step in case.steps:
             if isinstance(step, Tuned):
-                kernel, given = step.kernel, {name for choice in step.choices for name in choice.config}
+                kernel = step.kernel
+                given = {name for choice in step.choices for name in choice.config}
             elif isinstance(step, Launch):
-                kernel, given = trace.kernels[step.kernel].name, set(trace.kernels[step.kernel].options)
+                kernel = trace.kernels[step.kernel].name
+                given = set(trace.kernels[step.kernel].options)
             else:
                 continue
             if given.intersection(idle):
@@ -62,6 +64,10 @@ class _Seen:
     dtypes: list[str]
     sizes: Config
 
+    def shares_a_winner_with(self, other: _Seen) -> bool:
+        is_same_key = self.space.key == other.space.key and self.dtypes == other.dtypes
+        return self.space.kernel == other.space.kernel and is_same_key
+
 
 def _keys_too_short(trace: Trace, cases: list[RankedCase]) -> Iterator[Finding]:
     seen = [
@@ -71,14 +77,11 @@ def _keys_too_short(trace: Trace, cases: list[RankedCase]) -> Iterator[Finding]:
         if space.ranked and space.ranked[0].predicted_us
     ]
     for first, then in itertools.permutations(seen, 2):
-        if (first.space.kernel, first.space.key, first.dtypes) != (
-            then.space.kernel,
-            then.space.key,
-            then.dtypes,
-        ):
+        if not first.shares_a_winner_with(then):
             continue
         # A device keeps the winner of whichever launch comes first.
-        winner, best = first.space.ranked[0].config, then.space.ranked[0]
+        winner = first.space.ranked[0].config
+        best = then.space.ranked[0]
         kept = next((item.predicted_us for item in then.space.ranked if item.config == winner), None)
         regret = kept and best.predicted_us and kept / best.predicted_us
         omitted = [name for name in first.sizes if first.sizes[name] != then.sizes.get(name)]
@@ -93,15 +96,14 @@ def _keys_too_short(trace: Trace, cases: list[RankedCase]) -> Iterator[Finding]:
 
 
 def _seen(trace: Trace, case: str, space: Space, step: Tuned) -> _Seen:
-    choice, dtypes, sizes = step.choice(0), list[str](), Config()
-    for launch in choice.steps:
-        if isinstance(launch, Launch):
-            kernel = trace.kernels[launch.kernel]
-            dtypes += [item.dtype for item in launch.arguments if isinstance(item, View)]
-            named = {**dict(zip(kernel.parameters, launch.arguments, strict=True)), **kernel.constexprs}
-            sizes |= {
-                name: item
-                for name, item in named.items()
-                if isinstance(item, int) and name not in choice.config
-            }
+    choice = step.choice(0)
+    dtypes: list[str] = []
+    sizes: Config = {}
+    for launch in launches_of(choice.steps):
+        kernel = trace.kernels[launch.kernel]
+        dtypes += [item.dtype for item in launch.arguments if isinstance(item, View)]
+        named = {**dict(zip(kernel.parameters, launch.arguments, strict=True)), **kernel.constexprs}
+        for name, item in named.items():
+            if isinstance(item, int) and name not in choice.config:
+                sizes[name] = item
     return _Seen(case, space, step.line, dtypes, sizes)

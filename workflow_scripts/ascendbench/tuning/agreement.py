@@ -21,19 +21,21 @@ class Agreement(Model):
 
     def __str__(self) -> str:
         correlation = "undefined" if self.rank_correlation is None else f"{self.rank_correlation:.2f}"
-        warning = (
-            " The control won, so distrust this ranking and time more configurations." * self.control_won
-        )
-        return (
+        text = (
             f"{self.case}: over {self.configurations} measured configurations, the predictions have rank "
-            f"correlation {correlation} and regret {self.regret:.2f}.{warning}"
+            f"correlation {correlation} and regret {self.regret:.2f}."
         )
+        if self.control_won:
+            text += " The control won, so distrust this ranking and time more configurations."
+        return text
 
 
 def agreements(measurement: Measurement) -> list[Agreement]:
     """One for each case with two or more timed configurations. A GPU's times say nothing about the model."""
+    if measurement.proxy:
+        return []
     found = []
-    for case in [] if measurement.proxy else measurement.cases:
+    for case in measurement.cases:
         points = [
             (result.predicted_us, result.timing.median_us, result.role)
             for result in case.configurations

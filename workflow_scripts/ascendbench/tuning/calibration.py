@@ -30,6 +30,9 @@ _PARTS = 5
 # Fewer times than this say too little about a family's error.
 _LEAST_POINTS = 5
 
+# Each predicted time over the measured one.
+_Ratios = dict[Observation, float]
+
 
 class Unusable(TabError):
     """A measurement that says nothing about the model. The others still count."""
@@ -49,8 +52,11 @@ class Calibration:
 def profiles_in(paths: Sequence[Path]) -> list[Path]:
     found = []
     for path in paths:
-        if not (files := sorted(path.rglob(PROFILE)) if path.is_dir() else [path] * path.is_file()):
-            raise TabError(f"{path} holds no {PROFILE}." if path.exists() else f"{path} does not exist.")
+        if not path.exists():
+            raise TabError(f"{path} does not exist.")
+        files = [path] if path.is_file() else sorted(path.rglob(PROFILE))
+        if not files:
+            raise TabError(f"{path} holds no {PROFILE}.")
         found += files
     return list({path.resolve(): path for path in found}.values())
 
@@ -68,14 +74,7 @@ def observations_of(grader: Grader, profile: Path, sources: Iterable[str]) -> li
     ]
     if not timed:
         raise Unusable("it has no time of a correct configuration")
-    source = next(
-        (text for text in sources if digest(text) == measurement.solution_sha256),
-        None,
-    )
-    if source is None:
-        raise Unusable("the port that it measured was not found. Name its file or folder with --solutions")
-    if fault := next((finding for finding in check_source(source) if finding.severity == "error"), None):
-        raise Unusable(f"its port is rejected: {fault}")
+    source = _port_among(sources, measurement.solution_sha256)
     try:
         soc = chip(measurement.chip or "")
         grader.settings = grader.settings.model_copy(update={"soc": soc.name})
@@ -99,44 +98,61 @@ def observations_of(grader: Grader, profile: Path, sources: Iterable[str]) -> li
     ]
 
 
+def _port_among(sources: Iterable[str], sha256: str) -> str:
+    source = next((text for text in sources if digest(text) == sha256), None)
+    if source is None:
+        raise Unusable("the port that it measured was not found. Name its file or folder with --solutions")
+    if fault := next((finding for finding in check_source(source) if finding.severity == "error"), None):
+        raise Unusable(f"its port is rejected: {fault}")
+    return source
+
+
 def calibrate(observations: Sequence[Observation], earlier: Path | None = None) -> Calibration:
     """The fit starts from the constants in use, which the file `earlier` may have changed."""
     starts = {item.chip: load_constants(item.chip, earlier) for item in observations}
-
-    def ratios(items: Sequence[Observation], factors: Mapping[str, float]) -> dict[Observation, float]:
-        models = {
-            soc: CostModel(soc, fitting.scaled(constants, factors)) for soc, constants in starts.items()
-        }
-        return {item: item.predicted_us(models[item.chip]) / item.measured_us for item in items}
-
-    def start(soc: Chip) -> Constants:
-        return starts[soc]
-
-    factors, ports = (
-        fitting.fit(observations, start),
-        list(dict.fromkeys(item.group for item in observations)),
-    )
-    unseen: dict[Observation, float] = {}
-    for part in (ports[first::_PARTS] for first in range(min(_PARTS, len(ports))) if ports[1:]):
-        others = fitting.fit([item for item in observations if item.group not in part], start)
-        unseen |= ratios([item for item in observations if item.group in part], others)
-    families = defaultdict[Family, list[float]](list)
-    for item, ratio in unseen.items():
-        families[item.family].append(ratio)
+    factors = fitting.fit(observations, starts.__getitem__)
+    left_out = _ratios_when_left_out(observations, starts)
     file = load_yaml(ConstantsFile, earlier) if earlier else ConstantsFile()
     for soc, constants in starts.items():
-        fitted = {
-            name: float(f"{value:.4g}")
-            for name, value in fitting.scaled(constants, factors)
-            if name in factors
-        }
-        file.chips = {name: own for name, own in file.chips.items() if chip(name) != soc} | {
-            soc.name: file.of_chip(soc) | fitted
-        }
-    file.accuracy = {
-        name: fitting.accuracy(found) for name, found in families.items() if len(found) >= _LEAST_POINTS
-    }
-    before, after = (fitting.accuracy(list(ratios(observations, tried).values())) for tried in ({}, factors))
+        scaled = fitting.scaled(constants, factors)
+        fitted = {name: float(f"{value:.4g}") for name, value in scaled if name in factors}
+        other_chips = {name: own for name, own in file.chips.items() if chip(name) != soc}
+        file.chips = other_chips | {soc.name: file.of_chip(soc) | fitted}
+    file.accuracy = _accuracy_by_family(left_out)
     return Calibration(
-        file, factors, before, after, fitting.accuracy(list(unseen.values())) if unseen else None
+        file,
+        factors,
+        before=_accuracy(_ratios(observations, starts, {})),
+        after=_accuracy(_ratios(observations, starts, factors)),
+        left_out=_accuracy(left_out) if left_out else None,
     )
+
+
+def _ratios(
+    observations: Sequence[Observation], starts: Mapping[Chip, Constants], factors: Mapping[str, float]
+) -> _Ratios:
+    models = {soc: CostModel(soc, fitting.scaled(constants, factors)) for soc, constants in starts.items()}
+    return {item: item.predicted_us(models[item.chip]) / item.measured_us for item in observations}
+
+
+def _ratios_when_left_out(observations: Sequence[Observation], starts: Mapping[Chip, Constants]) -> _Ratios:
+    ports = list(dict.fromkeys(item.group for item in observations))
+    if len(ports) < 2:
+        return {}
+    ratios: _Ratios = {}
+    for first in range(min(_PARTS, len(ports))):
+        part = ports[first::_PARTS]
+        factors = fitting.fit([item for item in observations if item.group not in part], starts.__getitem__)
+        ratios |= _ratios([item for item in observations if item.group in part], starts, factors)
+    return ratios
+
+
+def _accuracy(ratios: _Ratios) -> Accuracy:
+    return fitting.accuracy(list(ratios.values()))
+
+
+def _accuracy_by_family(ratios: _Ratios) -> dict[Family, Accuracy]:
+    families = defaultdict[Family, list[float]](list)
+    for item, ratio in ratios.items():
+        families[item.family].append(ratio)
+    return {name: fitting.accuracy(found) for name, found in families.items() if len(found) >= _LEAST_POINTS}

@@ -18,8 +18,8 @@ from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.shortlist import Config
 from ascendbench.trace.model import CaseTrace, Choice, Tuned
 from ascendbench.tuning.recording import recording_of
+from ascendbench.tuning.selection import Pick
 
-Pick = tuple[str, Config]
 # One configuration for each kernel, to be replayed together.
 Trial = dict[str, Config]
 
@@ -29,26 +29,27 @@ class Checker:
 
     def __init__(self, grader: Grader, task: Task, source: str) -> None:
         self._grader, self._task, self._source = grader, task, source
-        self._settings = settings = grader.settings
-        self._cases = self._task.spec.cases + self._task.hidden_cases(
-            settings.secret(), settings.hidden_cases
+        self._settings = grader.settings
+        self._cases = task.spec.cases + task.hidden_cases(
+            self._settings.secret(), self._settings.hidden_cases
         )
 
     def port_error(self) -> Finding | None:
         """For a port with nothing to choose."""
-        errors = (
-            self._error(case, recording, trace, [{}])
-            for case, recording, trace in self._recorded(self._cases, [])
-        )
-        return next(filter(None, errors), None)
+        for case, recording, trace in self._recorded(self._cases, []):
+            if error := self._error(case, recording, trace, [{}]):
+                return error
+        return None
 
     def errors(self, picks: list[Pick]) -> list[Finding | None]:
         """The first error of each. One that no correctness case uses is checked at a production size."""
         failed: dict[int, Finding] = {}
         unused = set(range(len(picks)))
         for cases in (self._cases, *([case] for case in self._task.spec.performance)):
+            if not unused:
+                break
             pending = {number: picks[number] for number in sorted(unused)}
-            for case, recording, trace in self._recorded(cases, list(pending.values())) if pending else ():
+            for case, recording, trace in self._recorded(cases, list(pending.values())):
                 alive = {number: pick for number, pick in pending.items() if number not in failed}
                 used = {number: pick for number, pick in alive.items() if _uses(trace, pick)}
                 if used:
@@ -56,9 +57,8 @@ class Checker:
                 elif alive and cases is self._cases and (error := self._error(case, recording, trace, [{}])):
                     failed |= dict.fromkeys(alive, error)
                 unused -= used.keys() | failed.keys()
-        failed |= dict.fromkeys(
-            unused, Finding(kind="unchecked", message="no case launched it a second time.")
-        )
+        unchecked = Finding(kind="unchecked", message="no case launched it a second time.")
+        failed |= dict.fromkeys(unused, unchecked)
         return [failed.get(number) for number in range(len(picks))]
 
     def _recorded(self, cases: list[Case], picks: list[Pick]) -> Iterator[tuple[Case, Runnable, CaseTrace]]:
@@ -99,12 +99,7 @@ class Checker:
     def _error(
         self, case: Case, recording: Runnable, trace: CaseTrace, trials: list[Trial]
     ) -> Finding | None:
-        steps = [
-            step.model_copy(update={"choices": [_choice(step, trial) for trial in trials]})
-            if isinstance(step, Tuned)
-            else step
-            for step in trace.steps
-        ]
+        steps = [_tried(step, trials) if isinstance(step, Tuned) else step for step in trace.steps]
         seed = digest(self._source, self._settings.secret())
         narrowed = trace.model_copy(update={"steps": steps})
         errors = check_case(self._task, case, recording, narrowed, seed, Scale(self._settings.limits)).errors
@@ -120,6 +115,10 @@ def _by_kernel(picks: list[Pick]) -> dict[str, list[Config]]:
 
 def _uses(trace: CaseTrace, pick: Pick) -> bool:
     return any((step.kernel, choice.config) == pick for step in trace.tuned for choice in step.usable)
+
+
+def _tried(step: Tuned, trials: list[Trial]) -> Tuned:
+    return step.model_copy(update={"choices": [_choice(step, trial) for trial in trials]})
 
 
 def _choice(step: Tuned, trial: Trial) -> Choice:

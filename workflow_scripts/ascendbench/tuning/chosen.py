@@ -39,7 +39,8 @@ def examine_calls(
     grader: Grader, task: Task, source: str, ways: Sequence[Way], examine: Callable[[Call], T]
 ) -> list[T]:
     """It forks, so call it from a process's only thread."""
-    cases, settings = {case.id: case for case in task.spec.performance}, grader.settings
+    settings = grader.settings
+    cases = {case.id: case for case in task.spec.performance}
     if unknown := [name for name, _ in ways if name not in cases]:
         raise TabError(f"{task.id} has no performance case {unknown[0]}.")
     recording = recording_of(grader, task, source, list(cases.values()))
@@ -48,10 +49,8 @@ def examine_calls(
     def call(analysis: TraceAnalysis, case: Case, configs: list[Config]) -> Call:
         trace = None if traces[case.id].failure else narrowed(traces[case.id], configs)
         if trace is None:
-            raise TabError(
-                f"The port does not run case {case.id} with "
-                f"{'; '.join(map(spelled, configs)) or 'no tuning'}."
-            )
+            way = "; ".join(map(spelled, configs)) or "no tuning"
+            raise TabError(f"The port does not run case {case.id} with {way}.")
         placed, needed = public_inputs(task, case)
         pricer = CasePricer(analysis, trace, placed, recording.constants, settings.limits.replay_seconds)
         return Call(case, needed, trace, pricer.works(lambda work: work))

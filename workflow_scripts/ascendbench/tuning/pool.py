@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ascendbench.common.textfiles import read_text
+from ascendbench.common.python_source import read_source
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import TabError
@@ -36,13 +36,13 @@ def tune(
     `vary` gives values to try for a launch's constants or options, as in `{"BLOCK": [512, 1024]}`.
     `explain` fills the result's `explanations`.
     """
-    for name, values in (vary or {}).items():
-        if not isinstance(values, list | tuple | range) or not all(
-            isinstance(v, int | float | str) for v in values
-        ):
+    vary = vary or {}
+    for name, values in vary.items():
+        is_list = isinstance(values, list | tuple | range)
+        if not is_list or not all(isinstance(value, int | float | str) for value in values):
             raise TabError(f"vary[{name!r}] must be a list of numbers, truth values or words.")
     request = request_for(catalogue.locate(task), port_at(solution), settings_from(config, soc, release))
-    request |= {"vary": {name: list(values) for name, values in (vary or {}).items()}, "explain": explain}
+    request |= {"vary": {name: list(values) for name, values in vary.items()}, "explain": explain}
     return Prefilter(**_pool.ask({**request, "fresh": fresh, "quick": False}))
 
 
@@ -51,12 +51,9 @@ def main() -> None:
 
     def answer(request: Message) -> Message:
         prepare(grader, request)
-        source = read_text(Path(request["path"])) if "path" in request else request["source"]
-        return (
-            Search(grader, Path(request["task"]), source)
-            .run(request["vary"], explain=request["explain"])
-            .model_dump()
-        )
+        source = read_source(Path(request["path"])) if "path" in request else request["source"]
+        search = Search(grader, Path(request["task"]), source)
+        return search.run(request["vary"], explain=request["explain"]).model_dump()
 
     serve(answer)
 

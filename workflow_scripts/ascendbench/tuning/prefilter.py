@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.models import Model
-from ascendbench.common.textfiles import read_text
+from ascendbench.common.python_source import read_source
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
 from ascendbench.errors import HarnessFault, TabError
 from ascendbench.grading.session import Grader
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding, FindingError, unique
-from ascendbench.schemas.shortlist import Config, Dropped, Prefilter, spelled
+from ascendbench.schemas.shortlist import Dropped, Prefilter, spelled
 from ascendbench.store import digests, eviction
 from ascendbench.store.entries import Shelf
 from ascendbench.tuning import selection
-from ascendbench.tuning.selection import RankedCase, Ranking
+from ascendbench.tuning.selection import Pick, RankedCase, Ranking
 
 if TYPE_CHECKING:
     from ascendbench.corpus.task import Task
@@ -43,12 +43,7 @@ def prefilter(grader: Grader, task: TaskName, source: str, *, is_checked: bool =
     Unless it `is_checked`, the values of the shortlist's configurations are left to the caller.
     """
     folder = catalogue.locate(task)
-    result = Prefilter(
-        task_id=folder.name,
-        soc=grader.settings.soc,
-        release=grader.settings.release,
-        solution_sha256=digest(source),
-    )
+    result = _blank(grader, folder, digest(source))
     result.findings = check_source(source)
     try:
         if not _errors(result):
@@ -68,18 +63,17 @@ def prefilter(grader: Grader, task: TaskName, source: str, *, is_checked: bool =
 def prefilter_file(grader: Grader, task: TaskName, path: Path) -> Prefilter:
     """A file that is not a solution's text is rejected, so that a suite goes on."""
     try:
-        source = read_text(path)
+        source = read_source(path)
     except TabError as error:
         finding = Finding(kind="unreadable", message=str(error).replace(str(path), path.name))
-        return Prefilter(
-            task_id=catalogue.locate(task).name,
-            soc=grader.settings.soc,
-            release=grader.settings.release,
-            solution_sha256=file_digest(path),
-            status="rejected",
-            findings=[finding],
-        )
+        result = _blank(grader, catalogue.locate(task), file_digest(path))
+        return result.model_copy(update={"status": "rejected", "findings": [finding]})
     return prefilter(grader, task, source)
+
+
+def _blank(grader: Grader, folder: Path, sha256: str) -> Prefilter:
+    settings = grader.settings
+    return Prefilter(task_id=folder.name, soc=settings.soc, release=settings.release, solution_sha256=sha256)
 
 
 def _errors(result: Prefilter) -> list[Finding]:
@@ -88,7 +82,8 @@ def _errors(result: Prefilter) -> list[Finding]:
 
 class _Run:
     def __init__(self, grader: Grader, folder: Path, source: str) -> None:
-        self._grader, self._settings, self._folder, self._source = grader, grader.settings, folder, source
+        self._grader, self._folder, self._source = grader, folder, source
+        self._settings = grader.settings
         self._shelf = Shelf("tuning", grader.fresh)
         self._key = digest(grader.key_of(folder, source), digests.code_digest(Path(__file__).resolve()))
 
@@ -98,7 +93,8 @@ class _Run:
         return load_task(self._folder)
 
     def fill(self, result: Prefilter, is_checked: bool) -> None:
-        ranking, top = self._ranking(), self._settings.tuning.top
+        ranking = self._ranking()
+        top = self._settings.tuning.top
         result.cost_model = ranking.cost_model
         result.findings += ranking.findings
         runnable = [case for case in ranking.cases if case.untuned]
@@ -126,7 +122,7 @@ class _Run:
 
     def _drop_wrong(self, cases: list[RankedCase], top: int) -> None:
         """A configuration that is wrong in any case goes from them all."""
-        right: list[tuple[str, Config]] = []
+        right: list[Pick] = []
         for round_ in range(MAX_ROUNDS):
             picks = {json.dumps(pick): pick for pick in selection.chosen(cases, top) if pick not in right}
             if not picks:
@@ -147,7 +143,7 @@ class _Run:
                 if (space.kernel, item.config) not in right:
                     _drop(cases, (space.kernel, item.config), unchecked)
 
-    def _checked(self, picks: list[tuple[str, Config]] | list[None]) -> list[Finding | None]:
+    def _checked(self, picks: list[Pick] | list[None]) -> list[Finding | None]:
         """None stands for the port as it is written."""
         keys = [digest(self._key, json.dumps(pick)) for pick in picks]
         checks = [self._shelf.recall(_Check, key) for key in keys]
@@ -160,14 +156,14 @@ class _Run:
                     self._shelf.remember(keys[number], check)
         return [check.error for check in checks if check]
 
-    def _errors_of(self, picks: list[tuple[str, Config]]) -> list[Finding | None]:
+    def _errors_of(self, picks: list[Pick]) -> list[Finding | None]:
         from ascendbench.tuning.checking import Checker
 
         checker = Checker(self._grader, self._task(), self._source)
         return checker.errors(picks) if picks else [checker.port_error()]
 
 
-def _drop(cases: list[RankedCase], pick: tuple[str, Config], error: Finding) -> None:
+def _drop(cases: list[RankedCase], pick: Pick, error: Finding) -> None:
     kernel, config = pick
     for space in (space for case in cases for space in case.spaces if space.kernel == kernel):
         if any(item.config == config for item in space.ranked):
@@ -179,7 +175,8 @@ def _emptied(case: RankedCase) -> list[Finding]:
     findings = []
     for space in case.spaces:
         if not space.ranked:
-            last = min(reversed(space.dropped), key=lambda item: item.kind in ("unchecked", "duplicate"))
+            telling = [item for item in space.dropped if item.kind not in ("unchecked", "duplicate")]
+            last = (telling or space.dropped)[-1]
             message = (
                 f"case {case.case}: no configuration of {space.kernel} is left. "
                 f"With {spelled(last.config)}: {last.reason}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
@@ -27,7 +26,7 @@ from ascendbench.trace.model import CaseTrace, Choice, Launch, Tuned
 from ascendbench.tuning import advice, triton_ascend
 from ascendbench.tuning.models import model_for
 from ascendbench.tuning.recording import recording_of
-from ascendbench.tuning.selection import RankedCase, Ranking
+from ascendbench.tuning.selection import RankedCase, Ranking, fastest_first
 
 # By the `id` of a step: its prediction, an error that rules it out, or a warning that it has no price.
 Prices = dict[int, Prediction | Finding]
@@ -60,38 +59,39 @@ class _Ranker:
         pool: Executor,
     ) -> None:
         self._task, self._recording, self._settings, self._pool = task, recording, settings, pool
-        self._model, self._chip, self._installation = model, model.chip, installation
-        self._trace, self._analysis = recording.trace, analysis
+        self._model, self._installation, self._analysis = model, installation, analysis
+        self._trace = recording.trace
         self._result = Ranking()
 
     def ranking(self) -> Ranking:
-        result, runnable = self._result, []
-        for case, trace in zip(self._task.spec.performance, self._trace.cases, strict=True):
+        result = self._result
+        cases = list(zip(self._task.spec.performance, self._trace.cases, strict=True))
+        runnable = []
+        for case, trace in cases:
             for step in trace.tuned:
                 self._drop_repeats(step)
             problems = check_unreplayed(self._task, case, self._recording, trace)
             problems = problems or self._memory_errors(case, trace) or self._sift(trace)
             result.findings += [in_case(problem, case) for problem in problems]
-            runnable += [] if problems else [(case, trace)]
+            if not problems:
+                runnable.append((case, trace))
         prices = self._prices(runnable)
-        for case, trace in zip(self._task.spec.performance, self._trace.cases, strict=True):
-            result.cases.append(
-                self._ranked_case(case, trace, prices, any(trace is item for _, item in runnable))
-            )
+        for case, trace in cases:
+            is_runnable = any(trace is other for _, other in runnable)
+            result.cases.append(self._ranked_case(case, trace, prices, is_runnable))
         result.findings += advice.findings(self._trace, result.cases, self._analysis.release)
         return result
 
     def _memory_errors(self, case: Case, trace: CaseTrace) -> list[Finding]:
-        inputs, limit = describe(self._task, case)[0].buffers, self._settings.limits.memory_mib
+        layout, _ = describe(self._task, case)
+        inputs = layout.buffers
         if trace.buffers[: len(inputs)] != inputs:
             return [Finding(kind="bad_trace", message="the trace's inputs are not the case's.")]
-        if (allocated := sum(trace.buffers[len(inputs) :]) >> 20) > limit:
-            return [
-                Finding(
-                    kind="memory",
-                    message=f"the host allocates {allocated:,} MiB, over the limit of {limit:,}.",
-                )
-            ]
+        allocated_mib = sum(trace.buffers[len(inputs) :]) >> 20
+        limit = self._settings.limits.memory_mib
+        if allocated_mib > limit:
+            message = f"the host allocates {allocated_mib:,} MiB, over the limit of {limit:,}."
+            return [Finding(kind="memory", message=message)]
         return []
 
     def _sift(self, trace: CaseTrace) -> list[Finding]:
@@ -104,10 +104,8 @@ class _Ranker:
     def _drop_repeats(self, step: Tuned) -> None:
         first: dict[str, Config] = {}
         for choice in step.choices:
-            same = first.setdefault(
-                json.dumps(effective(choice.config, self._analysis.release.name), sort_keys=True),
-                choice.config,
-            )
+            spelling = json.dumps(effective(choice.config, self._analysis.release.name), sort_keys=True)
+            same = first.setdefault(spelling, choice.config)
             if same is not choice.config:
                 message = f"on a device it is the same as {spelled(same)}."
                 self._analysis.drop(choice, Finding(kind="duplicate", message=message))
@@ -121,7 +119,8 @@ class _Ranker:
             return self._triton_ascend_prices(self._installation, [trace for _, trace in cases])
         prices: Prices = {}
         for case, trace in cases:
-            placed, seconds = public_inputs(self._task, case)[0], self._settings.limits.replay_seconds
+            placed, _ = public_inputs(self._task, case)
+            seconds = self._settings.limits.replay_seconds
             pricer = CasePricer(
                 self._analysis, trace, placed, self._recording.constants, seconds, tries_programs=True
             )
@@ -130,13 +129,11 @@ class _Ranker:
 
     def _triton_ascend_prices(self, folder: Path, traces: list[CaseTrace]) -> Prices:
         steps = [step for trace in traces for step in trace.usable_launches()]
-        predictions = triton_ascend.predict(
-            folder, self._chip, [(self._trace.kernels[step.kernel], step) for step in steps]
-        )
-        names = [self._trace.kernels[step.kernel].name for step in steps]
-        if lost := set(names) - {
-            name for name, prediction in zip(names, predictions, strict=True) if prediction
-        }:
+        launches = [(self._trace.kernels[step.kernel], step) for step in steps]
+        predictions = triton_ascend.predict(folder, self._model.chip, launches)
+        names = [kernel.name for kernel, _ in launches]
+        priced = {name for name, prediction in zip(names, predictions, strict=True) if prediction}
+        if lost := set(names) - priced:
             raise HarnessFault(f"costmodel_bench gives inf for every launch of {min(lost)}.")
         self._result.cost_model = "triton-ascend"
         return {
@@ -146,36 +143,40 @@ class _Ranker:
         }
 
     def _ranked_case(self, case: Case, trace: CaseTrace, prices: Prices, is_runnable: bool) -> RankedCase:
-        def total(steps: Iterable[object]) -> Ranked:
-            """Raises FindingError for a launch that faults."""
-            # triton-ascend's model prices launches only.
-            parts = [prices.get(id(step)) for step in steps if id(step) in prices or isinstance(step, Launch)]
-            for part in parts:
-                if isinstance(part, Finding) and part.severity == "error":
-                    raise FindingError(part)
-                if isinstance(part, Finding):
-                    self._result.findings.append(in_case(part, case))
-            priced = [part for part in parts if isinstance(part, Prediction)]
-            us, bottleneck = in_sequence(priced) if len(priced) == len(parts) else (None, None)
-            return Ranked(config={}, predicted_us=us, bottleneck=bottleneck)
-
-        ranked = RankedCase(case=case.id)
-        for positions in sharing_a_key(trace):
-            steps = [trace.tuned[position] for position in positions]
-            space = Space(kernel=steps[0].kernel, key=steps[0].key, launches=positions)
-            for choices in zip(*(step.choices for step in steps), strict=True):
-                try:
-                    price = total(item for choice in choices for item in choice.steps)
-                except FindingError as error:
-                    self._analysis.drop(choices[0], error.finding)
-                if out := [pair for pair in zip(steps, choices, strict=True) if pair[1].dropped is not None]:
-                    space.dropped.append(self._dropped(*out[0]))
-                else:
-                    space.ranked.append(price.model_copy(update={"config": choices[0].config}))
-            space.ranked.sort(key=lambda item: math.inf if item.predicted_us is None else item.predicted_us)
-            ranked.spaces.append(space)
+        spaces = [self._space(case, trace, positions, prices) for positions in sharing_a_key(trace)]
+        ranked = RankedCase(case=case.id, spaces=spaces)
         try:
-            ranked.untuned = total(trace.steps) if is_runnable else None
+            ranked.untuned = self._total(case, trace.steps, prices) if is_runnable else None
         except FindingError as error:
             self._result.findings.append(in_case(error.finding, case))
         return ranked
+
+    def _space(self, case: Case, trace: CaseTrace, positions: list[int], prices: Prices) -> Space:
+        steps = [trace.tuned[position] for position in positions]
+        space = Space(kernel=steps[0].kernel, key=steps[0].key, launches=positions)
+        for choices in zip(*(step.choices for step in steps), strict=True):
+            try:
+                price = self._total(case, (item for choice in choices for item in choice.steps), prices)
+            except FindingError as error:
+                self._analysis.drop(choices[0], error.finding)
+            for step, choice in zip(steps, choices, strict=True):
+                if choice.dropped is not None:
+                    space.dropped.append(self._dropped(step, choice))
+                    break
+            else:
+                space.ranked.append(price.model_copy(update={"config": choices[0].config}))
+        space.ranked = fastest_first(space.ranked)
+        return space
+
+    def _total(self, case: Case, steps: Iterable[object], prices: Prices) -> Ranked:
+        """Raises FindingError for a launch that faults."""
+        # triton-ascend's model prices launches only.
+        parts = [prices.get(id(step)) for step in steps if id(step) in prices or isinstance(step, Launch)]
+        for part in parts:
+            if isinstance(part, Finding) and part.severity == "error":
+                raise FindingError(part)
+            if isinstance(part, Finding):
+                self._result.findings.append(in_case(part, case))
+        priced = [part for part in parts if isinstance(part, Prediction)]
+        us, bottleneck = in_sequence(priced) if len(priced) == len(parts) else (None, None)
+        return Ranked(config={}, predicted_us=us, bottleneck=bottleneck)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ascendbench.common.files import digest
+from ascendbench.corpus.listing import spec_of
+from ascendbench.errors import TabError
 from ascendbench.grading.session import Grader
 from ascendbench.integrity.static_check import check_source
 from ascendbench.schemas.findings import Finding, unique
@@ -30,7 +31,10 @@ class _Variant:
     source: str
     shortlist: Prefilter
     is_graded: bool = False
-    fault: Finding | None = None
+    fault: Finding | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.fault = next((item for item in self.shortlist.findings if item.severity == "error"), None)
 
     def best(self, case: str) -> Entry | None:
         return next(
@@ -70,7 +74,8 @@ class Search:
         from ascendbench.tuning.explaining import events
         from ascendbench.tuning.models import model_for
 
-        model, cases = model_for(self.grader.settings), list(self._winners)
+        model = model_for(self.grader.settings)
+        cases = list(self._winners)
         found = self._of_winners(lambda call: events(model, call, 1 + cases.index(call.case.id)))
         return {
             "schema_version": 1,
@@ -90,81 +95,88 @@ class Search:
         return [found[case] for case in self._winners]
 
     def _varied(self, vary: Values) -> Prefilter:
+        if not spec_of(self.task / "task.yaml").get("performance"):
+            raise TabError(
+                f"{self.task.name} has no performance case, so there is nothing to rank the values by. "
+                "Add one under `performance` in its task.yaml."
+            )
         tried = [
             _Variant(config, source, prefilter(self.grader, self.task, source, is_checked=False))
             for config, source in variants(self.source, vary)
         ]
-        if unsure := next(
-            (item.shortlist for item in tried if item.shortlist.status == "inconclusive"), None
-        ):
-            return unsure.model_copy(
-                update={"solution_sha256": digest(self.source), "cases": [], "paste": {}}
-            )
+        as_given = {"solution_sha256": digest(self.source), "cases": [], "paste": {}}
         for item in tried:
-            item.fault = next(
-                (finding for finding in item.shortlist.findings if finding.severity == "error"), None
-            )
-        cases = list(dict.fromkeys(case.case for item in tried for case in item.shortlist.cases))
+            if item.shortlist.status == "inconclusive":
+                return item.shortlist.model_copy(update=as_given)
         top = self.grader.settings.tuning.top
         # A grid may not follow its tile, which only the values at full size would show.
-        while due := [
-            item for item in tried if not item.is_graded and _is_chosen(item, _ranked(tried, cases), top)
-        ]:
+        while due := _chosen_and_ungraded(tried, top):
             for item in due:
-                verdict, item.is_graded = self.grader.grade_source(self.task, item.source), True
-                item.fault = (
-                    None if verdict.passed else next(iter(verdict.errors), _unchecked(verdict.reason))
-                )
-        result = tried[0].shortlist.model_copy(update={"solution_sha256": digest(self.source), "paste": {}})
-        result.cases = [selection.shortlist(case, top) for case in _ranked(tried, cases)]
+                self._grade(item)
+        result = tried[0].shortlist.model_copy(update=as_given)
+        result.cases = [selection.shortlist(case, top) for case in _ranked(tried)]
+        self._conclude(result, tried)
+        return result
+
+    def _grade(self, item: _Variant) -> None:
+        verdict = self.grader.grade_source(self.task, item.source)
+        item.is_graded = True
+        if verdict.passed:
+            item.fault = None
+        elif verdict.errors:
+            item.fault = verdict.errors[0]
+        else:
+            item.fault = Finding(kind="unchecked", severity="warning", message=verdict.reason)
+
+    def _conclude(self, result: Prefilter, tried: list[_Variant]) -> None:
+        """Notes each case's winner. The result takes their findings, or says why there is none."""
         winners = {
             case.case: _with(tried, case.entries[0].configs[0]) for case in result.cases if case.entries
         }
-        self._winners = {
-            case: (item.source, best.configs) for case, item in winners.items() if (best := item.best(case))
-        }
-        result.findings, result.status = _findings(tried, winners)
-        return result
+        self._winners = {}
+        for case, item in winners.items():
+            if best := item.best(case):
+                self._winners[case] = item.source, best.configs
+        if winners:
+            findings = [finding for item in winners.values() for finding in item.shortlist.findings]
+            result.findings, result.status = unique(findings), "ok"
+        else:
+            fault = _why_none_is_left(tried)
+            result.findings = [fault]
+            result.status = "rejected" if fault.severity == "error" else "inconclusive"
 
 
 def _with(tried: list[_Variant], config: Config) -> _Variant:
     return next(item for item in tried if item.config == config)
 
 
-def _unchecked(reason: str) -> Finding:
-    return Finding(kind="unchecked", severity="warning", message=reason)
+def _chosen_and_ungraded(tried: list[_Variant], top: int) -> list[_Variant]:
+    chosen = selection.chosen(_ranked(tried), top)
+    return [item for item in tried if not item.is_graded and (VARIED, item.config) in chosen]
 
 
-def _is_chosen(item: _Variant, cases: list[selection.RankedCase], top: int) -> bool:
-    return (VARIED, item.config) in selection.chosen(cases, top)
+def _ranked(tried: list[_Variant]) -> list[selection.RankedCase]:
+    cases = dict.fromkeys(case.case for item in tried for case in item.shortlist.cases)
+    nothing = Ranked(config={}, predicted_us=0)
+    return [selection.RankedCase(case=case, untuned=nothing, spaces=[_space(tried, case)]) for case in cases]
 
 
-def _ranked(tried: list[_Variant], cases: list[str]) -> list[selection.RankedCase]:
-    found = []
-    for case in cases:
-        space = Space(kernel=VARIED, key={}, launches=[0])
-        for item in tried:
-            if item.fault:
-                space.dropped.append(
-                    Dropped(config=item.config, kind=item.fault.kind, reason=str(item.fault))
-                )
-            elif best := item.best(case):
-                space.ranked.append(
-                    Ranked(config=item.config, predicted_us=best.predicted_us, bottleneck=best.bottleneck)
-                )
-        space.ranked.sort(key=lambda item: math.inf if item.predicted_us is None else item.predicted_us)
-        found.append(
-            selection.RankedCase(case=case, untuned=Ranked(config={}, predicted_us=0), spaces=[space])
-        )
-    return found
+def _space(tried: list[_Variant], case: str) -> Space:
+    ranked, dropped = [], []
+    for item in tried:
+        if item.fault:
+            dropped.append(Dropped(config=item.config, kind=item.fault.kind, reason=str(item.fault)))
+        elif best := item.best(case):
+            ranked.append(
+                Ranked(config=item.config, predicted_us=best.predicted_us, bottleneck=best.bottleneck)
+            )
+    return Space(kernel=VARIED, key={}, launches=[0], ranked=selection.fastest_first(ranked), dropped=dropped)
 
 
-def _findings(tried: list[_Variant], winners: Mapping[str, _Variant]) -> tuple[list[Finding], Any]:
-    if winners:
-        return unique([finding for item in winners.values() for finding in item.shortlist.findings]), "ok"
+def _why_none_is_left(tried: list[_Variant]) -> Finding:
+    """A combination that could not be checked comes first, since it may be right."""
     faults = [(item.config, item.fault) for item in tried if item.fault]
-    config, fault = min(faults, key=lambda pair: pair[1].severity == "error")
+    unchecked = [(config, fault) for config, fault in faults if fault.severity != "error"]
+    config, fault = (unchecked or faults)[0]
     message = f"no combination is left. With {spelled(config)}: {fault.message}"
-    return [
-        fault.model_copy(update={"message": message})
-    ], "rejected" if fault.severity == "error" else "inconclusive"
+    return fault.model_copy(update={"message": message})

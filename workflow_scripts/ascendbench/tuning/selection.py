@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 
 from ascendbench.common.models import Model
 from ascendbench.releases import PINNED
@@ -21,6 +22,9 @@ from ascendbench.schemas.shortlist import (
 # would lose under any ranking, and so test nothing.
 CONTROL_MARGIN = 1.25
 
+# A kernel's name, and one of its configurations.
+Pick = tuple[str, Config]
+
 
 class RankedCase(Model):
     case: str
@@ -35,6 +39,11 @@ class Ranking(Model):
     findings: list[Finding] = []
 
 
+def fastest_first(ranked: list[Ranked]) -> list[Ranked]:
+    """What has no price comes last."""
+    return sorted(ranked, key=lambda item: math.inf if item.predicted_us is None else item.predicted_us)
+
+
 def control_of(space: Space, top: int) -> Ranked | None:
     """None where the shortlist leaves out nothing that has a price."""
     rest = [(item.predicted_us, item) for item in space.ranked[top:] if item.predicted_us is not None]
@@ -44,7 +53,7 @@ def control_of(space: Space, top: int) -> Ranked | None:
     return next((item for us, item in rest if us >= least), rest[-1][1])
 
 
-def chosen(cases: list[RankedCase], top: int) -> list[tuple[str, Config]]:
+def chosen(cases: list[RankedCase], top: int) -> list[Pick]:
     """Each kernel and configuration that some case would send to a card."""
     return [
         (space.kernel, item.config)
@@ -58,14 +67,14 @@ def chosen(cases: list[RankedCase], top: int) -> list[tuple[str, Config]]:
 
 def shortlist(case: RankedCase, top: int) -> CaseShortlist:
     """Launches add up, so each space is ranked alone, and an entry takes the same rank from every one."""
-    result, spaces = CaseShortlist(case=case.case, spaces=case.spaces), case.spaces
+    spaces = case.spaces
+    result = CaseShortlist(case=case.case, spaces=spaces)
     if case.untuned is None or not all(space.ranked for space in spaces):
         return result
     best = [space.ranked[:top] for space in spaces]
     for rank in range(max(map(len, best), default=1)):
-        result.entries.append(
-            _entry(case.untuned, spaces, [items[min(rank, len(items) - 1)] for items in best])
-        )
+        picks = [items[min(rank, len(items) - 1)] for items in best]
+        result.entries.append(_entry(case.untuned, spaces, picks))
     controls = [control_of(space, top) for space in spaces]
     if any(controls):
         picks = [control or items[-1] for control, items in zip(controls, best, strict=True)]

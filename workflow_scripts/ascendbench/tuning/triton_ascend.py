@@ -27,9 +27,9 @@ _GRID_OPS = {"tt.get_program_id": "pid", "tt.get_num_programs": "num_programs"}
 
 def model_folder(settings: TuningSettings, toolchain: Toolchain) -> Path | None:
     """The folder whose model is to be used, or None for the built-in one."""
-    folder = settings.triton_ascend or toolchain.packages
     if settings.cost_model != "triton-ascend":
         return None
+    folder = settings.triton_ascend or toolchain.packages
     if settings.triton_ascend and not (folder / "triton").is_dir():
         raise TabError(f"tuning.triton_ascend names {folder}, which holds no `triton` package.")
     if (file := settings.cost_model_file(folder)) and file.is_file():
@@ -60,7 +60,8 @@ def predict(folder: Path, chip: Chip, launches: Sequence[tuple[Kernel, Launch]])
         }
         for number, (kernel, launch) in enumerate(launches)
     ]
-    times, predictions = _bench(folder, items), list[Prediction | None]()
+    times = _bench(folder, items)
+    predictions: list[Prediction | None] = []
     for item, (kernel, launch) in zip(items, launches, strict=True):
         uses_cube = any(op.name == "tt.dot" for op in parse(kernel.ttir).walk())
         us = times.get(item["config"], math.inf) * waves(math.prod(launch.grid), chip, uses_cube)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -54,7 +53,8 @@ def rank(gemm: Gemm, constants: Constants, switches: Switches) -> list[Candidate
     ranked = _rank_regime(gemm, *plain, constants, switches)
     if not ranked:
         raise NoLegalTile(f"No legal L0 tile for {gemm}: {_why_none(gemm, switches)}.")
-    if ranked[0].tile[:3] == (gemm.M, gemm.N, gemm.K):
+    best = ranked[0].tile
+    if (best.m, best.n, best.k) == (gemm.M, gemm.N, gemm.K):
         return ranked  # it needs no tiling
     for regime in others:
         ranked += _rank_regime(gemm, *regime, constants, switches)
@@ -93,10 +93,11 @@ def _rank_regime(
     gemm: Gemm, stationarity: Stationarity, depth: int, constants: Constants, switches: Switches
 ) -> list[Candidate]:
     def preference(candidate: Candidate) -> tuple[float, ...]:
-        m, n, k = candidate.tile[:3]
-        counts = tile_counts(gemm, candidate.tile)
-        padded_volume = math.prod(counts) * m * n * k
-        return candidate.cost.wall, padded_volume, counts[2], candidate.cost.load, -m * n, -k, m, n
+        tile, cycles = candidate
+        m, n, k = tile.m, tile.n, tile.k
+        tiles_m, tiles_n, tiles_k = tile_counts(gemm, tile)
+        padded_volume = (tiles_m * m) * (tiles_n * n) * (tiles_k * k)
+        return cycles.wall, padded_volume, tiles_k, cycles.load, -m * n, -k, m, n
 
     tiles = _legal_tiles(gemm, stationarity, depth, constants, switches)
     return sorted((Candidate(tile, cost(gemm, tile, constants)) for tile in tiles), key=preference)
@@ -106,7 +107,8 @@ def _legal_tiles(
     gemm: Gemm, stationarity: Stationarity, depth: int, constants: Constants, switches: Switches
 ) -> Iterator[Tile]:
     def sizes(extent: int, limit: int) -> range:
-        return range(FRACTAL, min(round_up(extent, FRACTAL) if switches.pad else extent, limit) + 1, FRACTAL)
+        largest = round_up(extent, FRACTAL) if switches.pad else extent
+        return range(FRACTAL, min(largest, limit) + 1, FRACTAL)
 
     # An operand that is not held is double-buffered.
     room_a = constants.l0a_bytes // (gemm.bytes_a * (1 if stationarity == "A" else 2))
@@ -122,8 +124,13 @@ def _legal_tiles(
         for m in sizes(gemm.M, room_a // k):
             for n in sizes(gemm.N, min(room_b // k, room_c // round_up(m, gemm.row_align))):
                 tile = Tile(m, n, k, stationarity, depth)
-                if depth == 1 or (gemm.N // n if holds_a(gemm, tile, constants) else gemm.M // m) >= 2:
+                if depth == 1 or _inner_tiles(gemm, tile, constants) >= 2:
                     yield tile
+
+
+def _inner_tiles(gemm: Gemm, tile: Tile, constants: Constants) -> int:
+    """The whole tiles of the inner loop, which take turns in the L0C buffers."""
+    return gemm.N // tile.n if holds_a(gemm, tile, constants) else gemm.M // tile.m
 
 
 def _why_none(gemm: Gemm, switches: Switches) -> str:

@@ -12,7 +12,7 @@ from scipy.optimize import OptimizeResult, least_squares
 from ascendbench.errors import TabError
 from ascendbench.tuning.l0.constants import Constants
 from ascendbench.tuning.l0.model import cost
-from ascendbench.tuning.l0.sweeps import Sample
+from ascendbench.tuning.l0.sweeps import QUANTITIES, Sample
 
 TUNABLE = [name for name in Constants.model_fields if not name.startswith("l0")]
 _WHOLE = ("mad_issue_cycles", "mad_fp32_passes")
@@ -22,6 +22,8 @@ _RESTART_RANGE = 4.0
 _EXACT_RMS = 1e-4
 _NO_SLOPE = 1e-5
 _PROBE = 0.1
+_TANGLED_WEIGHT = 0.01
+_LEAST_RATE = 1e-3  # the formulas divide by rates
 _LEAST_PASSES = 0.9  # one pass, less the noise of a measurement
 
 Status = Literal["fitted", "kept", "bounded"]
@@ -79,8 +81,7 @@ def fit(samples: Sequence[Sample], base: Constants) -> Fit:
 def residuals(samples: Sequence[Sample], constants: Constants) -> list[Residual]:
     found = []
     for sample in samples:
-        load, mad, drain, wall = cost(sample.gemm, sample.tile, constants)
-        predicted = {"load": load, "mad": mad, "drain": drain, "wall": wall}
+        predicted = dict(zip(QUANTITIES, cost(sample.gemm, sample.tile, constants), strict=True))
         found += [
             Residual(sample.line, name, value, predicted[name]) for name, value in sample.cycles.items()
         ]
@@ -131,7 +132,7 @@ def _search(samples: Sequence[Sample], base: Constants) -> OptimizeResult:
 def _descend(
     samples: Sequence[Sample], start: Constants, names: Sequence[str], scales: np.ndarray
 ) -> OptimizeResult:
-    least = np.array([1e-3 if name.endswith("per_cycle") else 0.0 for name in names])
+    least = np.array([_LEAST_RATE if name.endswith("per_cycle") else 0.0 for name in names])
     return least_squares(
         lambda values: _errors(samples, _with(start, names, values)),
         np.maximum([getattr(start, name) for name in names], least),
@@ -148,7 +149,7 @@ def _require_separable(slopes: np.ndarray, names: list[str]) -> None:
     directions = slopes / np.maximum(np.linalg.norm(slopes, axis=0), np.finfo(float).tiny)
     strengths, mixtures = np.linalg.eigh(directions.T @ directions)
     weights = np.linalg.norm(mixtures[:, strengths < _NO_SLOPE**2], axis=1)
-    if tangled := [name for name, weight in zip(names, weights, strict=True) if weight > 0.01]:
+    if tangled := [name for name, weight in zip(names, weights, strict=True) if weight > _TANGLED_WEIGHT]:
         raise TabError(
             f"The sweeps cannot tell these constants apart: {', '.join(tangled)}. "
             "Add rows that vary the shape and each of m, n and k on its own."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,11 +14,13 @@ from ascendbench.errors import TabError
 from ascendbench.tuning.l0.constants import DEFAULT_ARCH, architecture
 from ascendbench.tuning.l0.model import FRACTAL, MAX_SIZE, Gemm, Tile
 
+# In the order of a `Cost`.
 QUANTITIES = ("load", "mad", "drain", "wall")
 _SIZES = ("M", "N", "K", "m", "n", "k")
+_ELEMENT_BYTES = ("bytes_a", "bytes_b", "bytes_c")
 _DEFAULTS = {"bytes_a": 2, "bytes_b": 2, "bytes_c": 4, "stationarity": "OS", "depth": 1}
 _COLUMNS = {
-    **{name: number(name) for name in ("M", "N", "K", "bytes_a", "bytes_b", "bytes_c", "depth", "dbc")},
+    **{name: number(name) for name in ("M", "N", "K", *_ELEMENT_BYTES, "depth", "dbc")},
     **{name: number(name, f"tile_{name}") for name in "mnk"},
     **{name: number(name, f"{name}_cycles") for name in QUANTITIES},
     "stationarity": text("stationarity"),
@@ -59,16 +62,14 @@ def read_sweeps(path: Path, arch: str | None = None) -> Sweeps:
     if not used.any():
         raise TabError(f"{path} has no row for {chosen} with cycles in any of {', '.join(QUANTITIES)}.")
     rows = _checked(table, table.rows[used])
-    samples = [
-        Sample(
-            line,
-            Gemm(*(int(row[name]) for name in ("M", "N", "K", "bytes_a", "bytes_b", "bytes_c"))),
-            Tile(int(row["m"]), int(row["n"]), int(row["k"]), row["stationarity"], int(row["depth"])),
-            {name: row[name] for name in QUANTITIES if pd.notna(row[name])},
-        )
-        for line, row in rows.to_dict("index").items()
-    ]
+    samples = [_sample(line, row) for line, row in rows.to_dict("index").items()]
     return Sweeps(chosen, samples, table.rows.index[~used].tolist())
+
+
+def _sample(line: int, row: dict[str, Any]) -> Sample:
+    gemm = Gemm(*(int(row[name]) for name in ("M", "N", "K", *_ELEMENT_BYTES)))
+    tile = Tile(int(row["m"]), int(row["n"]), int(row["k"]), row["stationarity"], int(row["depth"]))
+    return Sample(line, gemm, tile, {name: row[name] for name in QUANTITIES if pd.notna(row[name])})
 
 
 def _checked(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
@@ -78,7 +79,7 @@ def _checked(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
         rows["depth"] = rows["dbc"] + 1
     rows["stationarity"] = rows["stationarity"].str.upper()
 
-    for name in (*_SIZES, "bytes_a", "bytes_b", "bytes_c"):
+    for name in (*_SIZES, *_ELEMENT_BYTES):
         whole = rows[name].between(1, MAX_SIZE) & (rows[name] % 1 == 0)
         table.require(whole, f"{name} must be a whole number from 1 to {MAX_SIZE:,}")
     for name in "mnk":
