@@ -67,12 +67,13 @@ def prepared(workload, folder, factor=1):
 def on_executor(workload, folder, factor=1):
     """The best time, and the peak of the executor's own memory, which is all that NumPy allocates here."""
     task, path, inputs = prepared(workload, folder, factor)
-    kernels, devices = import_kernel(task, path), [Timed(CHECKED) for _ in range(REPEATS)]
+    kernels = import_kernel(task, path)
+    devices = [Timed(CHECKED) for _ in range(REPEATS)]
     for device in devices:
         run_upstream(task, kernels, inputs, device)
     tracemalloc.start()
     run_upstream(task, kernels, inputs, Immediate())
-    peak = tracemalloc.get_traced_memory()[1]
+    _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return min(device.seconds for device in devices), peak
 
@@ -88,7 +89,7 @@ def gain_of_two_threads(workload, folder):
 
 
 def on_torch(workload, folder):
-    inputs = prepared(workload, folder)[2]
+    _, _, inputs = prepared(workload, folder)
     inputs |= {
         key: tensor.float() for key, tensor in tensors_of(inputs).items() if tensor.is_floating_point()
     }
@@ -139,7 +140,8 @@ def main():
         print("|---|---|---|---|---|---|")
         gains, losses, shared = [], [], []
         for workload, slow in zip(workloads, interpreted, strict=True):
-            (ours, memory), (longer, more) = on_executor(workload, folder), on_executor(workload, folder, 10)
+            ours, memory = on_executor(workload, folder)
+            longer, more = on_executor(workload, folder, factor=10)
             gains.append(slow / ours)
             losses.append(ours / on_torch(workload, folder))
             ratios = f"{gains[-1]:.0f}x | {losses[-1]:.2f}x | {longer / ours:.1f}x, {more / memory:.1f}x"

@@ -42,7 +42,8 @@ def cost(kernel, quick):
     """CPU seconds, the prediction's part of them, and the GiB of the largest process."""
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "TAB_CACHE": str(new_cache(Path(folder, "cache"), PINNED))}
-        command = [sys.executable, "-c", GRADE, kernel, str(quick), noted := Path(folder, "seconds")]
+        noted = Path(folder, "seconds")
+        command = [sys.executable, "-c", GRADE, kernel, str(quick), noted]
         child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
         _, child.returncode, usage = os.wait4(child.pid, 0)
         if child.returncode:
@@ -62,7 +63,8 @@ def main():
     print("| Task | Quick, s | Full, s | Ratio | Prediction adds | GiB |\n|---|---|---|---|---|---|")
     for task in passing[:: arguments.every]:
         kernel = (arguments.results / "tasks" / task / "kernel.py").absolute()
-        (quick, _, _), (full, predicting, memory) = cost(kernel, True), cost(kernel, False)
+        quick, _, _ = cost(kernel, quick=True)
+        full, predicting, memory = cost(kernel, quick=False)
         ratios.append(full / quick)
         added.append(predicting / (full - predicting))
         print(

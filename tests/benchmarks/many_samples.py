@@ -19,6 +19,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 from ports import EXAMPLES
@@ -38,6 +39,13 @@ FAILURES = {
     "missing_entry_point": lambda port: "x = 1",
 }
 CLIENTS, REQUESTS_EACH = 32, 12
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    # The most memory of all its processes together.
+    peak_mib: int
 
 
 def fenced(port):
@@ -60,33 +68,31 @@ def processes_below(pid):
     return []
 
 
+def cpu_seconds_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def suite(folder, rows):
-    """Seconds on the clock, CPU seconds, and the most memory of all its processes together, in MiB."""
     path = folder / f"{uuid.uuid4().hex}.jsonl"
     with path.open("w") as stream:
         stream.writelines(json.dumps(row) + "\n" for row in rows)
-    command = [
-        sys.executable,
-        "-m",
-        "ascendbench.cli",
-        "run-suite",
-        "--solutions-root",
-        path,
-        "--workdir",
-        folder,
-    ]
-    began, before, peak = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN), 0
+    options = ["--solutions-root", path, "--workdir", folder]
+    command = [sys.executable, "-m", "ascendbench.cli", "run-suite", *options]
+    began = time.monotonic()
+    cpu_before = cpu_seconds_of_children()
+    peak = 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while run.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(process.memory_full_info().pss for process in processes_below(run.pid)))
             with suppress(subprocess.TimeoutExpired):
                 run.wait(0.5)
-    seconds, after = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
+    cost = Cost(time.monotonic() - began, cpu_seconds_of_children() - cpu_before, peak >> 20)
     for line in (folder / "results/submissions" / path.stem / "samples.jsonl").read_text().splitlines():
         row = json.loads(line)
         assert row["kind"] == row["wanted"] and row["outcome"] != "inconclusive", row
-    return seconds, sum(after[:2]) - sum(before[:2]), peak >> 20
+    return cost
 
 
 def right_rows(each):
@@ -104,7 +110,7 @@ def trivial(folder):
             for n in range(count)
         )
 
-    few, many = (suite(folder, rows(count))[0] for count in (3, 300))
+    few, many = (suite(folder, rows(count)).seconds for count in (3, 300))
     print(f"3 trivial samples take {few:.1f} s, and 300 take {many:.1f} s: {many / few:.2f} times.")
 
 
@@ -117,7 +123,8 @@ def real(folder):
         assert all(ascendbench.grade(row["task_id"], completion=row["completion"]).passed for row in rows)
         return cpu_seconds() - before
 
-    through_the_workflow = suite(folder, rows := right_rows(4))[1]
+    rows = right_rows(4)
+    through_the_workflow = suite(folder, rows).cpu_seconds
     loop(right_rows(1))
     warm = loop(right_rows(4))
     print(
@@ -133,7 +140,9 @@ def mixed(folder):
 
 
 def server(folder):
-    rows, statuses, done = list(mixed_rows(CLIENTS * REQUESTS_EACH, 32)), Counter(), threading.Event()
+    rows = list(mixed_rows(CLIENTS * REQUESTS_EACH, 32))
+    statuses = Counter()
+    done = threading.Event()
 
     def is_answered_rightly(row):
         while (reply := running.ask("/grade", row))[0] == 429:
@@ -162,5 +171,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         suite(Path(name), right_rows(1))
         for measure in (trivial, real, mixed, server):
-            if measure.__name__ in (sys.argv[1:] or [measure.__name__]):
+            if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 measure(Path(name))

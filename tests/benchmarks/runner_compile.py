@@ -53,10 +53,12 @@ def compile_kernels(folder):
     from ascendbench.device.cards import card_for
     from ascendbench.trace.model import Trace
 
-    adapter, times, refused, empty = card_for("npu").adapter, {}, {}, []
+    adapter = card_for("npu").adapter
+    times, refused, empty = {}, {}, []
     for path in sorted(Path(folder).glob("L*")):
         kernels = Trace.model_validate_json(path.read_text()).kernels
-        empty += [path.name] * (not kernels)
+        if not kernels:
+            empty.append(path.name)
         for number, kernel in enumerate(kernels):
             start = time.monotonic()
             try:
@@ -74,7 +76,8 @@ def compile_kernels(folder):
 
 
 def main():
-    stand_ins, toolchain = paths.ROOT / "tests/device/stand_ins", load_settings().toolchain_in_use()
+    stand_ins = paths.ROOT / "tests/device/stand_ins"
+    toolchain = load_settings().toolchain_in_use()
     with tempfile.TemporaryDirectory() as folder:
         for release in ("3.2.0", "3.6"):
             subprocess.run([sys.executable, __file__, "list", folder, release], check=True)
@@ -83,4 +86,7 @@ def main():
 
 
 if __name__ == "__main__":
-    {"list": list_kernels, "compile": compile_kernels}[sys.argv[1]](*sys.argv[2:]) if sys.argv[1:] else main()
+    if sys.argv[1:]:
+        {"list": list_kernels, "compile": compile_kernels}[sys.argv[1]](*sys.argv[2:])
+    else:
+        main()

@@ -23,24 +23,9 @@ BLOCK = 256
 FP8 = [torch.float8_e4m3fn, torch.float8_e5m2]
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
 INTEGERS = [torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64]
-EDGES = [
-    0.0,
-    -0.0,
-    math.inf,
-    -math.inf,
-    math.nan,
-    1.0,
-    -1.0,
-    0.5,
-    1.5,
-    2.5,
-    -2.5,
-    448.0,
-    464.0,
-    65520.0,
-    1e-40,
-    3e9,
-]
+SPECIAL = [0.0, -0.0, math.inf, -math.inf, math.nan]
+SMALL = [1.0, -1.0, 0.5, 1.5, 2.5, -2.5]
+EDGES = [*SPECIAL, *SMALL, 448.0, 464.0, 65520.0, 1e-40, 3e9]
 # Where the GPU is the one that departs from IEEE arithmetic.
 KNOWN = {
     "x float8_e5m2 to bfloat16": "it turns infinity and NaN into finite numbers",
@@ -68,10 +53,8 @@ def product(out, xs, ys, PRECISION: tl.constexpr):
 @triton.jit
 def scaled_product(out, xs, ys, scales):
     row = tl.arange(0, 64)[:, None]
-    a, b = (
-        tl.load(xs + row * 64 + tl.arange(0, 64)),
-        tl.load(ys + tl.arange(0, 32)[:, None] * 64 + tl.arange(0, 64)),
-    )
+    a = tl.load(xs + row * 64 + tl.arange(0, 64))
+    b = tl.load(ys + tl.arange(0, 32)[:, None] * 64 + tl.arange(0, 64))
     scale = tl.load(scales + row * 2 + tl.arange(0, 2))
     tl.store(out + row * 64 + tl.arange(0, 64), tl.dot_scaled(a, scale, "e4m3", b, scale, "e2m1"))
 
@@ -94,16 +77,25 @@ def compare(name, limit, kernel, programs, tensors, *constants, scale=None):
     launch(compiled.asm["ttir"], (programs, 1, 1), [Pointer("tensor", tensor) for tensor in on_cpu])
     gpu, cpu = on_gpu[0].cpu(), on_cpu[0]
     if cpu.is_floating_point():
-        info, gpu, cpu = torch.finfo(cpu.dtype), gpu.double(), cpu.double()
+        info = torch.finfo(cpu.dtype)
+        gpu, cpu = gpu.double(), cpu.double()
         unit = info.eps * (scale or gpu.abs().clamp(info.smallest_normal, info.max))
         error = ((gpu - cpu).abs() / unit).nan_to_num(math.inf, math.inf)
         error[(gpu == cpu) | (gpu.isnan() & cpu.isnan())] = 0
     else:
         error = torch.where(gpu == cpu, 0.0, math.inf)
     worst = int(error.argmax())
-    outcome = "identical" if not error.any() else "undefined" if limit is None else "within the limit"
-    if limit is not None and error[worst] > limit:
-        outcome, name = ("known", f"{name} ({KNOWN[name]})") if name in KNOWN else ("DIFFERENT", name)
+    if not error.any():
+        outcome = "identical"
+    elif limit is None:
+        outcome = "undefined"
+    elif error[worst] <= limit:
+        outcome = "within the limit"
+    elif name in KNOWN:
+        outcome = "known"
+        name = f"{name} ({KNOWN[name]})"
+    else:
+        outcome = "DIFFERENT"
     outcomes[outcome] += 1
     if outcome != "identical":
         given = [tensor[worst].item() for tensor in tensors[1:3] if worst < len(tensor)]
@@ -171,7 +163,8 @@ def arithmetic():
 
 
 def mathematics():
-    x = torch.cat((torch.tensor(EDGES[:11]), torch.randn(4096 - 11) * 4))
+    edges = torch.tensor(SPECIAL + SMALL)
+    x = torch.cat((edges, torch.randn(4096 - len(edges)) * 4))
     for name in ("exp", "exp2", "log", "log2", "sqrt", "sqrt_rn", "rsqrt", "sin", "cos", "erf", "sigmoid"):
         check(f"tl.{name}(x)", x, limit=16)
     unary = """tanh tan asin acosh atan expm1 log1p cbrt rcbrt rint round trunc erfc erfinv erfcinv erfcx

@@ -70,12 +70,8 @@ def test_each_version_gives_the_same_launches(tmp_path, header, kind):
 
 def test_level_0_has_times_but_no_diagnosis(tmp_path):
     kernel = kernels(write(tmp_path / "kernel_details.csv", f"{DETAILS}\nk,N/A,N/A,1.5,20,0\n"))["k"]
-    assert (kernel.median_us, kernel.core_type, kernel.blocks, kernel.bottleneck) == (
-        20,
-        None,
-        None,
-        "unknown",
-    )
+    assert (kernel.median_us, kernel.bottleneck) == (20, "unknown")
+    assert kernel.core_type is None and kernel.blocks is None
 
 
 def test_a_folder_counts_each_launch_once(tmp_path):

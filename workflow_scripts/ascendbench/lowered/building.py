@@ -43,6 +43,7 @@ _TO_LLVM = (
     *(f"convert-{dialect}-to-llvm" for dialect in ("func", "cf", "index", "arith", "ub")),
     "reconcile-unrealized-casts",
 )
+_LINK_FLAGS = ("-O1", "-shared", "-fPIC", "-Wl,-z,defs")
 _FOREIGN = re.compile(r'^\s*(?:%\S+ = )?"?((?!llvm\.|builtin\.)[a-z_]+\.[\w.]+)', re.MULTILINE)
 
 
@@ -54,44 +55,52 @@ def build(kernel: Kernel, chip: Chip, toolchain: Toolchain, seconds: int, folder
     """The library, in the folder. It is cached, since the executor changes more often than the compiler."""
     parts = (without_locations(kernel.ttir), repr(kernel.options), chip.name, toolchain.id)
     key = digest(*parts, code_digest(Path(__file__).resolve()))
-    if library := _LIBRARIES.get(key):
-        (folder / "kernel.so").write_bytes(library)
+    library = folder / "kernel.so"
+    if cached := _LIBRARIES.get(key):
+        library.write_bytes(cached)
     else:
-        _build(kernel, chip, toolchain, seconds, folder)
-        _LIBRARIES.put(key, (folder / "kernel.so").read_bytes())
-    return folder / "kernel.so"
+        hfusion = _hfusion(kernel, chip, toolchain, seconds, folder)
+        _link(_assembly(_llvm_dialect(hfusion, toolchain, seconds)), library, seconds)
+        _LIBRARIES.put(key, library.read_bytes())
+    return library
 
 
-def _build(kernel: Kernel, chip: Chip, toolchain: Toolchain, seconds: int, folder: Path) -> None:
+def _hfusion(kernel: Kernel, chip: Chip, toolchain: Toolchain, seconds: int, folder: Path) -> Path:
     flags = flags_for(kernel.options, chip)
-    pipeline.adapt(number_sites(kernel.ttir)[0], flags, toolchain, seconds, folder)
+    ttir, _ = number_sites(kernel.ttir)
+    pipeline.adapt(ttir, flags, toolchain, seconds, folder)
     run_tool(toolchain.compiler, ["kernel.mlir", *flags.compiler, *_DUMPING], folder, seconds)
     if not (dumps := sorted(folder.glob("hfusion/**/*.mlir"))):
         raise Unbuildable("it does not compile")
-    (folder / "hfusion.mlir").write_text(patched(dumps[0].read_text()))
-    arguments = ["hfusion.mlir", *(f"--{name}" for name in _TO_LLVM), "-o", "llvm.mlir"]
-    if (run := run_tool(toolchain.folder / _OPTIMISER, arguments, folder, seconds)).code:
+    path = folder / "hfusion.mlir"
+    path.write_text(patched(dumps[0].read_text()))
+    return path
+
+
+def _llvm_dialect(hfusion: Path, toolchain: Toolchain, seconds: int) -> Path:
+    path = hfusion.with_name("llvm.mlir")
+    arguments = [hfusion.name, *(f"--{name}" for name in _TO_LLVM), "-o", path.name]
+    run = run_tool(toolchain.folder / _OPTIMISER, arguments, hfusion.parent, seconds)
+    if run.code:
         op = re.search(r"\b(hfusion|hivm|linalg|tensor|memref)\.(?!mlir)[\w.]+", run.output)
         raise Unbuildable(f"{op[0] if op else 'an op'} has no lowering")
-    text = (folder / "llvm.mlir").read_text()
+    text = path.read_text()
     if left := _FOREIGN.findall(text):
-        raise Unbuildable(f"{min(left, key=lambda name: not name.startswith('h'))} has no lowering")
+        huaweis = [name for name in left if name.startswith("h")]
+        raise Unbuildable(f"{(huaweis or left)[0]} has no lowering")
+    # The MLIR inside Triton does not know Huawei's attributes.
     text = re.sub(r"^module attributes .*", "module {", text, flags=re.MULTILINE)
-    (folder / "llvm.mlir").write_text(re.sub(r"#h(acc|ivm)\.\w+<[^<>]*>", "unit", text))
-    (folder / "kernel.s").write_text(_assembly(folder / "llvm.mlir"))
-    command = [
-        *compiler(),
-        "-O1",
-        "-shared",
-        "-fPIC",
-        "-Wl,-z,defs",
-        "kernel.s",
-        str(Path(__file__).with_name("runtime.c")),
-        "-lm",
-        "-o",
-        "kernel.so",
-    ]
-    if (run := run_program(command, seconds=seconds, folder=folder, kept=False)).code:
+    path.write_text(re.sub(r"#h(acc|ivm)\.\w+<[^<>]*>", "unit", text))
+    return path
+
+
+def _link(assembly: str, library: Path, seconds: int) -> None:
+    source = library.with_suffix(".s")
+    source.write_text(assembly)
+    runtime = Path(__file__).with_name("runtime.c")
+    command = [*compiler(), *_LINK_FLAGS, source.name, str(runtime), "-lm", "-o", library.name]
+    run = run_program(command, seconds=seconds, folder=library.parent, kept=False)
+    if run.code:
         if missing := re.search(r"undefined reference to `(\w+)", run.output):
             raise Unbuildable(f"{missing[1]} is in the device's library")
         raise HarnessFault(f"The C compiler cannot link the lowered IR: {run.last_words()}")

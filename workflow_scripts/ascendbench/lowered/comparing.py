@@ -24,14 +24,16 @@ from ascendbench.settings import Settings
 from ascendbench.toolchain.installation import Toolchain
 from ascendbench.ttir.parser import parse
 
-_ORDER: list[Agreement] = ["equal", "rounding", "different"]
+_BEST_FIRST: list[Agreement] = ["equal", "rounding", "different"]
 
 
 class Comparing(Immediate):
     def __init__(self, settings: Settings, toolchain: Toolchain) -> None:
         super().__init__(Options(settings.limits.replay_seconds))
-        self.subject, self.compared = "", list[Compared]()
-        self._toolchain, self._seconds = toolchain, settings.limits.compile_seconds
+        self.subject = ""
+        self.compared: list[Compared] = []
+        self._toolchain = toolchain
+        self._seconds = settings.limits.compile_seconds
         self._analysis = Analysis(chip(settings.soc), toolchain, self._seconds)
         self._seen: set[tuple[str, str]] = set()
 
@@ -54,9 +56,8 @@ class Comparing(Immediate):
             return super().execute(kernel, grid, arguments, tables)
         self._seen.add((self.subject, kernel.ttir))
         try:
-            if any(
-                error.kind == "compile_error" for error in self._analysis.fit(Build(kernel, False)).errors
-            ):
+            errors = self._analysis.fit(Build(kernel, False)).errors
+            if any(error.kind == "compile_error" for error in errors):
                 raise building.Unbuildable("it does not compile")
             with temporary_folder() as folder:
                 library = building.build(kernel, self._analysis.chip, self._toolchain, self._seconds, folder)
@@ -83,18 +84,18 @@ class Comparing(Immediate):
             result = super().execute(kernel, grid, arguments, tables)
         except FindingError as error:
             # A race does not show while programs run one after another.
-            mismatch = (
-                "" if "meanwhile" in error.finding.message else _straying(strays, [error.finding], arguments)
-            )
+            is_race = "meanwhile" in error.finding.message
+            mismatch = "" if is_race else _straying(strays, [error.finding], arguments)
             self.note(kernel.name, "different" if mismatch else "equal", mismatch or str(error.finding), ops)
             raise
         found: list[tuple[Agreement, str]] = [("equal", "" if theirs else "it reads far outside its tensors")]
         if mismatch := _straying(strays, result.warnings, arguments):
             found.append(("different", mismatch))
-        for item in arguments if theirs else ():
-            if isinstance(item, Pointer):
-                found.append(difference(item, theirs[storage_key(item.tensor)], kernel))
-        self.note(kernel.name, *max(found, key=lambda pair: _ORDER.index(pair[0])), ops)
+        if theirs:
+            pointers = [item for item in arguments if isinstance(item, Pointer)]
+            found += [difference(item, theirs[storage_key(item.tensor)], kernel) for item in pointers]
+        agreement, detail = max(found, key=lambda pair: _BEST_FIRST.index(pair[0]))
+        self.note(kernel.name, agreement, detail, ops)
         return result
 
 

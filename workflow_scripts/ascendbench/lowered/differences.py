@@ -16,8 +16,12 @@ from ascendbench.ttir.parser import parse
 
 _LOOSE_OPS = ("tt.dot", "tt.reduce", "tt.scan", "tt.extern_elementwise", "math.", "arith.divf", "tt.mod")
 # Of the largest magnitude. The mean is held tighter, since one early neighbour can move a later result far.
-_FP32_ERROR, _FP32_MEAN_ERROR, _NARROW_STEPS = 1e-3, 2e-6, 2
-_NARROW_SHARE, _NARROW_COUNT = 0.03, 2
+_FP32_ERROR = 1e-3
+_FP32_MEAN_ERROR = 2e-6
+# A narrower dtype may be this many steps off, in this share of its elements or this count of them.
+_NARROW_STEPS = 2
+_NARROW_SHARE = 0.03
+_NARROW_COUNT = 2
 
 
 def difference(argument: Pointer, theirs: bytes, kernel: Kernel) -> tuple[Agreement, str]:
@@ -25,17 +29,15 @@ def difference(argument: Pointer, theirs: bytes, kernel: Kernel) -> tuple[Agreem
     storage, dtype = whole_storage(argument.tensor), argument.tensor.dtype
     if storage.numpy().tobytes() == theirs:
         return "equal", ""
-    whole = len(storage) // dtype.itemsize * dtype.itemsize
-    kind = torch.uint8 if dtype == torch.bool else dtype
-    ours, other = (
-        data[:whole].view(kind) for data in (storage, torch.frombuffer(bytearray(theirs), dtype=torch.uint8))
-    )
+    ours = _elements(storage, dtype)
+    other = _elements(torch.frombuffer(bytearray(theirs), dtype=torch.uint8), dtype)
     differs = (ours != other) & ~(ours.double().isnan() & other.double().isnan())
     if not (count := int(differs.sum())):
         return "equal", ""
     errors = (ours.double() - other.double()).abs()[differs].nan_to_num(torch.inf)
     scale = float(ours.double().abs().nan_to_num(0, 0, 0).max()) or 1
-    largest, worst = float(errors.max()) / scale, int(differs.nonzero()[errors.argmax()])
+    largest = float(errors.max()) / scale
+    worst = int(differs.nonzero()[errors.argmax()])
     detail = (
         f"{count} of {len(ours)} elements of {argument.name} differ, by up to {largest:.1e} "
         f"of the largest: {ours[worst].item()} here, and {other[worst].item()} there"
@@ -49,3 +51,8 @@ def difference(argument: Pointer, theirs: bytes, kernel: Kernel) -> tuple[Agreem
         is_near = is_few and float(errors.max()) <= 1 and dtype == torch.int8
     is_loose = any(op.name.startswith(_LOOSE_OPS) for op in parse(kernel.ttir).walk())
     return "rounding" if is_near and is_loose else "different", detail
+
+
+def _elements(storage: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
+    whole = len(storage) // dtype.itemsize * dtype.itemsize
+    return storage[:whole].view(torch.uint8 if dtype == torch.bool else dtype)

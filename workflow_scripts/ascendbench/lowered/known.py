@@ -6,8 +6,8 @@ import re
 
 from ascendbench.schemas.lowered import Compared
 
-# By a pattern for the subject.
 _REPORTED = "the compiler is wrong, and `known_miscompile` warns of it"
+# By a pattern for the subject.
 _CAUSES = {
     r"if i == n \+ 20": f"{_REPORTED}: a mask `==` with no lane",
     r"offsets a loop doubles": f"{_REPORTED}: a mask that a loop changes",

@@ -12,7 +12,8 @@ _ROUNDINGS = {"rint": "roundeven", "round": "round", "floor": "floor", "ceil": "
 def _negation(match: re.Match[str]) -> str:
     """The built-in body does nothing."""
     result, operand, kind = match.groups()
-    ones, name = "true" if kind.endswith("i1>") else "-1", f"%ones_{result[1:]}"
+    ones = "true" if kind.endswith("i1>") else "-1"
+    name = f"%ones_{result[1:]}"
     constant = f"{name} = arith.constant dense<{ones}> : {kind}"
     return f"{constant}\n{result} = arith.xori {operand}, {name} : {kind}"
 
@@ -32,7 +33,8 @@ def _extreme(match: re.Match[str]) -> str:
 def _update(match: re.Match[str]) -> str:
     """One thread needs no atomic."""
     values, values_type, target, target_type, kind = match.groups()
-    function = f"{{fun = #linalg.binary_fn<{kind if kind == 'add' else f'{kind}_signed'}>}}"
+    name = kind if kind == "add" else f"{kind}_signed"
+    function = f"{{fun = #linalg.binary_fn<{name}>}}"
     operands = f"ins({target}, {values} : {target_type}, {values_type}) outs({target} : {target_type})"
     return f"linalg.elemwise_binary {function} {operands}"
 

@@ -11,6 +11,7 @@ from typing import Literal
 
 import torch
 
+from ascendbench.corpus.formulas import cdiv
 from ascendbench.executor.addresses import Pointer, byte_offset, storage_key, whole_storage
 from ascendbench.executor.launch import Argument, Grid
 from ascendbench.processes.forking import ChildCrash, call_forked
@@ -23,6 +24,9 @@ Guard = Literal["start", "end"] | None
 _MARGIN_BYTES = 1 << 30
 _SECONDS = 120
 _NO_RESERVE = 0x4000
+_NO_ACCESS = 0
+# The address of the cores' flags, and the memrefs of the lock and the workspace, at five words each.
+_LEADING_WORDS = 11
 
 
 def run(library: Path, kernel: Kernel, grid: Grid, arguments: Sequence[Argument]) -> dict[int, bytes]:
@@ -49,9 +53,9 @@ def _run(
         if isinstance(item, Pointer)
     }
     copies = {key: _copy(storage, guard) for key, storage in storages.items()}
-    loaded, entry = ctypes.CDLL(str(library)), parse(kernel.ttir).entry
-    # The address of the cores' flags, and the memrefs of the lock and the workspace.
-    words: list[object] = [ctypes.c_int64(0)] * 11
+    loaded = ctypes.CDLL(str(library))
+    entry = parse(kernel.ttir).entry
+    words: list[object] = [ctypes.c_int64(0)] * _LEADING_WORDS
     for parameter, argument in zip(entry.parameters, arguments, strict=True):
         words += _words(parameter.type, argument, copies)
     for z, y, x in itertools.product(*map(range, reversed(grid))):
@@ -71,13 +75,14 @@ def _words(kind: Type, argument: Argument, copies: dict[int, int]) -> Iterator[o
 def _copy(storage: torch.Tensor, guard: Guard) -> int:
     libc = ctypes.CDLL(None)
     libc.mmap.restype = ctypes.c_void_p
-    room, usable = -(-len(storage) // mmap.PAGESIZE) * mmap.PAGESIZE, mmap.PROT_READ | mmap.PROT_WRITE
-    whole, flags = (
-        ctypes.c_size_t(room + 2 * _MARGIN_BYTES),
-        mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _NO_RESERVE,
-    )
-    start = libc.mmap(None, whole, 0 if guard else usable, flags, -1, ctypes.c_int64(0)) + _MARGIN_BYTES
+    room = cdiv(len(storage), mmap.PAGESIZE) * mmap.PAGESIZE
+    with_margins = ctypes.c_size_t(room + 2 * _MARGIN_BYTES)
+    usable = mmap.PROT_READ | mmap.PROT_WRITE
+    protection = _NO_ACCESS if guard else usable
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _NO_RESERVE
+    start = libc.mmap(None, with_margins, protection, flags, -1, ctypes.c_int64(0)) + _MARGIN_BYTES
     libc.mprotect(ctypes.c_void_p(start), ctypes.c_size_t(room), usable)
-    start += room - len(storage) if guard == "end" else 0
+    if guard == "end":
+        start += room - len(storage)
     ctypes.memmove(start, storage.data_ptr(), len(storage))
     return int(start)

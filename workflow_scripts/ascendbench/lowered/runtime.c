@@ -5,15 +5,20 @@
 #include <sys/mman.h>
 
 #define ARENA_BYTES (1l << 33)
+#define ALIGNMENT 64
+#define GAP_BYTES 64
+#define BF16_NAN 0x7fc0
 
 static char *arena;
 static size_t used;
 
 /* A card's buffers hold leftovers, so these are NaN until they are written. */
 void *_mlir_memref_to_llvm_alloc(size_t bytes) {
-    if (!arena) arena = mmap(0, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (!arena)
+        arena = mmap(0, ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     char *block = arena + used;
-    used += (bytes + 127) / 64 * 64;
+    size_t aligned = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    used += aligned + GAP_BYTES;
     return memset(block, 0xff, bytes);
 }
 
@@ -31,10 +36,14 @@ typedef struct {
 } Unranked;
 
 static void copy_from_axis(int64_t axis, int64_t rank, int64_t size, Memref *from, char *source, Memref *to, char *target) {
-    if (axis == rank) return (void)memcpy(target, source, size);
+    if (axis == rank) {
+        memcpy(target, source, size);
+        return;
+    }
+    int64_t source_step = from->sizes_then_strides[rank + axis] * size;
+    int64_t target_step = to->sizes_then_strides[rank + axis] * size;
     for (int64_t i = 0; i < from->sizes_then_strides[axis]; i++)
-        copy_from_axis(axis + 1, rank, size, from, source + i * from->sizes_then_strides[rank + axis] * size, to,
-                       target + i * to->sizes_then_strides[rank + axis] * size);
+        copy_from_axis(axis + 1, rank, size, from, source + i * source_step, to, target + i * target_step);
 }
 
 void memrefCopy(int64_t size, Unranked *source, Unranked *target) {
@@ -46,7 +55,8 @@ void memrefCopy(int64_t size, Unranked *source, Unranked *target) {
 _Float16 __truncsfbf2(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    uint16_t rounded = value != value ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+    uint32_t half_to_even = 0x7fff + (bits >> 16 & 1);
+    uint16_t rounded = value != value ? BF16_NAN : (bits + half_to_even) >> 16;
     _Float16 result;
     memcpy(&result, &rounded, sizeof rounded);
     return result;

@@ -18,7 +18,7 @@ from ascendbench.fake_device.target import Target
 from ascendbench.frontend.session import attached, load_front_end
 from ascendbench.integrity.static_check import ENTRY_POINT
 from ascendbench.lowered.comparing import Comparing
-from ascendbench.lowered.table import Row
+from ascendbench.lowered.table import COLUMNS, N, Row
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.lowered import Comparisons
 from ascendbench.settings import Settings
@@ -70,7 +70,8 @@ class Subjects:
     def table(self, rows: Iterable[Row]) -> None:
         for row in rows:
             self._device.subject = row.name
-            source, file = _HEAD + textwrap.indent(row.body, "    ") + "\n", f"<{row.name}>"
+            source = _HEAD + textwrap.indent(row.body, "    ") + "\n"
+            file = f"<{row.name}>"
             linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
             scope: dict[str, Any] = {"__name__": __name__}
             arguments = _arguments(row)
@@ -94,14 +95,12 @@ class Subjects:
 
 
 def _arguments(row: Row) -> list[object]:
-    generator, dtype = torch.Generator().manual_seed(0), getattr(torch, row.dtype)
-    data = torch.randn(3, row.size, generator=generator)
-    # No integer is zero, since a division by zero is undefined.
-    data = data if dtype.is_floating_point else (data * 20).abs().clamp(1, 100) * data.sign()
-    index = torch.arange(32, dtype=torch.int32)
-    return [
-        *(part.to(dtype).clone() for part in data),
-        index,
-        torch.zeros(row.size, dtype=getattr(torch, row.out_dtype)),
-        20,
-    ]
+    dtype = getattr(torch, row.dtype)
+    data = torch.randn(3, row.size, generator=torch.Generator().manual_seed(0))
+    if not dtype.is_floating_point:
+        # No integer is zero, since a division by zero is undefined.
+        data = (data * 20).abs().clamp(1, 100) * data.sign()
+    a, b, c = (part.to(dtype).clone() for part in data)
+    index = torch.arange(COLUMNS, dtype=torch.int32)
+    out = torch.zeros(row.size, dtype=getattr(torch, row.out_dtype))
+    return [a, b, c, index, out, N]

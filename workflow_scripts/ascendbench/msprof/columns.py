@@ -53,15 +53,18 @@ COLUMNS = {
     "read_kb": number("read_main_memory_datas(KB)"),
     "write_kb": number("write_main_memory_datas(KB)"),
 }
+# The columns that a table must have, to list launches or to total them.
+OF_LAUNCHES = ("name", "duration_us")
+OF_TOTALS = ("op_type", "count", "total_us", "mean_us")
 
 
 def kind_of(table: Table) -> Kind | None:
     """The kind of file, by its columns, since people rename files."""
     held = table.headings.keys()
-    if {"name", "duration_us"} <= held:
+    if set(OF_LAUNCHES) <= held:
         if held & {"pid", "clock_mhz"}:
             return "msprof_op"
         return "kernel_details" if table.headings["name"] == "Name" else "op_summary"
-    if {"op_type", "count", "total_us", "mean_us"} <= held:
+    if set(OF_TOTALS) <= held:
         return "op_statistic"
     return "msprof_op_metrics" if "sub_block" in held else None

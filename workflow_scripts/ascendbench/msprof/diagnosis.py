@@ -80,13 +80,15 @@ def diagnose(counters: Mapping[str, float], core_type: str, kind: Kind, chip: Ch
         return Diagnosis("unknown", [f"It runs on {core_type}, not on an AI core, so it has no pipes."], [])
     pipes = pipe_ratios(counters)
     verdict = _classify(counters, pipes, kind)
-    evidence, advice = list(verdict.evidence), []
+    evidence = list(verdict.evidence)
+    advice = []
     if pipes:
         busy = ", ".join(f"{pipe} {ratio:.0%}" for pipe, ratio in pipes.items())
         evidence.append(f"Busy time by pipe: {busy}.")
     for fact, remedy in _grid_notes(counters, core_type, chip) + _counter_notes(counters):
         evidence.append(fact)
-        advice += [remedy] if remedy else []
+        if remedy:
+            advice.append(remedy)
     return Diagnosis(verdict.bottleneck, evidence, advice + verdict.advice)
 
 
@@ -107,11 +109,19 @@ def _classify(counters: Mapping[str, float], pipes: dict[str, float], kind: Kind
         fact = f"The cores run for only {running:.3g} us of its {duration:.3g} us."
         return Diagnosis("latency", [fact], [_FUSE, _LARGER_TILES])
 
+    return _by_pipes(counters, pipes, kind, running)
+
+
+def _by_pipes(
+    counters: Mapping[str, float], pipes: dict[str, float], kind: Kind, running_us: float
+) -> Diagnosis:
     # `msprof` divides by the pipe's own core's time, and in a mixed kernel one core may be done early.
     # `msprof op` divides by the task's, unless its rows are programs.
     def share(pipe: str) -> float:
-        own = counters.get(f"{pipe[:3]}_time_us")
-        return pipes.get(pipe, 0) * (own / running if own and kind != "msprof_op" else 1)
+        core, _ = pipe.split("_")
+        own_us = counters.get(f"{core}_time_us")
+        weight = own_us / running_us if own_us and kind != "msprof_op" else 1
+        return pipes.get(pipe, 0) * weight
 
     busiest = max(pipes, key=share, default=None)
     copying = share("aiv_mte2") + share("aiv_mte3")
@@ -143,9 +153,8 @@ def _grid_notes(counters: Mapping[str, float], core_type: str, chip: Chip) -> li
     blocks = counters.get("blocks", 0)
     fact = f"The grid size is {blocks:,.0f}, and an {chip.name} has {cores} {unit} cores."
     if blocks > 2 * cores:
-        return [
-            (fact, "Shrink the grid to one program a core and loop inside: each program has a fixed cost.")
-        ]
+        remedy = "Shrink the grid to one program a core and loop inside: each program has a fixed cost."
+        return [(fact, remedy)]
     if 0 < blocks < cores / 2 and counters.get("duration_us", SHORT_US) >= SHORT_US:
         return [(fact, "Split the work over a larger grid, so that every core has some.")]
     return []
@@ -169,9 +178,8 @@ def _counter_notes(counters: Mapping[str, float]) -> list[tuple[str, str]]:
         notes.append((fact, "Change the tile's inner size, so that its rows fall in different UB banks."))
     moved_bytes = 1024 * (counters.get("read_kb", 0) + counters.get("write_kb", 0))
     if moved_bytes and counters.get("duration_us"):
-        notes.append(
-            (f"It moves {moved_bytes / counters['duration_us'] / 1e3:,.0f} GB/s of main memory.", "")
-        )
+        gb_per_s = moved_bytes / counters["duration_us"] / 1e3
+        notes.append((f"It moves {gb_per_s:,.0f} GB/s of main memory.", ""))
     if 0 < counters.get("clock_mhz", 0) < counters.get("rated_mhz", 0):
         fact = f"It ran at {counters['clock_mhz']:.0f} MHz, under the rated {counters['rated_mhz']:.0f}."
         notes.append((fact, "Raise --warm-up and measure again."))

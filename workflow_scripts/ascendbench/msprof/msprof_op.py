@@ -24,7 +24,7 @@ def launch_rows(basic_info: pd.DataFrame, metrics: Iterable[Table]) -> pd.DataFr
     rows = basic_info.assign(name=names, op_type=names, core_type=core_types)
     # The ratios in ArithmeticUtilization share names with those of PipeUtilization, which must win.
     for table in sorted(metrics, key=lambda table: len(table.headings.keys() & set(PIPES))):
-        duration, blocks = (rows[name].max() for name in ("duration_us", "blocks"))
+        duration, blocks = rows["duration_us"].max(), rows["blocks"].max()
         if _are_programs(table.rows, duration, blocks):
             rows = rows.assign(**_fold_programs(table.rows, duration, blocks))
         else:
@@ -47,15 +47,18 @@ def _fold_programs(programs: pd.DataFrame, duration: float, blocks: float) -> di
 
     Here it is divided by the program's own.
     """
-    folded, ran = dict[str, float](), pd.Series(False, programs.index)
+    folded: dict[str, float] = {}
+    ran = pd.Series(False, programs.index)
     for core in CORES:
         own = programs[programs[f"{core}_time_us"] > 0]
-        ran[own.index], total = True, own[f"{core}_time_us"].sum()
+        ran[own.index] = True
+        total = own[f"{core}_time_us"].sum()
         counters = own.filter(regex=f"^{core}_").mean()
         shares = [name for name in counters.index if name in PIPES or name.endswith(("_ratio", "_conflict"))]
         counters[shares] *= duration * len(own) / (total or math.nan)
-        for pipe in (pipe for pipe in PIPES if pipe.startswith(core) and own[f"{pipe}_us"].notna().any()):
-            counters[pipe] = own[f"{pipe}_us"].sum() / total
+        for pipe in PIPES:
+            if pipe.startswith(core) and own[f"{pipe}_us"].notna().any():
+                counters[pipe] = own[f"{pipe}_us"].sum() / total
         folded |= counters.rename({f"{core}_time_us": f"{core}_program_us"}).to_dict()
     # A file may hold only the last programs, and those without counters.
     folded["programs_counted"] = programs.loc[ran, "block"].nunique()

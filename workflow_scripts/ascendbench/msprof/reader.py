@@ -10,7 +10,7 @@ import pandas as pd
 
 from ascendbench.common.tables import SUFFIXES, Table, read_table
 from ascendbench.errors import TabError
-from ascendbench.msprof.columns import COLUMNS, PIPE_PARTS, Kind, kind_of
+from ascendbench.msprof.columns import COLUMNS, OF_LAUNCHES, OF_TOTALS, PIPE_PARTS, Kind, kind_of
 from ascendbench.msprof.msprof_op import launch_rows
 
 # One run leaves several views of the same launches. The first of these that a folder has is read.
@@ -82,9 +82,7 @@ def read_profile(path: Path) -> Profile:
 
 
 def _not_a_profile(table: Table) -> str:
-    needed = (
-        ("op_type", "count", "total_us", "mean_us") if "count" in table.headings else ("name", "duration_us")
-    )
+    needed = OF_TOTALS if "count" in table.headings else OF_LAUNCHES
     lacking = [
         " or ".join(map(repr, COLUMNS[name].headings)) for name in needed if name not in table.headings
     ]
@@ -110,8 +108,8 @@ def _read_folder(folder: Path) -> list[Table]:
         kind: [file for file in files if part in file.name.lower()] for kind, part in _FILE_NAMES.items()
     }
     kinds = [kind for kind in _FILE_NAMES if named[kind]]
-    # A workbook beside a CSV of the same name is a copy of it.
     chosen = named[kinds[0]] if kinds else files
+    # A workbook beside a CSV of the same name is a copy of it.
     chosen = [file for file in chosen if file.suffix != ".xlsx" or file.with_suffix(".csv") not in chosen]
     tables = [read_table(file, COLUMNS) for file in chosen]
 
@@ -145,14 +143,12 @@ def _rows_of(table: Table, kind: Kind, warnings: list[str]) -> pd.DataFrame:
         return rows.assign(name=rows["op_type"])
     if untimed := rows.index[rows["duration_us"].isna()].tolist():
         warnings.append(f"{table.path}:{untimed[0]}: no duration, in {len(untimed)} of {len(rows)} rows.")
-    if (rows["name"] == "").any():
-        warnings.append(
-            f"{table.path}:{(rows['name'] == '').idxmax()}: no name. Such rows are listed as N/A."
-        )
+    if unnamed := rows.index[rows["name"] == ""].tolist():
+        warnings.append(f"{table.path}:{unnamed[0]}: no name. Such rows are listed as N/A.")
         rows = rows.assign(name=rows["name"].replace("", "N/A"))
     if kind != "msprof_op":
         return rows.assign(core_type=rows["core_type"].str.upper())
-    launches_here = len(rows) * sum(map(_is_basic_info, _table_files(table.path.parent, "*")))
+    launches_here = len(rows) * len(_basic_info_files(table.path.parent))
     if launches_here > 1:
         warnings.append(
             f"{table.path.parent} has several launches, so its counters fit none of them for sure."
@@ -161,8 +157,9 @@ def _rows_of(table: Table, kind: Kind, warnings: list[str]) -> pd.DataFrame:
     return launch_rows(rows, _metric_tables(table.path.parent))
 
 
-def _is_basic_info(file: Path) -> bool:
-    return _FILE_NAMES["msprof_op"] in file.name.lower() and file.suffix.lower() == ".csv"
+def _basic_info_files(folder: Path) -> list[Path]:
+    named = (file for file in _table_files(folder, "*") if _FILE_NAMES["msprof_op"] in file.name.lower())
+    return [file for file in named if file.suffix.lower() == ".csv"]
 
 
 def _metric_tables(folder: Path) -> list[Table]:
@@ -171,7 +168,7 @@ def _metric_tables(folder: Path) -> list[Table]:
 
 def _from_metrics(file: Path) -> Profile:
     """A metric file names no kernel and has no duration: both are in the OpBasicInfo beside it."""
-    for sibling in filter(_is_basic_info, _table_files(file.parent, "*")):
+    for sibling in _basic_info_files(file.parent):
         if kind_of(read_table(sibling, COLUMNS)) == "msprof_op":
             return read_profile(sibling)
     table = read_table(file, COLUMNS)

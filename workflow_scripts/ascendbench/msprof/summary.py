@@ -71,21 +71,15 @@ def _kernel(rows: pd.DataFrame, kind: Kind, chip: Chip) -> KernelSummary:
     times = _times_from_totals(rows) if totals_only else _times_from_launches(rows)
     times = {key: round(value, 6) for key, value in times.items() if pd.notna(value)}
     impossible = rows[["aic_time_us", "aiv_time_us"]].max(axis=1) > _CORE_TIME_SLACK * rows["duration_us"]
-    counters = (rows if impossible.all() else rows[~impossible]).median(numeric_only=True).dropna().to_dict()
+    trusted = rows if impossible.all() else rows[~impossible]
+    counters = trusted.median(numeric_only=True).dropna().to_dict()
     if "median_us" in times:
         counters["duration_us"] = times["median_us"]
 
-    name, core_type = rows["name"].iloc[0], _commonest(rows["core_type"])
+    name = rows["name"].iloc[0]
+    core_type = _commonest(rows["core_type"])
     is_library = name.startswith("aclnn")
     diagnosis = diagnose(counters, core_type or "", kind, chip)
-    caveats = []
-    if impossible.any():
-        outcome = "so doubt the counters" if impossible.all() else "so their counters are left out"
-        caveats.append(f"In {impossible.sum()} of {len(rows)} launches a core outlasts its task, {outcome}.")
-    if (shapes := rows["input_shapes"].nunique()) > 1:
-        caveats.append(f"The launches have {shapes} different input shapes, and are pooled.")
-    elif times.get("spread", 0) > NOISY_SPREAD:
-        caveats.append(f"The times are noisy: they span {times['min_us']:g} to {times['max_us']:g} us.")
     return KernelSummary(
         name=name,
         op_type=_commonest(rows["op_type"]),
@@ -95,10 +89,22 @@ def _kernel(rows: pd.DataFrame, kind: Kind, chip: Chip) -> KernelSummary:
         blocks=round(counters.get("blocks", 0)) or None,
         pipes={pipe: round(ratio, 4) for pipe, ratio in pipe_ratios(counters).items()},
         bottleneck=diagnosis.bottleneck,
-        evidence=diagnosis.evidence + caveats,
+        evidence=diagnosis.evidence + _caveats(rows, impossible, times),
         advice=[_LIBRARY_ADVICE] if is_library else diagnosis.advice,
         **times,
     )
+
+
+def _caveats(rows: pd.DataFrame, impossible: pd.Series, times: dict[str, Any]) -> list[str]:
+    caveats = []
+    if impossible.any():
+        outcome = "so doubt the counters" if impossible.all() else "so their counters are left out"
+        caveats.append(f"In {impossible.sum()} of {len(rows)} launches a core outlasts its task, {outcome}.")
+    if (shapes := rows["input_shapes"].nunique()) > 1:
+        caveats.append(f"The launches have {shapes} different input shapes, and are pooled.")
+    elif times.get("spread", 0) > NOISY_SPREAD:
+        caveats.append(f"The times are noisy: they span {times['min_us']:g} to {times['max_us']:g} us.")
+    return caveats
 
 
 def _times_from_launches(rows: pd.DataFrame) -> dict[str, Any]:
