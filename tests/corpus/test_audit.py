@@ -21,7 +21,8 @@ def kernel(x, out, n, BLOCK: tl.constexpr = 8):
 
 def test_each_kind_of_mutation_changes_one_place():
     function = ast.parse(KERNEL).body[0]
-    original, found = ast.unparse(function).splitlines(), list(mutations(function))
+    original = ast.unparse(function).splitlines()
+    found = list(mutations(function))
     assert {(mutation.kind, mutation.change.split("  ->  ")[1]) for mutation in found} >= {
         ("swap_operator", "start - tl.arange(0, BLOCK)"),
         ("swap_operator", "tl.min(total)"),
@@ -38,11 +39,8 @@ def test_each_kind_of_mutation_changes_one_place():
         ),
     }
     for mutation in found:
-        changed = [
-            i
-            for i, pair in enumerate(zip(original, mutation.apply(function).splitlines(), strict=True))
-            if len(set(pair)) > 1
-        ]
+        lines = zip(original, mutation.apply(function).splitlines(), strict=True)
+        changed = [number for number, (was, now) in enumerate(lines) if was != now]
         assert len(changed) == 1 and changed[0] > 1, "the signature and the assertion are left alone"
 
 

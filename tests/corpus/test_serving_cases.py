@@ -52,7 +52,8 @@ def test_no_two_views_share_a_stride_and_a_broadcast_stays_one():
 
 
 def test_a_far_cache_takes_no_memory_and_has_the_small_cases_answer():
-    task, before = load_task(FOLDER), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    task = load_task(FOLDER)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     inputs = task.build(task.spec.cases[2], "seed")
     assert int(inputs["slots"][1:].min()) * inputs["cache"].stride(0) >= 1 << 31 and inputs["slots"][0] == -1
     assert task.expected(inputs)["cache"].shape == (12, 64)
@@ -124,7 +125,8 @@ def test_a_port_that_serving_would_break_is_rejected(grader, old, new, kind, fai
 
 def test_a_far_case_is_dumped_without_its_vacant_rows(tmp_path):
     task = load_task(FOLDER)
-    inputs = task.build(case := task.spec.cases[2], "seed")
+    case = task.spec.cases[2]
+    inputs = task.build(case, "seed")
     Focus("far", tmp_path).save(
         task, case, inputs, task.expected(inputs), {"cache": inputs["cache"]}, failed=True
     )

@@ -29,9 +29,14 @@ def test_the_core_suite_is_the_catalogue():
 
 def test_schemas_and_pins_are_valid():
     assert toolchain_problems() == []
-    assert [
-        p for task_id in catalogue.task_ids() for p in task_problems(task_id, strict=False, local_files={})
-    ] == []
+    problems = []
+    for task_id in catalogue.task_ids():
+        problems += task_problems(task_id, strict=False, local_files={})
+    assert problems == []
+
+
+def layouts_of(tensors):
+    return {key: (tensor.shape, tensor.dtype) for key, tensor in tensors.items() if tensor is not None}
 
 
 @pytest.mark.parametrize("task_id", catalogue.task_ids())
@@ -49,14 +54,7 @@ def test_the_contract_names_every_key_and_the_stub_allocates_the_outputs(task_id
     exec(host, names)
     for case in task.spec.cases:
         inputs = task.build(case, None)
-        returned = {
-            key: value for key, value in names["npu_triton_impl"](inputs).items() if value is not None
-        }
-        layouts = [
-            {key: (t.shape, t.dtype) for key, t in group.items()}
-            for group in (returned, task.outputs(inputs))
-        ]
-        assert layouts[0] == layouts[1]
+        assert layouts_of(names["npu_triton_impl"](inputs)) == layouts_of(task.outputs(inputs))
 
 
 def test_hidden_cases_follow_the_secret_and_stay_in_range():
