@@ -20,8 +20,10 @@ Call = Callable[[Inputs, int, Watch], Left]
 
 def executed(task: Task, case: Case, seed: str, variants: int, scale: Scale, call: Call) -> CaseOutcome:
     def work() -> CaseOutcome:
-        inputs, outcome, seconds, nbytes = task.build(case, seed), CaseOutcome(), 0.0, 0
+        inputs = task.build(case, seed)
         expected = task.expected(inputs)
+        outcome = CaseOutcome()
+        seconds, nbytes = 0.0, 0
 
         def judge_it(left: Left) -> Judgement:
             return judge(task, inputs, left.inputs, left.outputs, expected)
@@ -42,4 +44,5 @@ def executed(task: Task, case: Case, seed: str, variants: int, scale: Scale, cal
                 break
         return outcome
 
-    return scale.concluded(scale.forked(work, case) if scale.is_large else work(), case, variants)
+    found = scale.forked(work, case) if scale.is_large else work()
+    return scale.concluded(found, case, variants)

@@ -28,7 +28,8 @@ from ascendbench.survival.executing import executed
 def check_full_size(task: Task, kernel_path: Path, settings: Settings, threads: int = 1) -> FullSize:
     """It forks, and loads the GPU front end."""
     torch.set_num_threads(1)
-    kernels, secret = import_kernel(task, kernel_path), settings.secret()
+    kernels = import_kernel(task, kernel_path)
+    secret = settings.secret()
 
     def call(scale: Scale, inputs: Inputs, variant: int, watch: Watch) -> Left:
         return run_upstream(task, kernels, inputs, Immediate(scale.options, variant, watch))
@@ -36,7 +37,7 @@ def check_full_size(task: Task, kernel_path: Path, settings: Settings, threads: 
     small = task.spec.cases + task.hidden_cases(secret, settings.hidden_cases)
     results = []
     for case in small + large_cases(task, secret, settings.hidden_cases):
-        scale = Scale(settings.limits, case not in small, threads)
+        scale = Scale(settings.limits, is_large=case not in small, threads=threads)
         outcome = executed(task, case, digest(secret), 1, scale, functools.partial(call, scale))
         results.append(shape_result(case, outcome))
     return FullSize(task_id=task.id, secret=settings.secret_id(), cases=results)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 import torch
 
@@ -46,7 +47,16 @@ _DEVICE_CAUSES: dict[str, Cause] = {
     "grid_limit": "grid",
     "dropped_mask": "compiler",
 }
-Errors = list[tuple[Cause, Case, Finding]]
+
+
+class _Error(NamedTuple):
+    cause: Cause
+    case: Case
+    finding: Finding
+
+
+def _with_causes(findings: list[Finding], case: Case, otherwise: Cause) -> list[_Error]:
+    return [_Error(_DEVICE_CAUSES.get(finding.kind, otherwise), case, finding) for finding in findings]
 
 
 def grade_upstream(
@@ -60,10 +70,12 @@ def grade_upstream(
     """It loads the Ascend front end, so the process must not have imported another Triton."""
     torch.set_num_threads(1)
     verdict = blank_verdict(task.folder, kernel_path.read_text("utf-8"), settings, toolchain, __file__)
-    verdict.static_checks_passed, verdict.runtime_status, verdict.quick = True, "ok", quick
+    verdict.static_checks_passed = True
+    verdict.runtime_status = "ok"
+    verdict.quick = quick
     checked = task.spec.cases + task.hidden_cases(settings.secret(), settings.hidden_cases)
     large = large_cases(task, settings.secret(), 0 if quick else settings.hidden_cases)
-    errors: Errors = []
+    errors: list[_Error] = []
     installation = toolchain.install()
     try:
         _Transplant(task, kernel_path, settings, toolchain).grade(verdict, checked, large, errors, threads)
@@ -74,23 +86,21 @@ def grade_upstream(
     return concluded(verdict), _survival(verdict, len(checked + large), errors)
 
 
-def _survival(verdict: Verdict, cases: int, errors: Errors) -> TaskSurvival:
+def _survival(verdict: Verdict, cases: int, errors: list[_Error]) -> TaskSurvival:
     obstacles = []
     for cause in CAUSES:
-        if found := [(case, finding) for kind, case, finding in errors if kind == cause]:
-            message = str(assembly.in_case(found[0][1], found[0][0]))
-            obstacles.append(
-                Obstacle(
-                    cause=cause, message=message, cases=list(dict.fromkeys(case.id for case, _ in found))
-                )
-            )
+        if found := [error for error in errors if error.cause == cause]:
+            message = str(assembly.in_case(found[0].finding, found[0].case))
+            case_ids = list(dict.fromkeys(error.case.id for error in found))
+            obstacles.append(Obstacle(cause=cause, message=message, cases=case_ids))
+    failed = {error.case.id for error in errors}
     return TaskSurvival(
         task_id=verdict.task_id,
         outcome=verdict.outcome,
         first_obstacle=obstacles[0].cause if obstacles else None,
         obstacles=obstacles,
         cases=cases,
-        cases_survived=0 if verdict.inconclusive else cases - len({case.id for _, case, _ in errors}),
+        cases_survived=0 if verdict.inconclusive else cases - len(failed),
         release=verdict.release,
         emulated=verdict.emulated,
     )
@@ -106,9 +116,10 @@ class _Transplant:
             self._kernels: ModuleType = import_file(f"ascendbench_upstream_{task.id}", kernel_path)
 
     def grade(
-        self, verdict: Verdict, checked: list[Case], large: list[Case], errors: Errors, threads: int
+        self, verdict: Verdict, checked: list[Case], large: list[Case], errors: list[_Error], threads: int
     ) -> None:
-        cases, trace = checked + large, Trace()
+        cases = checked + large
+        trace = Trace()
         trace.cases = [self._listed(trace, case) for case in cases]
         analysis = TraceAnalysis(trace, self._settings, self._toolchain, threads, with_constexpr)
         on_device = assembly.check_on_device(verdict, cases, trace, analysis)
@@ -116,44 +127,37 @@ class _Transplant:
         limits = self._settings.limits
         for case, recorded, findings in zip(cases, trace.cases, on_device, strict=True):
             refusals = [finding for finding in findings if finding.severity == "error"]
-            errors += [(_DEVICE_CAUSES.get(finding.kind, "compiler"), case, finding) for finding in refusals]
+            errors += _with_causes(refusals, case, "compiler")
             outcome = CaseOutcome([recorded.failure] if recorded.failure else [])
             if case in checked:
-                outcome = (
-                    outcome
-                    if recorded.failure
-                    else self._executed(case, recorded, analysis, refusals, Scale(limits))
-                )
+                if not recorded.failure:
+                    outcome = self._executed(case, recorded, analysis, refusals, Scale(limits))
                 assembly.note_case(verdict, case, outcome)
             else:
                 verdict.findings += [assembly.in_case(finding, case) for finding in outcome.findings]
-            cause: Cause = "front_end" if recorded.failure else "numerics"
-            errors += [
-                (_DEVICE_CAUSES.get(item.kind, cause), case, item)
-                for item in outcome.errors
-                if item not in refusals
-            ]
+            others = [finding for finding in outcome.errors if finding not in refusals]
+            errors += _with_causes(others, case, "front_end" if recorded.failure else "numerics")
             failures += outcome.errors
 
         def check(case: Case) -> CaseOutcome:
-            outcome = self._executed(
-                case, trace.cases[cases.index(case)], analysis, [], Scale(limits, True, threads)
-            )
-            errors.extend((_DEVICE_CAUSES.get(item.kind, "numerics"), case, item) for item in outcome.errors)
+            scale = Scale(limits, is_large=True, threads=threads)
+            outcome = self._executed(case, trace.cases[cases.index(case)], analysis, [], scale)
+            errors.extend(_with_causes(outcome.errors, case, "numerics"))
             return outcome
 
         def predict(case: Case) -> CasePrediction:
-            """The launcher's own copies and casts are not in its trace, so they have no price."""
-            recorded, inputs = trace.cases[cases.index(case)], self._task.build(case, None)
-            work, placed = (
-                work_of(self._task, case, inputs),
-                Placed({}, self._memory_after(inputs), {}, set()),
-            )
-            pricer = CasePricer(analysis, recorded, placed, {}, limits.replay_seconds)
-            return Predictor(self._settings).predict(case, work, pricer)
+            return self._predicted(case, trace.cases[cases.index(case)], analysis)
 
         assembly.note_large_cases(verdict, large, failures, check)
         assembly.note_predictions(verdict, self._task.spec.performance, predict)
+
+    def _predicted(self, case: Case, recorded: CaseTrace, analysis: TraceAnalysis) -> CasePrediction:
+        """The launcher's own copies and casts are not in its trace, so they have no price."""
+        inputs = self._task.build(case, None)
+        work = work_of(self._task, case, inputs)
+        placed = Placed({}, self._memory_after(inputs), {}, set())
+        pricer = CasePricer(analysis, recorded, placed, {}, self._settings.limits.replay_seconds)
+        return Predictor(self._settings).predict(case, work, pricer)
 
     def _memory_after(self, inputs: Inputs) -> list[torch.Tensor]:
         """The launcher runs again, since the buffers of all cases would be too much to keep."""
@@ -179,7 +183,8 @@ class _Transplant:
         self, case: Case, recorded: CaseTrace, analysis: TraceAnalysis, refusals: list[Finding], scale: Scale
     ) -> CaseOutcome:
         def call(inputs: Inputs, variant: int, watch: Watch) -> Left:
-            given, device = copied(inputs), Following(recorded, analysis, scale.options, variant, watch)
+            given = copied(inputs)
+            device = Following(recorded, analysis, scale.options, variant, watch)
             resolved = with_addresses(given, device.address_of)
             with transplanted(device, self._target):
                 return Left(given, self._task.module.upstream(self._kernels, resolved))
@@ -201,8 +206,8 @@ def _refusal(error: Exception) -> Finding:
     frames = traceback.extract_tb(error.__traceback__)
     if not Path(frames[-1].filename).is_relative_to(packages_folder() / "triton"):
         raise HarnessFault(f"Upstream's launcher failed outside Triton: {error!r}") from error
-    place = next((frame for frame in reversed(frames) if Path(frame.filename).name == "kernel.py"), None)
     message = f"triton-ascend refuses the launch: {type(error).__name__}: {error}"
-    return Finding(
-        kind="compile_error", message=message, file=place and "kernel.py", line=place and place.lineno
-    )
+    lines = [frame.lineno for frame in frames if Path(frame.filename).name == "kernel.py"]
+    if not lines:
+        return Finding(kind="compile_error", message=message)
+    return Finding(kind="compile_error", message=message, file="kernel.py", line=lines[-1])

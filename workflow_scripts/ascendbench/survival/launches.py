@@ -71,7 +71,9 @@ class Following(Immediate):
         self, case: CaseTrace, analysis: TraceAnalysis, options: Options, variant: int, watch: Watch
     ) -> None:
         super().__init__(options, variant, watch)
-        self._tuned, self._analysis, self._warnings = iter(case.tuned), analysis, watch.warnings
+        self._tuned = iter(case.tuned)
+        self._analysis = analysis
+        self._warnings = watch.warnings
 
     def as_run(self, kernel: Kernel) -> Kernel:
         return self._analysis.as_run(kernel, self.folds(kernel))
