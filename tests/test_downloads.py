@@ -8,13 +8,13 @@ import pytest
 
 from ascendbench.common.files import digest
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.store import downloads
+from ascendbench.store import downloads, pip_config
 from ascendbench.store.downloads import FilePin, fetch
 
 CONTENT = b"the pinned bytes"
 PIN = FilePin(project="demo", version="1.0", filename="demo-1.0-cp27-none-win32.whl", sha256=digest(CONTENT))
 PAGE = f'<a href="/files/demo-1.0.tar.gz">sdist</a><a href="/moved/{PIN.filename}">wheel</a>'.encode()
-read_pip_settings = downloads.pip_settings
+read_pip_settings = pip_config.pip_settings
 
 
 class Index(BaseHTTPRequestHandler):
@@ -55,7 +55,7 @@ def index(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("TAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(downloads, "FIRST_PAUSE_SECONDS", 0)
-    monkeypatch.setattr(downloads, "pip_settings", lambda: server.settings)
+    monkeypatch.setattr(pip_config, "pip_settings", lambda: server.settings)
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()

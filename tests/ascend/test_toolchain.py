@@ -7,7 +7,7 @@ import pytest
 
 from ascendbench.common.files import file_digest
 from ascendbench.errors import HarnessFault, TabError
-from ascendbench.store import downloads
+from ascendbench.store import downloads, pip_config
 from ascendbench.toolchain import pins
 from ascendbench.toolchain.installation import Toolchain
 
@@ -22,7 +22,7 @@ def wheel(tmp_path, monkeypatch):
         archive.writestr("demo-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         archive.writestr("demo-1.0.dist-info/RECORD", "")
     monkeypatch.setenv("TAB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(downloads, "pip_settings", lambda: {"no-index": "1", "retries": "0"})
+    monkeypatch.setattr(pip_config, "pip_settings", lambda: {"no-index": "1", "retries": "0"})
     return path
 
 
@@ -31,13 +31,16 @@ def toolchain_of(path, name="demo"):
     return Toolchain(path.with_name("cache") / "toolchain" / "demo", [pin], {name: path})
 
 
-def test_it_is_installed_once_and_a_new_date_is_no_damage(wheel, monkeypatch):
+def test_it_is_installed_once_and_neither_a_new_date_nor_damaged_bytecode_repeats_that(wheel, monkeypatch):
     monkeypatch.setenv("PIP_USER", "1")
     toolchain = toolchain_of(wheel)
     assert toolchain.installation() is None
     first = toolchain.install()
     (toolchain.folder / "demo.py").touch()
     assert toolchain.install() == toolchain.installation(thorough=True) == first
+    (compiled,) = toolchain.folder.rglob("*.pyc")
+    compiled.write_bytes(compiled.read_bytes()[:-4] + b"????")
+    assert toolchain.installation() == first and not compiled.exists()
 
 
 def same_size_and_date(path):
@@ -46,24 +49,19 @@ def same_size_and_date(path):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-@pytest.mark.parametrize(
-    "damage", [same_size_and_date, Path.unlink, lambda path: path.with_name("inventory.json").write_text("{")]
-)
-def test_damage_is_seen_and_repaired(wheel, damage):
-    toolchain = toolchain_of(wheel)
-    first = toolchain.install()
-    damage(toolchain.folder / "demo.py")
-    assert toolchain.installation() is None
-    assert toolchain.install() != first
-    assert (toolchain.folder / "demo.py").read_text() == "VALUE = 1\n"
+def broken_inventory(path):
+    path.with_name("inventory.json").write_text("{")
 
 
-def test_damaged_bytecode_is_only_removed(wheel):
+def test_damage_is_seen_and_repaired(wheel):
     toolchain = toolchain_of(wheel)
-    first = toolchain.install()
-    (compiled,) = toolchain.folder.rglob("*.pyc")
-    compiled.write_bytes(compiled.read_bytes()[:-4] + b"????")
-    assert toolchain.installation() == first and not compiled.exists()
+    installations = [toolchain.install()]
+    for damage in (same_size_and_date, Path.unlink, broken_inventory):
+        damage(toolchain.folder / "demo.py")
+        assert toolchain.installation() is None, damage.__name__
+        installations.append(toolchain.install())
+        assert (toolchain.folder / "demo.py").read_text() == "VALUE = 1\n"
+    assert len(set(installations)) == len(installations)
 
 
 def test_a_failed_install_leaves_no_folder(wheel):

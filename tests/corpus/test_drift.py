@@ -56,7 +56,7 @@ def test_the_newest_final_release_is_pinned_by_the_indexs_hash(tmp_path, monkeyp
     (tmp_path / "engine").mkdir()
     links = (f'<a href="{name}#sha256={hashed}">{name}</a>' for name, hashed in hashes.items())
     (tmp_path / "engine/index.html").write_text("".join(links))
-    monkeypatch.setattr("ascendbench.store.downloads.pip_settings", lambda: {"index-url": tmp_path.as_uri()})
+    monkeypatch.setattr("ascendbench.store.pip_config.pip_settings", lambda: {"index-url": tmp_path.as_uri()})
     assert (listed_pin("engine").filename, listed_pin("engine", "2").sha256) == (names[2], hashes[names[0]])
     with pytest.raises(TabError, match="list no engine 3"):
         listed_pin("engine", "3")

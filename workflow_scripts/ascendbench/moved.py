@@ -19,7 +19,7 @@ MOVED = {
         "corpus.builders.chunks corpus.builders.delta_rule corpus.builders.delta_decode"
     ),
     "corpus.shapes": "schemas.shapes",
-    "downloads": "store.downloads",
+    "downloads": "store.downloads store.pip_config",
     "execution.callbacks": "fake_device.callbacks",
     "execution.checking": "scripts.checking",
     "execution.device": "scripts.journalling",
