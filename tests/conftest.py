@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from caches import PINNED, new_cache
+from filelock import FileLock
 from later_installations import install
 from project_copy import Project
 
@@ -42,11 +43,23 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory):
-    """A project whose two ports have been graded, shortlisted and measured. No test may change it."""
-    project = Project(tmp_path_factory.mktemp("built") / "a project").add_ports()
-    project.first_output = project.build("profile")
-    project.build()
+def built(tmp_path_factory, request):
+    """A project whose two ports have been graded, shortlisted and measured. No test may change it.
+
+    The first worker that needs it builds it for all.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if hasattr(request.config, "workerinput") else own
+    root, printed = shared / "built/a project", shared / "built/printed.txt"
+    with FileLock(shared / "built.lock"):
+        if not printed.exists():
+            shutil.rmtree(root, ignore_errors=True)
+            project = Project(root).add_ports()
+            first_output = project.build("profile")
+            project.build()
+            printed.write_text(first_output, "utf-8")
+    project = Project(root)
+    project.first_output = printed.read_text("utf-8")
     return project
 
 

@@ -31,11 +31,14 @@ NODE = Path(__file__).with_name("stand_in_node.py")
 
 class Project:
     def __init__(self, root: Path, original=None):
-        """With a cache of its own. A copy of an `original` project has that one's results too."""
+        """With a cache of its own. A copy of an `original` project has that one's results too.
+
+        A `root` that holds a project already is taken as it is.
+        """
         self.root = root
         if original:
             shutil.copytree(original.root, root, symlinks=True)
-        else:
+        elif not (root / "Snakefile").exists():
             new_cache(root / "cache")
             for part in PARTS:
                 source = paths.ROOT / part
@@ -46,6 +49,8 @@ class Project:
             "PYTHONPATH": str(root / "workflow_scripts"),
             "TAB_CACHE": str(root / "cache"),
             "COLUMNS": "200",
+            # On each start, Snakemake's Slurm plugin asks the controller, and waits 9 s for one that is down.
+            "SLURM_CONF": os.devnull,
         }
 
     def add_ports(self):

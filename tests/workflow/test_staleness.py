@@ -36,18 +36,12 @@ def was_recalled(project, job):
 
 
 def test_a_crashing_port_is_a_verdict_and_the_rest_is_scored(built):
-    verdict, score, total = (
-        built.read(f"{RESULTS}/{NORM}/verdict.json"),
-        built.read(f"{RESULTS}/score.json"),
-        len(suite("core").tasks),
-    )
+    verdict = built.read(f"{RESULTS}/{NORM}/verdict.json")
+    score = built.read(f"{RESULTS}/score.json")
+    total = len(suite("core").tasks)
     assert not verdict["passed"] and "broken at import" in verdict["findings"][0]["message"]
-    assert (score["passed"], score["rejected"], score["missing"], score["total_tasks"]) == (
-        1,
-        1,
-        total - 2,
-        total,
-    )
+    assert (score["passed"], score["rejected"]) == (1, 1)
+    assert (score["missing"], score["total_tasks"]) == (total - 2, total)
     assert f"1 of {total} tasks passed" in built.first_output
     assert {path.name for path in (built.root / "results/tasks").iterdir()} == {NORM, GATHER}
 
@@ -185,14 +179,12 @@ def test_a_killed_run_is_finished_by_the_next_and_two_clean_builds_are_identical
     assert "whole and up to date" in other.tab("verify").stdout
 
 
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ("sollutions=x", "unknown key 'sollutions'"),
-        ("tasks=L1_12_rmsnorm", f"The nearest is {NORM}"),
-        ("solutions=nowhere", "nowhere does not exist"),
-    ],
-)
-def test_a_bad_config_gets_one_message(built, setting, message):
-    done = built.snakemake("--config", setting, check=False)
-    assert done.returncode != 0 and message in done.stdout and "Traceback" not in done.stdout
+def test_a_bad_config_gets_one_message(project):
+    messages = {
+        "sollutions=x": "unknown key 'sollutions'",
+        "tasks=L1_12_rmsnorm": f"The nearest is {NORM}",
+        "solutions=nowhere": "nowhere does not exist",
+    }
+    for setting, message in messages.items():
+        done = project.snakemake("--config", setting, check=False)
+        assert done.returncode != 0 and message in done.stdout and "Traceback" not in done.stdout, setting
