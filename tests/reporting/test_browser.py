@@ -118,14 +118,8 @@ def test_predictions_have_labelled_columns_of_their_own(visit):
 def test_a_port_shows_its_prediction_and_its_heat(visit):
     part = visit(f"tasks/{NORM}.html").locator(".prediction")
     assert "predicted, not measured" in part.inner_text() and "efficiency is 0.250" in part.inner_text()
-    assert part.locator("tbody tr").inner_text().split()[:6] == [
-        "case_0",
-        "0.400",
-        "250.0",
-        "100.0",
-        "mte2",
-        "1.1",
-    ]
+    cells = part.locator("tbody tr").inner_text().split()
+    assert cells[:6] == ["case_0", "0.400", "250.0", "100.0", "mte2", "1.1"]
     assert part.locator("[data-n='3'] .heat").inner_text() == "60.0% mte2"
     hot, cold = (
         part.locator(f"[data-n='{n}']").evaluate("e => getComputedStyle(e).backgroundColor") for n in "32"
@@ -238,10 +232,7 @@ def test_every_ranking_says_what_it_is_ranked_by(visit):
 
 def test_stale_and_inconclusive_results_say_so(visit):
     page = visit("index.html")
-    assert [board.get_by_text("stale", exact=True).count() for board in page.locator(".board").all()] == [
-        0,
-        0,
-        1,
-    ]
+    stale = [board.get_by_text("stale", exact=True).count() for board in page.locator(".board").all()]
+    assert stale == [0, 0, 1]
     assert row_of(page, GATHER).locator(".outcome").all_inner_texts() == ["passed", "inconclusive"]
     assert "says nothing against the port" in visit(f"tasks/{GATHER}.html").locator(".port").last.inner_text()

@@ -56,9 +56,8 @@ def test_work_without_flops_is_plotted_as_bandwidth():
 
 def test_a_listing_keeps_pythons_line_numbers():
     source = '\n\n"""two\nlines"""\n\x0c\nx = "\u2028" $\n'
-    assert ["".join(text for _, text in line.spans) for line in listing(source, "f", [])] == source.split(
-        "\n"
-    )[:-1]
+    texts = ["".join(text for _, text in line.spans) for line in listing(source, "f", [])]
+    assert texts == source.split("\n")[:-1]
 
 
 def test_an_excerpt_surrounds_the_findings_in_this_file():

@@ -5,10 +5,14 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ascendbench.schemas.prediction import Advice, CasePrediction, Explanation, LineShare
+from ascendbench.schemas.prediction import CasePrediction, Explanation
 from ascendbench.submissions.layout import SOLUTION
 
-_LINES_SHOWN, _WIDTH = 8, 110
+_LINES_SHOWN = 8
+_WIDTH = 110
+# What the columns of figures leave for a line of source.
+_SOURCE_WIDTH = _WIDTH - 41
+_LEAST_SHARE_SHOWN = 0.005
 
 
 def prediction_lines(predictions: Sequence[CasePrediction]) -> Iterator[str]:
@@ -41,22 +45,16 @@ def explanation_lines(item: Explanation, source: str) -> Iterator[str]:
     for share in item.lines[:_LINES_SHOWN]:
         text = texts.get(share.line or 0, "").strip() if share.file == SOLUTION else share.file or ""
         figures = f"{share.us:>10,.1f}  {share.us / item.predicted_us:>5.0%}"
-        text = textwrap.shorten(text, _WIDTH - 41, placeholder=" ...")
+        text = textwrap.shorten(text, _SOURCE_WIDTH, placeholder=" ...")
         yield f"  {share.line or '-':>6}  {figures}  {share.limit:<10}  {text}"
     for title, times in (("Time by limit", item.limits), ("Pipes at work", item.busy)):
-        shares = (
-            f"{name} {us / item.predicted_us:.0%}"
-            for name, us in times.items()
-            if us > item.predicted_us / 200
-        )
-        yield f"  {title}: {', '.join(shares) or 'none'}."
+        shares = {name: us / item.predicted_us for name, us in times.items()}
+        shown = [f"{name} {share:.0%}" for name, share in shares.items() if share > _LEAST_SHARE_SHOWN]
+        yield f"  {title}: {', '.join(shown) or 'none'}."
     for number, advice in enumerate(item.advice, start=1):
         gain = f"gains about {advice.gain_us:,.1f} us ({advice.gain_us / item.predicted_us:.0%})"
-        text = f"{number}. {_place(advice)}, {gain}: {advice.change} {advice.reason}"
+        place = f"Line {advice.line}" if advice.line else "The call"
+        text = f"{number}. {place}, {gain}: {advice.change} {advice.reason}"
         yield from textwrap.wrap(text, _WIDTH, initial_indent="  ", subsequent_indent="     ")
     if not item.advice:
         yield "  No change that the model knows of would gain much."
-
-
-def _place(item: Advice | LineShare) -> str:
-    return f"Line {item.line}" if item.line else "The call"

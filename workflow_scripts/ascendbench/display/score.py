@@ -7,8 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from ascendbench.common.messages import printable
+from ascendbench.corpus import suites
 from ascendbench.display.verdict import OUTCOME_STYLES, for_release
-from ascendbench.schemas.score import Score
+from ascendbench.schemas.score import Score, TaskScore
 from ascendbench.scoring.comparison import Kind, ScoreComparison
 
 _CHANGE_STYLES: dict[Kind, str] = {"regression": "red", "unknown": "yellow", "improvement": "green"}
@@ -16,31 +17,42 @@ _REASON_CHARACTERS = 240
 _SHOWN_KS = ("1", "2", "5", "10", "100")
 
 
-def show(score: Score, console: Console | None = None) -> None:
-    console = console or Console(highlight=False)
-    timed = ["Efficiency", "Median us"] if score.measured else []
-    predicted = ["Predicted efficiency", "Upstream's, predicted"] if score.median_predicted_efficiency else []
-    release = for_release(score.basis.release, score.basis.emulated)
-    suite = f" ({score.basis.suite})" * (score.basis.suite != "core")
-    table = Table(
-        "Task",
-        "Result",
-        *timed,
-        *predicted,
-        "Notes",
-        title=Text(f"{score.submission}{suite} on {score.basis.soc}{release}"),
-    )
+def show(score: Score) -> None:
+    console = Console(highlight=False)
+    console.print(_task_table(score))
+    for line in filter(None, [*_total_lines(score), score.performance_note]):
+        console.print(Text(printable(line)))
+
+
+def _task_table(score: Score) -> Table:
+    basis = score.basis
+    suite = "" if basis.suite == suites.DEFAULT else f" ({basis.suite})"
+    title = f"{score.submission}{suite} on {basis.soc}{for_release(basis.release, basis.emulated)}"
+    headings = ["Task", "Result"]
+    if score.measured:
+        headings += ["Efficiency", "Median us"]
+    if score.median_predicted_efficiency:
+        headings += ["Predicted efficiency", "Upstream's, predicted"]
+    table = Table(*headings, "Notes", title=Text(title))
     table.columns[0].overflow = "fold"
-    for task in (task for task in score.tasks if task.samples):
-        result = task.outcome + (f" ({task.samples_passed}/{task.samples})" if task.samples > 1 else "")
-        figures = [_figure(task.s_t), ", ".join(f"{case.median_us:.1f}" for case in task.cases)]
-        notes = _words(" ".join([*task.flags, task.reason]))
-        predictions = [
-            f"{s:.3f}" if s else "" for s in (task.predicted_efficiency, task.upstream_predicted_efficiency)
-        ]
-        outcome = Text(result, OUTCOME_STYLES[task.outcome])
-        table.add_row(task.task_id, outcome, *figures[: len(timed)], *predictions[: len(predicted)], notes)
-    console.print(table)
+    for task in score.tasks:
+        if task.samples:
+            table.add_row(*_task_row(task, score))
+    return table
+
+
+def _task_row(task: TaskScore, score: Score) -> list[str | Text]:
+    counts = f" ({task.samples_passed}/{task.samples})" if task.samples > 1 else ""
+    cells: list[str | Text] = [task.task_id, Text(task.outcome + counts, OUTCOME_STYLES[task.outcome])]
+    if score.measured:
+        cells += [_figure(task.s_t), ", ".join(f"{case.median_us:.1f}" for case in task.cases)]
+    if score.median_predicted_efficiency:
+        for efficiency in (task.predicted_efficiency, task.upstream_predicted_efficiency):
+            cells.append(f"{efficiency:.3f}" if efficiency else "")
+    return [*cells, _words(" ".join([*task.flags, task.reason]))]
+
+
+def _total_lines(score: Score) -> list[str]:
     others = f"{score.rejected} rejected, {score.inconclusive} inconclusive, {score.missing} missing"
     lines = [
         f"{score.passed} of {score.total_tasks} tasks passed ({score.correctness_coverage:.1%}); {others}."
@@ -50,15 +62,13 @@ def show(score: Score, console: Console | None = None) -> None:
     if score.capped_geomean_native is not None:
         shares = ", ".join(f"fast@{threshold} {share:.1%}" for threshold, share in score.fastp().items())
         lines.append(f"Capped geomean {score.capped_geomean_native:.4f}; {shares}.")
-    for line in filter(None, [*lines, score.performance_note]):
-        console.print(Text(printable(line)))
+    return lines
 
 
 def _sample_lines(score: Score) -> list[str]:
-    total, passed, inconclusive = (
-        sum(getattr(task, name) for task in score.tasks)
-        for name in ("samples", "samples_passed", "samples_inconclusive")
-    )
+    total = sum(task.samples for task in score.tasks)
+    passed = sum(task.samples_passed for task in score.tasks)
+    inconclusive = sum(task.samples_inconclusive for task in score.tasks)
     rejected = total - passed - inconclusive
     lines = [f"{passed:,} of {total:,} samples passed; {rejected:,} rejected, {inconclusive:,} inconclusive."]
     for stage, kinds in score.failures.items():
@@ -67,8 +77,10 @@ def _sample_lines(score: Score) -> list[str]:
         (f"submitted tasks ({score.submitted_tasks})", score.pass_at_k_submitted),
         (f"suite ({score.total_tasks})", score.pass_at_k),
     ):
-        shown = (k for k in shares if k in _SHOWN_KS or k == str(max(map(int, shares))))
-        lines += [f"Over the {over}: {', '.join(f'pass@{k} {shares[k]:.1%}' for k in shown)}."] * bool(shares)
+        if shares:
+            most = max(shares, key=int)
+            shown = [f"pass@{k} {share:.1%}" for k, share in shares.items() if k in (*_SHOWN_KS, most)]
+            lines.append(f"Over the {over}: {', '.join(shown)}.")
     return lines
 
 
@@ -87,11 +99,14 @@ def show_comparison(comparison: ScoreComparison, before: Score, after: Score) ->
     else:
         console.print(f"Tasks passed: {before.passed} -> {after.passed}.")
         if after.capped_geomean_native is not None:
-            means = (_figure(s.capped_geomean_native, 4) + " (partial)" * s.partial for s in (before, after))
-            console.print(f"Capped geomean: {' -> '.join(means)}.")
-    console.print(
-        ", ".join(f"{kind}: {comparison.count(kind)}" for kind in _CHANGE_STYLES).capitalize() + "."
-    )
+            console.print(f"Capped geomean: {_geomean(before)} -> {_geomean(after)}.")
+    counts = ", ".join(f"{kind}: {comparison.count(kind)}" for kind in _CHANGE_STYLES)
+    console.print(f"{counts.capitalize()}.")
+
+
+def _geomean(score: Score) -> str:
+    figure = _figure(score.capped_geomean_native, 4)
+    return f"{figure} (partial)" if score.partial else figure
 
 
 def _figure(value: float | None, places: int = 3) -> str:

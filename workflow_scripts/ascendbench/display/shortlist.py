@@ -45,20 +45,22 @@ def _entries(case: CaseShortlist) -> Iterator[str]:
     yield _row("rank", "predicted us", "bottleneck", "configuration")
     for rank, entry in enumerate(case.entries, start=1):
         what = "; ".join(spelled(entry.configs[space.launches[0]]) for space in case.spaces) or "as written"
-        yield _row(
-            rank if entry.role == "shortlist" else entry.role, entry.predicted_us, entry.bottleneck, what
-        )
+        place = rank if entry.role == "shortlist" else entry.role
+        yield _row(place, entry.predicted_us, entry.bottleneck, what)
 
 
 def _space(space: Space, in_full: bool) -> Iterator[str]:
     key = f" ({spelled(space.key)})" if space.key else ""
-    kinds = ", ".join(
-        f"{count} {kind}" for kind, count in Counter(item.kind for item in space.dropped).items()
-    )
+    by_kind = Counter(item.kind for item in space.dropped)
+    kinds = ", ".join(f"{count} {kind}" for kind, count in by_kind.items())
     counts = f"{len(space.ranked)} ranked, {len(space.dropped)} dropped"
     yield f"  {space.kernel}{key}: {counts}" + (f" ({kinds})" if kinds else "")
-    for rank, ranked in enumerate(space.ranked if in_full else [], start=1):
-        yield _row(rank, ranked.predicted_us, ranked.bottleneck, spelled(ranked.config))
-    examples = {item.kind: item for item in reversed(space.dropped)}
-    for item in space.dropped if in_full else list(examples.values())[:_DROPPED_SHOWN]:
+    if in_full:
+        for rank, ranked in enumerate(space.ranked, start=1):
+            yield _row(rank, ranked.predicted_us, ranked.bottleneck, spelled(ranked.config))
+        shown = space.dropped
+    else:
+        first_of_each_kind = {item.kind: item for item in reversed(space.dropped)}
+        shown = list(first_of_each_kind.values())[:_DROPPED_SHOWN]
+    for item in shown:
         yield f"    dropped {spelled(item.config)}: {item.reason}"

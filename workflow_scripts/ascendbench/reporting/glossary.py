@@ -5,8 +5,9 @@ TERMS = {
         "The least time that the chip needs for a case: its bytes at the memory's peak, its arithmetic at "
         "the cores' peak, or one launch, whichever is longest."
     ),
-    "efficiency": "The roofline divided by the time that a card took. 1 means that the port is at the "
-    "roofline.",
+    "efficiency": (
+        "The roofline divided by the time that a card took. 1 means that the port is at the roofline."
+    ),
     "predicted efficiency": (
         "The same ratio, with a time from the cost model. It is no measurement, and enters no score or rank."
     ),

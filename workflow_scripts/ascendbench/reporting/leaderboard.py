@@ -49,7 +49,11 @@ def boards(runs: Sequence[Run]) -> list[Board]:
     for row in sorted(rerun, key=lambda row: row.rank or 0) + claimed:
         basis = row.score.basis.declared()
         found.setdefault(basis.model_dump_json(), Board(basis, [])).rows.append(row)
-    return sorted(found.values(), key=lambda b: (not b.ranked, not b.basis.timed_on, -len(b.ranked)))
+    return sorted(found.values(), key=_place)
+
+
+def _place(board: Board) -> tuple[bool, bool, int]:
+    return not board.ranked, not board.basis.timed_on, -len(board.ranked)
 
 
 def _merit(score: Score) -> tuple[float, float]:

@@ -26,6 +26,15 @@ class Line:
     # By limit: its share of a case's predicted time, averaged over the cases.
     limits: dict[str, float] = field(default_factory=dict)
 
+    def add(self, style: str, text: str) -> None:
+        """Text in the style of the last span joins that span."""
+        if self.spans:
+            last_style, last_text = self.spans[-1]
+            if last_style == style:
+                self.spans[-1] = (style, last_text + text)
+                return
+        self.spans.append((style, text))
+
     @property
     def share(self) -> float:
         return sum(self.limits.values())
@@ -42,14 +51,7 @@ class Line:
 def listing(
     source: str, name: str, findings: Sequence[Finding], predictions: Sequence[CasePrediction] = ()
 ) -> list[Line]:
-    lines = [Line(1)]
-    for kind, text in PythonLexer(stripnl=False, ensurenl=False).get_tokens(source.removesuffix("\n")):
-        style = next((style for family, style in _CLASSES.items() if kind in family), "")
-        for index, piece in enumerate(text.split("\n")):
-            if index:
-                lines.append(Line(len(lines) + 1))
-            spans = lines[-1].spans
-            spans.append((style, spans.pop()[1] + piece if spans and spans[-1][0] == style else piece))
+    lines = _highlighted(source)
     for finding in sorted(findings, key=lambda finding: finding.severity):
         if finding.file == name and finding.line and 1 <= finding.line <= len(lines):
             lines[finding.line - 1].findings.append(finding)
@@ -59,6 +61,17 @@ def listing(
             if part.file == name and part.line and 1 <= part.line <= len(lines):
                 limits = lines[part.line - 1].limits
                 limits[part.limit] = limits.get(part.limit, 0) + part.us / total / len(priced)
+    return lines
+
+
+def _highlighted(source: str) -> list[Line]:
+    lines = [Line(1)]
+    for kind, text in PythonLexer(stripnl=False, ensurenl=False).get_tokens(source.removesuffix("\n")):
+        style = next((style for family, style in _CLASSES.items() if kind in family), "")
+        first, *others = text.split("\n")
+        lines[-1].add(style, first)
+        for piece in others:
+            lines.append(Line(len(lines) + 1, [(style, piece)]))
     return lines
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ascendbench.schemas.score import CaseScore, Roofline
 
@@ -56,8 +57,15 @@ class Plot:
     points: list[Point]
 
 
-_ACROSS, _UP = (58, Plot.WIDTH - 18), (Plot.HEIGHT - 44, 12)
-_Timed = tuple[int, CaseScore, Roofline]
+# Where each axis starts and ends. The rest is for their labels.
+_ACROSS = (58, Plot.WIDTH - 18)
+_UP = (Plot.HEIGHT - 44, 12)
+
+
+class _Timed(NamedTuple):
+    number: int
+    case: CaseScore
+    roofline: Roofline
 
 
 def plots(cases: Sequence[CaseScore]) -> list[Plot]:
@@ -65,12 +73,13 @@ def plots(cases: Sequence[CaseScore]) -> list[Plot]:
     groups: dict[float | None, list[_Timed]] = {}
     for number, case in enumerate(cases, 1):
         if case.roofline and case.roofline.bytes:
-            groups.setdefault(case.roofline.flops_per_s, []).append((number, case, case.roofline))
+            groups.setdefault(case.roofline.flops_per_s, []).append(_Timed(number, case, case.roofline))
     return [_arithmetic(group, peak / 1e12) if peak else _traffic(group) for peak, group in groups.items()]
 
 
 def _arithmetic(group: list[_Timed], peak: float) -> Plot:
-    unit, bandwidth = group[0][2].unit, group[0][2].bytes_per_s / 1e12
+    unit = group[0].roofline.unit
+    bandwidth = group[0].roofline.bytes_per_s / 1e12
     xs = [roof.flops / roof.bytes for _, _, roof in group]
     ys = [roof.flops / case.median_us / 1e6 for _, case, roof in group]
     ridge = peak / bandwidth
@@ -83,10 +92,11 @@ def _arithmetic(group: list[_Timed], peak: float) -> Plot:
 
 def _traffic(group: list[_Timed]) -> Plot:
     """Work with no FLOPs has no place on a logarithmic axis of them."""
-    bandwidth = group[0][2].bytes_per_s / 1e12
+    bandwidth = group[0].roofline.bytes_per_s / 1e12
     xs = [roof.bytes / 1e6 for _, _, roof in group]
     ys = [roof.bytes / case.median_us / 1e6 for _, case, roof in group]
-    x, y = Axis.around("MB moved", xs, *_ACROSS), Axis.around("TB/s", [*ys, bandwidth], *_UP)
+    x = Axis.around("MB moved", xs, *_ACROSS)
+    y = Axis.around("TB/s", [*ys, bandwidth], *_UP)
     caption = f"These cases have no FLOPs, so the roof is {bandwidth:.3g} TB/s of memory."
     return Plot(x, y, [(x.start, y(bandwidth)), (x.end, y(bandwidth))], caption, _points(group, xs, ys, x, y))
 

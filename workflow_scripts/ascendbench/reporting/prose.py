@@ -13,12 +13,13 @@ _SPECIAL = re.compile(r"`([^`\n]+)`|(\{'\w+': [^{}\n]*\})")
 
 
 def prose(message: object) -> Markup:
-    text, parts, end = str(message), [], 0
+    text = str(message)
+    parts = []
+    end = 0
     for match in _SPECIAL.finditer(text):
-        parts += [
-            escape(text[end : match.start()]),
-            Markup("<code>%s</code>") % (match[1] or _settings(match[2])),
-        ]
+        code, settings = match.groups()
+        parts.append(escape(text[end : match.start()]))
+        parts.append(Markup("<code>%s</code>") % (code or _settings(settings)))
         end = match.end()
     return Markup().join([*parts, escape(text[end:])])
 

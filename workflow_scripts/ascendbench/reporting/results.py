@@ -11,7 +11,6 @@ from ascendbench.common.models import load_json
 from ascendbench.common.textfiles import read_text
 from ascendbench.manifest import SolutionManifest
 from ascendbench.provenance.records import RESULTS
-from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score, TaskScore
 from ascendbench.schemas.shortlist import Prefilter
 from ascendbench.schemas.survival import Survival, SurvivalByRelease
@@ -70,10 +69,10 @@ class Run:
     def credits(self) -> list[str]:
         if self.name == UPSTREAM:
             return ["the unmodified kernels"]
-        stated = (word for m in self.submitted.manifests.values() for word in (m.submitter, m.mode))
-        return [word for word in dict.fromkeys(stated) if word not in ("anonymous", "unknown")][
-            :_MOST_CREDITS
-        ]
+        manifests = self.submitted.manifests.values()
+        stated = dict.fromkeys(word for manifest in manifests for word in (manifest.submitter, manifest.mode))
+        telling = [word for word in stated if word not in ("anonymous", "unknown")]
+        return telling[:_MOST_CREDITS]
 
     def task(self, task_id: str) -> TaskScore | None:
         """None for a task that the catalogue has gained since."""
@@ -84,10 +83,7 @@ class Run:
         return sorted(ports, key=lambda port: not port.counted)
 
     def causes(self, task_id: str) -> list[tuple[str, int]]:
-        """The kinds of first error among a task's rejected samples, each with its count.
-
-        The commonest first.
-        """
+        """The kinds of first error among a task's rejected samples, with counts, the commonest first."""
         samples = (port.sample for port in self.ports_of(task_id))
         errors = (sample.verdict.errors for sample in samples if sample.outcome == "rejected")
         return Counter(found[0].kind if found else "on the card" for found in errors).most_common()
@@ -103,18 +99,18 @@ class Results:
 
     def upstream_prediction(self, task_id: str) -> float | None:
         """From this report's own grade of the unmodified kernel, or else as the scores quote it."""
-        tasks = {run.name: task for run in self.runs if (task := run.task(task_id))}
+        scored = {run.name: run.task(task_id) for run in self.runs}
+        tasks = {name: task for name, task in scored.items() if task}
         if UPSTREAM in tasks:
             return tasks[UPSTREAM].predicted_efficiency
         return next(filter(None, (task.upstream_predicted_efficiency for task in tasks.values())), None)
 
     def obstacle(self, task_id: str) -> str:
         """The column of the survival table that counts the task. Empty if there is none."""
-        fates = (task for task in (self.survival.tasks if self.survival else []) if task.task_id == task_id)
-        fate = next(fates, None)
-        if fate is None:
-            return ""
-        return "none" if fate.outcome == "passed" else fate.first_obstacle or "inconclusive"
+        for fate in self.survival.tasks if self.survival else []:
+            if fate.task_id == task_id:
+                return "none" if fate.outcome == "passed" else fate.first_obstacle or "inconclusive"
+        return ""
 
     @property
     def shows_upstream(self) -> bool:
@@ -135,20 +131,17 @@ def load_results(files: Mapping[str, list[Path]]) -> Results:
 
 
 def _submission(folder: Path, files: Mapping[str, list[Path]]) -> Run:
-    name, measured = folder.name, set(files["measurements"])
-    score, submitted = (
-        load_json(Score, folder / "score.json"),
-        load_json(Submitted, folder / "submitted.json"),
-    )
-    chosen, ports = {task.task_id: task.sample for task in score.tasks}, []
-    for path in (path for path in files["verdicts"] if path.is_relative_to(folder)):
+    name = folder.name
+    score = load_json(Score, folder / "score.json")
+    submitted = load_json(Submitted, folder / "submitted.json")
+    measured = set(files["measurements"])
+    chosen = {task.task_id: task.sample for task in score.tasks}
+    ports = []
+    for path in files["verdicts"]:
+        if not path.is_relative_to(folder):
+            continue
         port = path.parent.relative_to(folder).as_posix()
-        profile, prefilter = path.with_name("profile.json"), path.with_name("prefilter.json")
-        sample = Sample(
-            load_json(Verdict, path),
-            load_json(Measurement, profile) if profile in measured else None,
-            port.partition("/")[2] or None,
-        )
+        sample = Sample.load(folder, port, measured)
         ports.append(
             Port(
                 label=" / ".join(filter(None, (name, sample.name))),
@@ -156,7 +149,7 @@ def _submission(folder: Path, files: Mapping[str, list[Path]]) -> Run:
                 counted=chosen.get(sample.verdict.task_id) == sample.name,
                 source=submitted.sources.get(port),
                 manifest=submitted.manifests.get(port),
-                prefilter=load_json(Prefilter, prefilter),
+                prefilter=load_json(Prefilter, path.with_name("prefilter.json")),
             )
         )
     return Run(name, score, ports, submitted)

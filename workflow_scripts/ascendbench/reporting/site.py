@@ -31,7 +31,8 @@ _NOTHING = "–"
 
 def pages(results: Results, suite: str = suites.DEFAULT) -> Iterator[tuple[str, str]]:
     """Each file's path in the site, and its text."""
-    catalogue, environment = entries(suites.offered(suite)), _environment()
+    catalogue = entries(suites.offered(suite))
+    environment = _environment()
     for name in ("site.css", "site.js"):
         yield name, (_TEMPLATES / name).read_text("utf-8")
     index = environment.get_template("index.html.j2").render(
@@ -57,9 +58,8 @@ def pages(results: Results, suite: str = suites.DEFAULT) -> Iterator[tuple[str, 
 
 def _contract_without_cases(task_id: str) -> str:
     """The cases' shapes need the oracle to run, which takes minutes for the whole catalogue."""
-    text = contract(
-        load_spec(task_id), Shapes(task_id=task_id, correctness=[], performance=[]), known_obstacles(task_id)
-    )
+    no_cases = Shapes(task_id=task_id, correctness=[], performance=[])
+    text = contract(load_spec(task_id), no_cases, known_obstacles(task_id))
     return text.partition("\n## Cases\n")[0] + f"\n## Cases\n\n`tab show {task_id}` lists them.\n"
 
 

@@ -11,7 +11,9 @@ from ascendbench.schemas.stages import STAGES, stage_of
 if TYPE_CHECKING:
     from ascendbench.schemas.verdict import Verdict
 
-_MOST_ERRORS, _MOST_WARNINGS, _MOST_CHARACTERS = 3, 2, 500
+_MOST_ERRORS = 3
+_MOST_WARNINGS = 2
+_MOST_CHARACTERS = 500
 _DRAWN = re.compile(r"(hidden|between)_\d+")
 # It compares launches, and quotes the sizes of any case.
 _ACROSS_CASES = "batch_constexpr"
@@ -72,7 +74,8 @@ def _told(error: Finding, verdict: Verdict) -> str:
         advice = "It must work for every size, dtype and option in the contract's ranges."
         kind = f"[{error.kind}] " if what else ""
         return f"{kind}{place}On a hidden case, {what or 'the port fails'}. {advice}"
-    case, small = error.case, {result.shape_id for result in verdict.shape_results}
+    case = error.case
+    small = {result.shape_id for result in verdict.shape_results}
     # The host code has met the hidden cases by now, and could spell them out in its own exception.
     if error.kind == "host_error" and case and case not in small:
         return f"[host_error] {place}case {case}: the host code raises an exception."

@@ -5,16 +5,17 @@ from __future__ import annotations
 from ascendbench.common.models import Model
 
 Setting = bool | int | float | str | None
+# JSON has no infinity and no NaN, so those become text.
+_LARGEST_PLAIN = 1e308
 
 
 def setting(value: object) -> Setting:
     value = getattr(value, "value", value)
-    is_plain = (
-        value is None
-        or isinstance(value, bool | int | str)
-        or (isinstance(value, float) and abs(value) < 1e308)
-    )
-    return value if is_plain else str(value)  # type: ignore[return-value]
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if isinstance(value, float) and abs(value) < _LARGEST_PLAIN:
+        return value
+    return str(value)
 
 
 class Kernel(Model):

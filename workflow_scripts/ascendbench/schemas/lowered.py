@@ -31,7 +31,8 @@ class Comparisons(Model):
     def summary(self) -> str:
         counts = Counter(launch.agreement for launch in self.launches)
         compared = [launch for launch in self.launches if launch.agreement != "not_run"]
-        subjects, ops = {launch.subject for launch in compared}, {op for item in compared for op in item.ops}
+        subjects = {launch.subject for launch in compared}
+        ops = {op for launch in compared for op in launch.ops}
         return (
             f"{len(compared)} kernels of {len(subjects)} subjects, with {len(ops)} kinds of op: "
             f"{counts['equal']} equal, {counts['rounding']} equal but for rounding, "

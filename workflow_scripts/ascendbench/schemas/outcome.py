@@ -31,7 +31,8 @@ def with_measurement(verdict: Verdict, measurement: Measurement) -> Verdict:
         return verdict
     outcome = outcome_of(verdict, measurement, needs_card=True)
     verdict = verdict.model_copy(deep=True, update={"backend": measurement.backend, "profile": measurement})
-    verdict.passed, verdict.inconclusive = outcome == "passed", outcome == "inconclusive"
+    verdict.passed = outcome == "passed"
+    verdict.inconclusive = outcome == "inconclusive"
     if measurement.status == "measured":
         verdict.performance_status = "proxy" if measurement.proxy else "measured"
         return verdict
@@ -42,6 +43,12 @@ def with_measurement(verdict: Verdict, measurement: Measurement) -> Verdict:
         results = (result for case in measurement.cases for result in case.configurations)
         verdict.fallback_detected = any(result.fallback for result in results)
     else:
-        kind = "no_proxy" if measurement.proxy else "harness_fault" if verdict.inconclusive else "unmeasured"
+        kind = _kind_of_unmeasured(measurement, outcome)
         verdict.findings.append(Finding(kind=kind, severity="warning", message=measurement.failure))
     return verdict
+
+
+def _kind_of_unmeasured(measurement: Measurement, outcome: Outcome) -> str:
+    if measurement.proxy:
+        return "no_proxy"
+    return "harness_fault" if outcome == "inconclusive" else "unmeasured"

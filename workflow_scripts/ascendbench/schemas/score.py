@@ -14,6 +14,7 @@ Outcome = Literal["passed", "rejected", "inconclusive", "missing"]
 # A score may come from a stranger, and JSON as Python reads it allows NaN.
 Figure = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, le=1)]
+# The hashes of files that the first release wrote into a basis, and the versions that they stand for.
 FIRST_RELEASE = {
     "b77d6c52b3a8ee4a1aba912533b1c2edace8cd9360bcd3c701c6d96504f51372": "44d05e1bcf38f503",
     "3750a06b045dcd554f51dcaf7dbcb1ab68658bcfbc95979fe8ada47c3fea6187": "fee651f33947e2f9",
@@ -111,10 +112,9 @@ class Basis(Model):
 
     def declared(self) -> Basis:
         """With the hashes of files that the first release wrote read as the versions that they stand for."""
-        names = ("corpus", "tolerances", "toolchain")
-        return self.model_copy(
-            update={n: FIRST_RELEASE.get(getattr(self, n), getattr(self, n)) for n in names}
-        )
+        stated = self.model_dump(include={"corpus", "tolerances", "toolchain"})
+        versions = {name: FIRST_RELEASE.get(value, value) for name, value in stated.items()}
+        return self.model_copy(update=versions)
 
     def differences(self, other: Basis) -> list[str]:
         theirs = other.declared()

@@ -51,8 +51,7 @@ class Shapes(Model):
     def to_yaml(self) -> str:
         document = self.model_dump(mode="json")
         for case in document["correctness"] + document["performance"]:
-            for group in (case["tensors"], case["outputs"]):
-                group.update(
-                    {key: {k: v for k, v in tensor.items() if v is not None} for key, tensor in group.items()}
-                )
+            for tensor in (*case["tensors"].values(), *case["outputs"].values()):
+                for unset in [key for key, value in tensor.items() if value is None]:
+                    del tensor[unset]
         return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, width=110)

@@ -75,5 +75,6 @@ def reward_of(verdict: Verdict) -> float | None:
         # Most ports are far from their roofline, and the root spreads those out.
         speed = math.sqrt(min(verdict.predicted_efficiency or 0.0, 1.0))
         return _QUICK_PASS if verdict.quick else round(_FULL_PASS + (1 - _FULL_PASS) * speed, 6)
-    is_partial = stage in ("host", "compile", "correctness")
-    return round(_FLOORS[stage] + _FOR_COVERAGE * verdict.coverage * is_partial, 6)
+    if stage in ("host", "compile", "correctness"):
+        return round(_FLOORS[stage] + _FOR_COVERAGE * verdict.coverage, 6)
+    return _FLOORS[stage]

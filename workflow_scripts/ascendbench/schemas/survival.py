@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from ascendbench.common.models import Model
 from ascendbench.releases import PINNED, releases
-from ascendbench.schemas.verdict import ShapeResult
+from ascendbench.schemas.verdict import Outcome, ShapeResult
 
 # In the order in which a porter would meet them. `compiler` is a refusal for any reason but an overflow.
 Cause = Literal["front_end", "compiler", "overflow", "grid", "numerics"]
@@ -24,7 +24,7 @@ class Obstacle(Model):
 class TaskSurvival(Model):
     schema_version: Literal[1] = 1
     task_id: str
-    outcome: Literal["passed", "rejected", "inconclusive"]
+    outcome: Outcome
     first_obstacle: Cause | None
     obstacles: list[Obstacle]
     # Correctness, hidden and performance cases.
@@ -54,10 +54,8 @@ class Totals(Model):
 
     @staticmethod
     def of(tasks: list[TaskSurvival]) -> Totals:
-        outcomes, causes = (
-            Counter(task.outcome for task in tasks),
-            Counter(task.first_obstacle for task in tasks),
-        )
+        outcomes = Counter(task.outcome for task in tasks)
+        causes = Counter(task.first_obstacle for task in tasks)
         return Totals(
             tasks=len(tasks),
             survived=outcomes["passed"],
@@ -86,7 +84,7 @@ class Survival(Model):
 
     @property
     def label(self) -> str:
-        return self.release + " (emulated)" * self.emulated
+        return f"{self.release} (emulated)" if self.emulated else self.release
 
 
 class RouteAgreement(Model):
@@ -118,7 +116,8 @@ class RouteAgreement(Model):
         )
 
     def __str__(self) -> str:
-        kernels, cases = self.kernels - len(self.differing), self.cases - self.differing_cases
+        kernels = self.kernels - len(self.differing)
+        cases = self.cases - self.differing_cases
         return (
             f"The front ends of {' and '.join(self.releases)} both accept {self.kernels} kernels. "
             f"They agree on {kernels} of them, and on {cases:,} of their {self.cases:,} cases."

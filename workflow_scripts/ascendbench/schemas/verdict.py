@@ -128,7 +128,9 @@ class Verdict(Model):
 
     @property
     def outcome(self) -> Outcome:
-        return "inconclusive" if self.inconclusive else "passed" if self.passed else "rejected"
+        if self.inconclusive:
+            return "inconclusive"
+        return "passed" if self.passed else "rejected"
 
     @property
     def stage(self) -> Stage | None:

@@ -21,7 +21,8 @@ def write_rows(path: Path, submission: Submission, samples: Mapping[str, Sample]
 
 
 def _row(submission: Submission, port: str, sample: Sample) -> dict[str, Any]:
-    solution, verdict = submission.ports[port], sample.final_verdict
+    solution = submission.ports[port]
+    verdict = sample.final_verdict
     line = submission.lines.get(solution.path)
     result = SampleResult(sample=line.sample if line else solution.sample, **SampleResult.fields_of(verdict))
     row = result.model_dump() | {"reason": str(verdict.failure or verdict.reason), "port": port}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from ascendbench import chips
+from ascendbench.common.models import load_json
 from ascendbench.cost.roofline import NoRoofline, roofline
 from ascendbench.errors import TabError
 from ascendbench.schemas.measurement import CaseMeasurement, Measurement
@@ -26,14 +28,16 @@ def geometric_mean(values: Sequence[float]) -> float:
 def for_scoring(verdict: Verdict) -> Verdict:
     """Without the details that no score reads, since ten thousand verdicts are held at once."""
     predictions = [item.model_copy(update={"lines": []}) for item in verdict.predictions]
-    details: dict[str, object] = {name: [] for name in _DETAILS}
     # Its stage depends on which cases are the small ones.
     small = [
         ShapeResult(**item.model_dump(include={"shape_id", "correctness_passed"}))
         for item in verdict.shape_results
     ]
-    kept = {"findings": verdict.errors or verdict.findings, "shape_results": small}
-    return verdict.model_copy(update=details | kept | {"predictions": predictions, "output": "", "tools": {}})
+    emptied: dict[str, object] = {name: [] for name in _DETAILS}
+    emptied |= {"output": "", "tools": {}}
+    findings = verdict.errors or verdict.findings
+    kept = {"findings": findings, "shape_results": small, "predictions": predictions}
+    return verdict.model_copy(update=emptied | kept)
 
 
 @dataclass
@@ -48,6 +52,15 @@ class Sample:
             raise TabError(
                 f"{self.verdict.task_id}: a quick verdict is never scored. Grade it without --quick."
             )
+
+    @staticmethod
+    def load(folder: Path, port: str, measured: Container[Path]) -> Sample:
+        """From a submission's results. `measured` names the measurements that still hold."""
+        verdict = load_json(Verdict, folder / port / "verdict.json")
+        profile = folder / port / "profile.json"
+        measurement = load_json(Measurement, profile) if profile in measured else None
+        _, _, name = port.partition("/")
+        return Sample(verdict, measurement, name or None)
 
     @property
     def on_card(self) -> Measurement | None:
@@ -111,8 +124,9 @@ class Sample:
     def timed_on(self) -> str | None:
         if not (self.on_card and self.cases):
             return None
-        software = sorted(item for item in self.on_card.software.items() if item[0] != "python")
-        return ", ".join([str(self.on_card.chip), *(f"{name} {version}" for name, version in software)])
+        software = sorted(self.on_card.software.items())
+        named = [f"{name} {version}" for name, version in software if name != "python"]
+        return ", ".join([str(self.on_card.chip), *named])
 
     def _roofline(self, case: CaseMeasurement) -> Roofline:
         name = self.on_card.chip if self.on_card else None

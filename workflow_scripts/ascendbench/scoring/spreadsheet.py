@@ -21,14 +21,9 @@ def to_csv(score: Score) -> str:
     for task in score.tasks:
         cells = task.model_dump() | {"flags": " ".join(task.flags)}
         times = " ".join(f"{case.case}={case.median_us:g}" for case in task.cases)
-        writer.writerow(
-            [
-                score.schema_version,
-                *(_as_text(cells[name]) for name in fields),
-                times,
-                *(cells[name] for name in _ADDED),
-            ]
-        )
+        first = [_as_text(cells[name]) for name in fields]
+        added = [cells[name] for name in _ADDED]
+        writer.writerow([score.schema_version, *first, times, *added])
     return stream.getvalue()
 
 

@@ -12,7 +12,7 @@ from typing import Literal
 
 from ascendbench.common.files import digest, file_digest
 from ascendbench.common.models import Model, load_json
-from ascendbench.common.textfiles import read_text
+from ascendbench.common.python_source import read_source
 from ascendbench.errors import TabError
 from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
 from ascendbench.schemas.measurement import Measurement
@@ -39,53 +39,60 @@ class Submitted(Model):
 
 
 def submitted(submission: Submission, samples: Mapping[str, Sample], settings: Settings) -> Submitted:
-    result, claims = Submitted(problems=submission.problems[:_MOST_SHOWN]), {}
-
-    def note(error: TabError, path: Path, shown: str) -> None:
-        # A report is published, and the grader's folders are nobody's business.
-        result.problems.append(str(error).replace(str(path), shown))
-
+    result = Submitted(problems=submission.problems[:_MOST_SHOWN])
+    claims = {}
     for port, sample in _shown(submission, samples):
         solution = submission.ports[port].path
-        for path in filter(submission.holds, map(solution.with_name, (solution.name, MANIFEST, PROFILE))):
+        beside = [solution, solution.with_name(MANIFEST), solution.with_name(PROFILE)]
+        for path in filter(submission.holds, beside):
             try:
                 if path.name == MANIFEST:
-                    result.manifests[port] = SolutionManifest.parse(
-                        submission.text(path, MAX_MANIFEST_BYTES), str(path)
-                    )
+                    text = submission.text(path, MAX_MANIFEST_BYTES)
+                    result.manifests[port] = SolutionManifest.parse(text, str(path))
                 elif path.name == PROFILE:
                     claims[port] = replace(sample, measurement=_claimed_measurement(path, solution, sample))
                 else:
                     result.sources[port] = submission.text(path)
             except TabError as error:
-                note(error, path, f"{port}/{path.name}")
+                result.problems.append(_without_folders(error, path, f"{port}/{path.name}"))
     path = claimed_score(submission)
     theirs = [claims.get(port, replace(own, measurement=None)) for port, own in samples.items()]
     try:
-        if path.is_file() or claims:
-            claim = load_json(Score, path) if path.is_file() else score(submission.name, theirs, settings)
-            # Python reads NaN and half characters from JSON, but cannot write them back.
-            json.dumps(claim.model_dump(), allow_nan=False, ensure_ascii=False).encode()
-            result.self_reported = claim
+        if path.is_file():
+            result.self_reported = _writable(load_json(Score, path))
+        elif claims:
+            result.self_reported = _writable(score(submission.name, theirs, settings))
     except TabError as error:
-        note(error, path, path.name)
+        result.problems.append(_without_folders(error, path, path.name))
     except (ValueError, ArithmeticError):
         result.problems.append("The self-reported figures hold a number or a text that cannot be.")
     return result
+
+
+def _without_folders(error: TabError, path: Path, shown: str) -> str:
+    """A report is published, and the grader's folders are nobody's business."""
+    return str(error).replace(str(path), shown)
+
+
+def _writable(claim: Score) -> Score:
+    """Python reads NaN and half characters from JSON, but raises ValueError on writing them back."""
+    json.dumps(claim.model_dump(), allow_nan=False, ensure_ascii=False).encode()
+    return claim
 
 
 def _shown(submission: Submission, samples: Mapping[str, Sample]) -> Iterator[tuple[str, Sample]]:
     """Of completions, which come in thousands: those that were timed, and a task's first of each outcome."""
     seen = Counter[tuple[str, str]]()
     for port, sample in samples.items():
-        seen[group := (sample.verdict.task_id, sample.outcome)] += 1
+        group = (sample.verdict.task_id, sample.outcome)
+        seen[group] += 1
         if not submission.completions or sample.measurement or seen[group] <= _MOST_SHOWN:
             yield port, sample
 
 
 def _claimed_measurement(path: Path, solution: Path, sample: Sample) -> Measurement:
     measurement = load_json(Measurement, path)
-    hashes = (file_digest(solution), digest(read_text(solution)))
+    hashes = (file_digest(solution), digest(read_source(solution)))
     if measurement.task_id != sample.verdict.task_id or measurement.solution_sha256 not in hashes:
         raise TabError(f"{path} was measured for another task, or another version of {solution.name}.")
     return measurement
@@ -99,4 +106,4 @@ def sources_near(result: Path, others: Sequence[Path] = ()) -> Iterator[str]:
     for place in (result.with_name(SOLUTION), *others):
         for path in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
             with suppress(TabError):
-                yield read_text(path)
+                yield read_source(path)

@@ -17,6 +17,8 @@ from ascendbench.settings import Settings
 from ascendbench.submissions.configured import UPSTREAM
 
 FLOOR, CAP = 0.01, 5.0
+# pass@k is given for every k up to the first, and then for multiples of the second.
+_EVERY_K, _ROUND_K = 1024, 1000
 
 
 def score(submission: str, samples: Sequence[Sample], settings: Settings) -> Score:
@@ -72,10 +74,16 @@ def total(
 def _task(entry: TaskEntry, samples: list[Sample]) -> TaskScore:
     task = TaskScore(task_id=entry.task_id, level=entry.level, category=entry.category, outcome="missing")
     if best := max(samples, key=_merit, default=None):
-        task.samples, task.samples_passed = len(samples), sum(s.outcome == "passed" for s in samples)
-        task.samples_inconclusive = sum(sample.outcome == "inconclusive" for sample in samples)
-        task.outcome, task.sample, task.reason = best.outcome, best.name, best.reason
-        task.s_t, task.flags, task.cases = best.s_t, best.flags, best.cases
+        outcomes = Counter(sample.outcome for sample in samples)
+        task.samples = len(samples)
+        task.samples_passed = outcomes["passed"]
+        task.samples_inconclusive = outcomes["inconclusive"]
+        task.outcome = best.outcome
+        task.sample = best.name
+        task.reason = best.reason
+        task.s_t = best.s_t
+        task.flags = best.flags
+        task.cases = best.cases
         task.predicted_efficiency = max(filter(None, (s.predicted_efficiency for s in samples)), default=None)
     return task
 
@@ -110,8 +118,10 @@ def _add_performance(result: Score, samples: Sequence[Sample]) -> None:
 def _why_no_performance(samples: Sequence[Sample]) -> str:
     if timed := next((sample for sample in samples if sample.cases), None):
         return timed.reason
-    proxies = any(sample.measurement and sample.measurement.proxy for sample in samples)
-    return "Nothing was timed on a card." + " GPU times are a proxy, and are never scored." * proxies
+    note = "Nothing was timed on a card."
+    if any(sample.measurement and sample.measurement.proxy for sample in samples):
+        note += " GPU times are a proxy, and are never scored."
+    return note
 
 
 def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
@@ -121,8 +131,7 @@ def _coverage_by(field: str, tasks: list[TaskScore]) -> dict[str, float]:
 
 
 def _ks(most: int) -> list[int]:
-    """Past a thousand, the round ones."""
-    return [k for k in range(1, most + 1) if k <= 1024 or k % 1000 == 0 or k == most]
+    return [k for k in range(1, most + 1) if k <= _EVERY_K or k % _ROUND_K == 0 or k == most]
 
 
 def _pass_at(k: int, task: TaskScore) -> float:
