@@ -6,27 +6,26 @@ from pathlib import Path
 from snakemake.io import IOFile
 
 from ascendbench import paths, versions
+from ascendbench.common.files import digest
 from ascendbench.corpus import listing
 from ascendbench.corpus.vendoring.archives import archive_pin, archive_pins
 from ascendbench.errors import TabError
-from ascendbench.common.files import digest
 from ascendbench.provenance import runs
 from ascendbench.provenance.records import is_spoilt, record_path as record
 from ascendbench.settings import load_settings
 from ascendbench.submissions.configured import open_all
 
 
+def upstream_pin(task):
+    return listing.spec_of(paths.TASKS / task / "task.yaml")["upstream"]
+
+
 def archive_of(task):
-    pin = listing.spec_of(paths.TASKS / task / "task.yaml")["upstream"]
+    pin = upstream_pin(task)
     try:
-        return pinned_file(pin["package"], str(pin.get("version")))
+        return archive_pin(pin["package"], str(pin.get("version"))).filename
     except TabError as error:
         raise TabError(f"{task}: {error}") from None
-
-
-@functools.cache
-def pinned_file(package, version):
-    return archive_pin(package, version).filename
 
 
 def stop(error, code=2):
@@ -89,11 +88,9 @@ def wanted(*stages):
     """
 
     def files(wildcards):
-        found = [
-            path
-            for stage in stages
-            for path in (stage() if callable(stage) else [stage])
-        ]
+        found = []
+        for stage in stages:
+            found += stage() if callable(stage) else [stage]
         workflow.dag.forcefiles.update(
             path
             for path in found

@@ -34,7 +34,8 @@ def tasks_in(wildcards):
 @functools.cache
 def stale_ports(submission):
     """Snakemake knows a shard, and not the verdicts in it. Their own records say which to redo."""
-    grades, forced = GRADES[submission], set(runs.relative(forced_by_user()))
+    grades = GRADES[submission]
+    forced = set(runs.relative(forced_by_user()))
     return [
         port
         for port in ports_of(submission)

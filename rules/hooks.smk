@@ -3,7 +3,7 @@ from ascendbench.common.models import load_json
 from ascendbench.device.backends import usable_backend
 from ascendbench.provenance import progress
 from ascendbench.provenance.measured import LOST, MeasuredPort
-from ascendbench.provenance.workspace import forget_removed_ports
+from ascendbench.provenance.workspace import forget_removed_ports, warnings_about
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score
 
@@ -18,38 +18,40 @@ def drop_default_rate_limit():
         workflow.scheduler.job_rate_limiter = None
 
 
+def wildcards_of(rule, jobs):
+    return [job.wildcards for job in jobs if job.rule.name == rule]
+
+
+def prepare_for_cards():
+    ports = wildcards_of("profile_port", workflow.dag.needrun_jobs())
+    if ports and workflow.local_exec and SETTINGS.device.backend == "npu":
+        usable_backend("npu", SETTINGS.device)
+    for each in ports:
+        MeasuredPort(SUBMISSIONS[each.submission], each.port, SETTINGS).secure()
+
+
+def records_of(jobs):
+    outputs = (job.output.get("record") for job in jobs)
+    found = [str(path) for path in outputs if path]
+    for shard in wildcards_of("grade_shard", jobs):
+        found += map(GRADES[shard.submission].record_path, ports_in(shard))
+    return found
+
+
 def start_run():
     drop_default_rate_limit()
+    prepare_for_cards()
     jobs = list(workflow.dag.jobs)
-    device_jobs = [
-        job for job in workflow.dag.needrun_jobs() if job.rule.name == "profile_port"
-    ]
-    if device_jobs and workflow.local_exec and SETTINGS.device.backend == "npu":
-        usable_backend("npu", SETTINGS.device)
-    for job in device_jobs:
-        MeasuredPort(
-            SUBMISSIONS[job.wildcards.submission], job.wildcards.port, SETTINGS
-        ).secure()
     runs.force(forced_by_user())
-    made = [str(path) for job in jobs if (path := job.output.get("record"))]
-    shards = [job.wildcards for job in jobs if job.rule.name == "grade_shard"]
-    made += [
-        GRADES[shard.submission].record_path(port)
-        for shard in shards
-        for port in ports_in(shard)
-    ]
-    runs.remember(sorted(map(str, targets())), dict(config), made)
-    scoring = (job for job in jobs if job.rule.name == "score_submission")
-    for name in (job.wildcards.submission for job in scoring):
+    runs.remember(sorted(map(str, targets())), dict(config), records_of(jobs))
+    for scoring in wildcards_of("score_submission", jobs):
+        name = scoring.submission
         forget_removed_ports(SUBMISSIONS[name], len(shards_of(name)))
+    shards = wildcards_of("grade_shard", jobs)
     names = dict.fromkeys(shard.submission for shard in shards)
-    for problem in (
-        problem for name in names for problem in SUBMISSIONS[name].problems
-    ):
-        print(f"warning: {problem}", file=sys.stderr)
-    for name in () if SETTINGS.tasks else names:
-        if left_out := SUBMISSIONS[name].of_other_suites(SETTINGS.suite_name()):
-            print(f"warning: {left_out}", file=sys.stderr)
+    for name in names:
+        for warning in warnings_about(SUBMISSIONS[name], SETTINGS):
+            print(f"warning: {warning}", file=sys.stderr)
     progress.report_until_exit(sum(len(stale_ports(name)) for name in names))
 
 
@@ -59,11 +61,10 @@ def end_run():
     if targets() <= {"all", "profile"}:
         for name in SUBMISSIONS:
             show(load_json(Score, Path(f"results/submissions/{name}/score.json")))
-    files = (path for name in SUBMISSIONS for path in awaited_measurements(name))
-    if lost := [
-        path for path in files if load_json(Measurement, Path(path)).failure == LOST
-    ]:
-        stop(f"{lost[0]}: {LOST} The next run tries again.", code=1)
+    for name in SUBMISSIONS:
+        for path in awaited_measurements(name):
+            if load_json(Measurement, Path(path)).failure == LOST:
+                stop(f"{path}: {LOST} The next run tries again.", code=1)
 
 
 onstart:

@@ -29,17 +29,21 @@ def task_of(wildcards):
 
 
 @functools.cache
-def task_contents(task):
-    folder = paths.TASKS / task
-    return sources(*task_files(folder)), task_digest(folder)
+def sources_of_task(task):
+    return sources(*task_files(paths.TASKS / task))
+
+
+@functools.cache
+def hash_of_task(task):
+    return task_digest(paths.TASKS / task)
 
 
 def task_sources(wildcards):
-    return task_contents(task_of(wildcards))[0]
+    return sources_of_task(task_of(wildcards))
 
 
 def task_hash(wildcards):
-    return task_contents(task_of(wildcards))[1]
+    return hash_of_task(task_of(wildcards))
 
 
 def origin_of(wildcards):
@@ -50,11 +54,9 @@ def origin_of(wildcards):
 def port_file(wildcards):
     """Its `solution.py`, or the file that holds it."""
     submission = SUBMISSIONS[wildcards["submission"]]
-    return (
-        submission.origin
-        if submission.is_one_file
-        else submission.ports[wildcards["port"]].path
-    )
+    if submission.is_one_file:
+        return submission.origin
+    return submission.ports[wildcards["port"]].path
 
 
 def solution(wildcards):
@@ -82,9 +84,11 @@ def job_of(name, **more_inputs):
         }
 
     def job(wildcards, input, output, threads):
-        params = (
-            item for item in getattr(rules, name).params.items() if item[0] != "job"
-        )
+        params = {
+            key: value(wildcards) if callable(value) else value
+            for key, value in getattr(rules, name).params.items()
+            if key != "job"
+        }
         more = ((key, function(wildcards)) for key, function in more_inputs.items())
         return json.dumps(
             {
@@ -92,10 +96,7 @@ def job_of(name, **more_inputs):
                 "wildcards": dict(wildcards.items()),
                 "inputs": listed(input.items()) | listed(more),
                 "outputs": listed(output.items()),
-                "params": {
-                    key: value(wildcards) if callable(value) else value
-                    for key, value in params
-                },
+                "params": params,
                 "settings": DUMPED_SETTINGS,
                 "threads": threads,
             }

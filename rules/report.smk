@@ -53,9 +53,7 @@ rule write_report:
     localrule: True
     params:
         code=code("write_report"),
-        tasks=lambda wildcards: digest(
-            *(task_contents(task)[1] for task in SHOWN_TASKS)
-        ),
+        tasks=lambda wildcards: digest(*map(hash_of_task, SHOWN_TASKS)),
         config=config_digest("tolerances.yaml", "obstacles.yaml"),
         measurements=lambda wildcards: [
             standing_measurements(name) for name in SUBMISSIONS

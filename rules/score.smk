@@ -40,12 +40,10 @@ def measurements_of(submission):
 def enclosures_of(wildcards):
     submission = SUBMISSIONS[wildcards.submission]
     files = enclosures(submission).values()
-    return sources(
-        *{
-            submission.origin if path in submission.packed else path: None
-            for path in files
-        }
+    holders = (
+        submission.origin if path in submission.packed else path for path in files
     )
+    return sources(*dict.fromkeys(holders))
 
 
 rule score_submission:

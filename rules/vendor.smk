@@ -8,7 +8,7 @@ def pin_of(wildcards):
 
 
 def upstream_of(wildcards):
-    return listing.spec_of(paths.TASKS / wildcards.task / "task.yaml")["upstream"]
+    return upstream_pin(wildcards.task)
 
 
 rule download_archive:

@@ -8,9 +8,9 @@ def build(job: Job) -> None:
     from ascendbench.corpus.audit.task_audit import audit_task
     from ascendbench.corpus.task import load_task
 
-    task, settings = load_task(job.wildcards["task"]), job.settings
-    hidden = task.hidden_cases(settings.secret(), settings.hidden_cases)
-    asked = settings.audit
+    task = load_task(job.wildcards["task"])
+    hidden = task.hidden_cases(job.settings.secret(), job.settings.hidden_cases)
+    asked = job.settings.audit
     audit = audit_task(task, job.inputs["kernel"].absolute(), hidden, asked.mutants, asked.seed, asked.kinds)
     write_json(job.outputs["audit"], audit.model_dump())
 

@@ -6,8 +6,9 @@ from ascendbench.store.downloads import fetch
 
 
 def build(job: Job) -> None:
-    name, pin = next(item for item in archive_pins().items() if item[1].filename == job.wildcards["archive"])
-    fetch(pin, job.outputs["archive"], job.settings.local_files.get(name))
+    pins = archive_pins()
+    name = next(name for name, pin in pins.items() if pin.filename == job.wildcards["archive"])
+    fetch(pins[name], job.outputs["archive"], job.settings.local_files.get(name))
 
 
 if __name__ == "__main__":

@@ -35,7 +35,8 @@ def verdict_of(submission: Submission, port: str, graders: Graders, job: Job, fr
 
 
 def build(job: Job) -> None:
-    submission, ports = Submission.open(job.inputs["submission"]), job.params["ports"]
+    submission = Submission.open(job.inputs["submission"])
+    ports = job.params["ports"]
     if not submission.ports.keys() >= set(ports):
         raise ChangedSubmission(submission.origin)
     grades = Grades(submission, job.settings)

@@ -17,10 +17,8 @@ from ascendbench.store import measurements
 
 
 def build(job: Job) -> None:
-    verdict, prefilter = (
-        load_json(Verdict, job.inputs["verdict"]),
-        load_json(Prefilter, job.inputs["prefilter"]),
-    )
+    verdict = load_json(Verdict, job.inputs["verdict"])
+    prefilter = load_json(Prefilter, job.inputs["prefilter"])
     key = reuse.key_of(job.params["subject"], job.params, prefilter)
     tries_left = int(os.environ["TRIES_LEFT"])
     if not job.fresh and not obstacle(verdict, prefilter) and (measurement := measurements.latest(key)):
@@ -35,8 +33,9 @@ def build(job: Job) -> None:
     job.conclusive = measurement.status != "failed"
     if not job.conclusive and tries_left > 1:
         raise HarnessFault(measurement.failure)
-    # The next run grades it again, and may then have a port to time.
-    job.conclusive &= not verdict.inconclusive
+    if verdict.inconclusive:
+        # The next run grades it again, and may then have a port to time.
+        job.conclusive = False
     write_json(job.outputs["profile"], measurement.model_dump())
     print(*lines_of(measurement), sep="\n", file=sys.stderr)
 

@@ -8,7 +8,8 @@ def build(job: Job) -> None:
     from ascendbench.corpus.task import load_task
     from ascendbench.survival.grading import grade_upstream
 
-    task, toolchain = load_task(job.wildcards["task"]), job.settings.toolchain_in_use()
+    task = load_task(job.wildcards["task"])
+    toolchain = job.settings.toolchain_in_use()
     verdict, survival = grade_upstream(
         task, job.inputs["kernel"].absolute(), job.settings, toolchain, job.threads
     )

@@ -81,8 +81,7 @@ class DeviceSettings(Model):
 
     def environment_digest(self) -> str:
         """A script that only the nodes have is known by its name."""
-        script = self.environment
-        return file_digest(script) if script and script.is_file() else script.name if script else ""
+        return _file_id(self.environment) if self.environment else ""
 
 
 class TuningSettings(Model):
@@ -103,9 +102,8 @@ class TuningSettings(Model):
 
     def models_id(self) -> str:
         """Changes with the cost model and with the content of the files named, but not with their paths."""
-        return digest(
-            self.cost_model, self.constants_id(), *map(_file_id, (self.l0_constants, self.cost_model_file()))
-        )
+        files = (_file_id(self.l0_constants), _file_id(self.cost_model_file()))
+        return digest(self.cost_model, self.constants_id(), *files)
 
     def constants_id(self) -> str:
         """The part of `models_id` that a verdict's predictions depend on."""
@@ -154,7 +152,8 @@ class Settings(Model):
         names = value.replace("，", ",").split(",") if isinstance(value, str) else value
         if not isinstance(names, list):
             return names
-        return sorted({catalogue.resolve(str(name).strip()) for name in names if str(name).strip()}) or None
+        stripped = (str(name).strip() for name in names)
+        return sorted({catalogue.resolve(name) for name in stripped if name}) or None
 
     @field_validator("suite")
     @classmethod
@@ -177,16 +176,13 @@ class Settings(Model):
     @field_validator("local_files")
     @classmethod
     def _pinned_projects(cls, files: dict[str, Path]) -> dict[str, Path]:
-        if files:
-            wheels = read_yaml(paths.CONFIG / "toolchain.yaml")["wheels"].values()
-            known = {
-                *read_yaml(paths.CONFIG / "upstream.yaml")["archives"],
-                *(p["project"] for pins in wheels for p in pins),
-            }
-            if unknown := files.keys() - known:
-                raise ValueError(
-                    f"nothing named {min(unknown)!r} is downloaded, only {', '.join(sorted(known))}"
-                )
+        if not files:
+            return files
+        known = set(read_yaml(paths.CONFIG / "upstream.yaml")["archives"])
+        for pins in read_yaml(paths.CONFIG / "toolchain.yaml")["wheels"].values():
+            known.update(pin["project"] for pin in pins)
+        if unknown := files.keys() - known:
+            raise ValueError(f"nothing named {min(unknown)!r} is downloaded, only {', '.join(sorted(known))}")
         return files
 
     def anchored(self, start: Path = Path()) -> Settings:
@@ -235,7 +231,9 @@ class Settings(Model):
         )
 
     def suite_name(self) -> str:
-        return self.suite or suites.holding(self.tasks or [])
+        if self.suite:
+            return self.suite
+        return suites.holding(self.tasks) if self.tasks else suites.DEFAULT
 
     def scored_tasks(self) -> list[str]:
         """The denominator of a score."""

@@ -32,6 +32,7 @@ backend = click.option(
     show_default=True,
     help="The CPU grade always runs; gpu adds proxy timings, and npu the check and timing on a card.",
 )
+cores = click.option("--cores", type=click.IntRange(min=1), help="[default: all]")
 workdir = click.option(
     "--workdir", type=PATH, help="The folder that holds results/.  [default: the checkout, or the cache]"
 )
@@ -48,6 +49,9 @@ def refuse_overwriting(written: Mapping[str, Path | None], read: Iterable[Path |
     """`written` is by option."""
     taken = {path.resolve(): "that this command reads" for path in read if path}
     for option, path in written.items():
-        if path and path.resolve() in taken:
-            raise click.UsageError(f"{option} names a file {taken[path.resolve()]}, which would be lost.")
-        taken |= {path.resolve(): f"that {option} writes"} if path else {}
+        if path is None:
+            continue
+        file = path.resolve()
+        if file in taken:
+            raise click.UsageError(f"{option} names a file {taken[file]}, which would be lost.")
+        taken[file] = f"that {option} writes"

@@ -5,10 +5,15 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
+
+if TYPE_CHECKING:
+    from ascendbench.settings import Settings
+    from ascendbench.submissions.configured import Submission
 
 
 @click.command()
@@ -22,7 +27,7 @@ from ascendbench.cli import INCONCLUSIVE, PASSED, REJECTED, _options
 @_options.suite
 @_options.soc
 @_options.release
-@click.option("--cores", type=click.IntRange(min=1), help="[default: all]")
+@_options.cores
 @click.option("--out", type=_options.PATH, help="Copy the score here, as JSON.")
 @_options.workdir
 @_options.config
@@ -49,17 +54,10 @@ def command(
     settings = _options.settings_of(
         config_file, solutions=solutions_root, tasks=tasks, suite=suite, soc=soc, release=release
     )
-    submissions, workdir = list(open_all(settings.solutions).values()), workdir or default_workdir()
+    submissions = list(open_all(settings.solutions).values())
+    workdir = workdir or default_workdir()
     for submission in submissions:
-        for problem in submission.problems:
-            click.echo(f"warning: {problem}", err=True)
-        if not settings.tasks and (left_out := submission.of_other_suites(settings.suite_name())):
-            click.echo(f"warning: {left_out}", err=True)
-        if not submission.selected(settings.selected_tasks()):
-            wanted = ", ".join(settings.tasks or [f"the suite {settings.suite_name()}"])
-            raise click.UsageError(f"{submission.origin} holds no port of {wanted}.")
-        if out and out.resolve() == submission.origin.resolve():
-            raise click.UsageError("--out names the submission itself, which would be lost.")
+        _check(submission, settings, out)
     if out and len(submissions) > 1:
         raise click.UsageError("--out takes one score, but the config lists several submissions.")
     backend = usable_backend(backend, settings.device)
@@ -70,13 +68,26 @@ def command(
     codes = set()
     for submission in submissions:
         folder = workdir / RESULTS / "submissions" / submission.name
-        codes.add(_show(folder, submission.selected(settings.selected_tasks()) if backend != "cpu" else ()))
+        measured_ports = () if backend == "cpu" else submission.selected(settings.selected_tasks())
+        codes.add(_show(folder, measured_ports))
         if submission.problems:
             click.echo(f"Lines left out, as the warnings above say: {len(submission.problems):,}.")
             codes.add(INCONCLUSIVE)
         if out:
             write_atomic(out, (folder / "score.json").read_bytes())
     sys.exit(REJECTED if REJECTED in codes else max(codes))
+
+
+def _check(submission: Submission, settings: Settings, out: Path | None) -> None:
+    from ascendbench.provenance.workspace import warnings_about
+
+    for warning in warnings_about(submission, settings):
+        click.echo(f"warning: {warning}", err=True)
+    if not submission.selected(settings.selected_tasks()):
+        wanted = ", ".join(settings.tasks or [f"the suite {settings.suite_name()}"])
+        raise click.UsageError(f"{submission.origin} holds no port of {wanted}.")
+    if out and out.resolve() == submission.origin.resolve():
+        raise click.UsageError("--out names the submission itself, which would be lost.")
 
 
 def _show(folder: Path, measured_ports: Iterable[str]) -> int:
@@ -89,8 +100,9 @@ def _show(folder: Path, measured_ports: Iterable[str]) -> int:
     show(score)
     click.echo(f"The verdicts, samples.jsonl and the score are in {folder}.")
     outcomes = [_show_measured(folder / port) for port in measured_ports]
-    inconclusive = score.inconclusive or "inconclusive" in outcomes
-    return REJECTED if score.rejected else INCONCLUSIVE if inconclusive else PASSED
+    if score.rejected:
+        return REJECTED
+    return INCONCLUSIVE if score.inconclusive or "inconclusive" in outcomes else PASSED
 
 
 def _show_measured(folder: Path) -> str:

@@ -15,7 +15,7 @@ from ascendbench.cli import _options
 @_options.soc
 @_options.release
 @click.option("--all-releases", is_flag=True, help="Try every release, and set them side by side.")
-@click.option("--cores", type=click.IntRange(min=1), help="[default: all]")
+@_options.cores
 @_options.workdir
 @_options.config
 def command(
@@ -37,7 +37,8 @@ def command(
     from ascendbench.schemas.survival import Survival, SurvivalByRelease
 
     settings = _options.settings_of(config_file, tasks=tasks, suite=suite, soc=soc, release=release)
-    workdir, target = workdir or default_workdir(), "releases" if all_releases else "survival"
+    workdir = workdir or default_workdir()
+    target = "releases" if all_releases else "survival"
     run_workflow(target, settings, workdir, cores)
     path = workdir / RESULTS / f"{target}.json"
     if all_releases:

@@ -26,7 +26,9 @@ class Grades:
     """Those of one submission, in a working folder."""
 
     def __init__(self, submission: Submission, settings: Settings, workdir: Path = Path()) -> None:
-        self._submission, self._settings, self._workdir = submission, settings, workdir
+        self._submission = submission
+        self._settings = settings
+        self._workdir = workdir
         self._task_digest = functools.cache(lambda task: task_digest(paths.TASKS / task))
         self._input_digest = functools.cache(self._digest_if_there)
 
@@ -92,4 +94,5 @@ class Grades:
         }
 
     def _digest_if_there(self, name: str) -> str:
-        return file_digest(path) if (path := self._workdir / name).is_file() else ""
+        path = self._workdir / name
+        return file_digest(path) if path.is_file() else ""

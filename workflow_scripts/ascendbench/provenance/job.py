@@ -58,10 +58,8 @@ class Job:
         port = submission.ports.get(self.wildcards["port"])
         if port is None or submission.digest(port.path) != self.params["solution"]:
             raise ChangedSubmission(path)
+        content = submission.packed[port.path] if submission.packed else submission.text(port.path).encode()
         with temporary_folder() as folder:
-            content = (
-                submission.packed[port.path] if submission.packed else submission.text(port.path).encode()
-            )
             (folder / SOLUTION).write_bytes(content)
             yield folder / SOLUTION
 
@@ -72,25 +70,36 @@ def run(build: Callable[[Job], None], *, stored: bool = False) -> None:
     Once a job has run, Snakemake redoes all that follows it, even where the files came out the same. So a
     costly script is `stored`: its outputs are kept by its params and inputs. It imports torch inside `build`.
     """
-    # From `job_of` in rules/common.smk. A long list of inputs would not fit in an argument.
+    # From `job_of` in rules/jobs.smk. A long list of inputs would not fit in an argument.
     given = json.load(sys.stdin)
     lists = {name: list(map(Path, files)) for name, files in given["inputs"].items()}
     outputs = {name: Path(file) for name, (file,) in given["outputs"].items()}
-    fresh, record_path = is_forced(given["rule"], outputs.values()), outputs.pop("record")
-    inputs = {name: files[0] for name, files in lists.items() if files}
-    settings, params = Settings(**given["settings"]), given["params"]
-    job = Job(settings, given["wildcards"], inputs, lists, outputs, params, given["threads"], fresh)
+    fresh = is_forced(given["rule"], outputs.values())
+    record_path = outputs.pop("record")
+    job = Job(
+        settings=Settings(**given["settings"]),
+        wildcards=given["wildcards"],
+        inputs={name: files[0] for name, files in lists.items() if files},
+        input_lists=lists,
+        outputs=outputs,
+        params=given["params"],
+        threads=given["threads"],
+        fresh=fresh,
+    )
     try:
         generated = (path for files in lists.values() for path in files if path.is_relative_to(RESULTS))
         record = Record(
             rule=given["rule"],
             wildcards=job.wildcards,
-            recipe={name: str(value) for name, value in params.items()},
+            recipe={name: str(value) for name, value in job.params.items()},
             inputs={str(path): file_digest(path) for path in generated},
         )
 
         def work() -> bool:
-            _build_once(build, job, digest(record.model_dump_json())) if stored else build(job)
+            if stored:
+                _build_once(build, job, digest(record.model_dump_json()))
+            else:
+                build(job)
             return job.conclusive
 
         record.conclusive = call_forked(work, seconds=math.inf, kept=True)
@@ -110,7 +119,8 @@ def _build_once(build: Callable[[Job], None], job: Job, key: str) -> None:
         return
     build(job)
     if job.conclusive:
-        with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w") as archive:
             for name, path in job.outputs.items():
                 archive.writestr(name, path.read_bytes())
         shelf.put(key, stream.getvalue())

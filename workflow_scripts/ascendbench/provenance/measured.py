@@ -53,12 +53,12 @@ class MeasuredPort:
         if "subject" in recipe:
             return recipe["subject"] == self.subject()
         # The first release recorded hashes of files, and all of its versions are 1.
-        solution, settings = self.submission.ports[self.port], self.settings
+        solution = self.submission.ports[self.port]
         stated = {
             "solution": self.submission.digest(solution.path),
-            "secret": settings.secret_id(),
-            "hidden_cases": str(settings.hidden_cases),
-            "soc": settings.soc,
+            "secret": self.settings.secret_id(),
+            "hidden_cases": str(self.settings.hidden_cases),
+            "soc": self.settings.soc,
         }
         return (
             stated.items() <= recipe.items()
@@ -68,8 +68,11 @@ class MeasuredPort:
 
     def secure(self) -> None:
         """Copy it to the store, since Snakemake deletes an output before it redoes the job."""
-        if (found := self.standing()) and found[1].is_final:
-            record, measurement = found
+        found = self.standing()
+        if found is None:
+            return
+        record, measurement = found
+        if measurement.is_final:
             key = reuse.key_of(self.subject(), record.recipe, measurement)
             if measurements.latest(key) is None:
                 measurements.keep(key, measurement)

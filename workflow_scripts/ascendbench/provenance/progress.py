@@ -14,7 +14,10 @@ from ascendbench.provenance.records import STATE
 
 LINE = re.compile(r"Graded ([\d,]+) of ([\d,]+) ports")
 _TALLIES = STATE / "graded"
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 2, 60
+# In seconds. Between these two, a pause is a share of the time so far.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 2.0, 60.0
+_PAUSE_SHARE = 1 / 30
+_MOST_SECONDS_SHOWN = 90
 
 
 def tally(shard: str) -> None:
@@ -30,14 +33,17 @@ def report_until_exit(total: int) -> None:
 
 
 def _report(total: int) -> None:
-    began, first, told, pause = 0.0, 0, 0, float(_SHORTEST_PAUSE)
+    began = 0.0
+    first = told = 0
+    pause = _SHORTEST_PAUSE
     while told < total:
         time.sleep(pause)
-        done, now = min(_graded(), total), time.monotonic()
+        done = min(_graded(), total)
+        now = time.monotonic()
         if not first:
             # What comes before the first grade, such as a queue, says nothing of the rate.
             began, first = now, done
-        pause = min(max((now - began) / 30, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+        pause = min(max((now - began) * _PAUSE_SHARE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
         if done > told:
             left = (total - done) * (now - began) / (done - first) if done > first else None
             print(line_for(done, total, left), file=sys.stderr, flush=True)
@@ -55,7 +61,8 @@ def line_for(done: int, total: int, seconds_left: float | None) -> str:
     graded = f"Graded {done:,} of {total:,} ports"
     if not seconds_left:
         return f"{graded}."
-    if seconds_left < 90:
+    if seconds_left < _MOST_SECONDS_SHOWN:
         return f"{graded}; about {max(seconds_left, 1):.0f} s left."
     hours, minutes = divmod(round(seconds_left / 60), 60)
-    return f"{graded}; about {f'{hours} h ' if hours else ''}{minutes} min left."
+    left = f"{hours} h {minutes} min" if hours else f"{minutes} min"
+    return f"{graded}; about {left} left."

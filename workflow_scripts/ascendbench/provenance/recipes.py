@@ -29,8 +29,10 @@ def libraries(*others: str) -> dict[str, str]:
 
 def chosen(settings: Settings, *names: str) -> dict[str, Any]:
     """As one param, since Snakemake compares a set of values and would miss two that swap."""
-    own = {"toolchain": settings.toolchain_id()} if "release" in names and settings.toolchain.path else {}
-    return {"secret": settings.secret_id(), **own, **settings.model_dump(mode="json", include=set(names))}
+    found = {"secret": settings.secret_id()}
+    if "release" in names and settings.toolchain.path:
+        found["toolchain"] = settings.toolchain_id()
+    return found | settings.model_dump(mode="json", include=set(names))
 
 
 def equivalents(task: str) -> list[Path]:

@@ -70,7 +70,8 @@ def is_spoilt(path: str) -> bool:
     if not os.path.exists(path):
         return False
     try:
-        record, made = load_json(Record, Path(path)), os.stat(path).st_ctime_ns
+        record = load_json(Record, Path(path))
+        made = os.stat(path).st_ctime_ns
         # The record is the last output, and no edit can keep a file's ctime. So most files need no reading.
         is_untouched = all(os.stat(name).st_ctime_ns <= made for name in record.outputs)
         return not record.conclusive or (not is_untouched and bool(damage_of(record, Path())))

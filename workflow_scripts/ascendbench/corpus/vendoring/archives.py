@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import tarfile
 import zipfile
 import zlib
@@ -22,6 +23,7 @@ class UpstreamConfig(Model):
     archives: dict[str, FilePin]
 
 
+@functools.cache
 def archive_pins() -> dict[str, FilePin]:
     """By name: a package for its first pin, and `package==version` for each further one."""
     return load_yaml(UpstreamConfig, paths.CONFIG / "upstream.yaml").archives
