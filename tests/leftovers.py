@@ -28,5 +28,6 @@ def below(process, name):
     found = []
     for child in process.children(recursive=True):
         with suppress(psutil.Error):
-            found += [child] * child.exe().endswith(name)
+            if child.exe().endswith(name):
+                found.append(child)
     return found

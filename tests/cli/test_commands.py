@@ -1,5 +1,6 @@
 import ast
 import codecs
+import itertools
 import json
 import shutil
 import signal
@@ -127,25 +128,14 @@ def test_a_huge_or_binary_file_is_a_rejection(tmp_path, grader):
 
 def test_watch_grades_each_save(tmp_path):
     solution = shutil.copy(GATHER, tmp_path / "port.py")
-    command = [
-        sys.executable,
-        "-u",
-        "-m",
-        "ascendbench.cli",
-        "run",
-        "L1_05",
-        "--solution",
-        solution,
-        "--watch",
-    ]
+    watch = ["run", "L1_05", "--solution", solution, "--watch"]
+    command = [sys.executable, "-u", "-m", "ascendbench.cli", *watch]
     # A shell has its background jobs ignore Ctrl-C, and their children inherit that.
     heeding = ["env", "--default-signal=INT"]
     with subprocess.Popen([*heeding, *command], stdout=subprocess.PIPE, text=True) as watcher:
 
         def next_grade():
-            return "".join(
-                iter(lambda: "" if (line := watcher.stdout.readline()).startswith("Watching") else line, "")
-            )
+            return "".join(itertools.takewhile(lambda line: not line.startswith("Watching"), watcher.stdout))
 
         try:
             quick, full = next_grade().split("Running the performance cases.")

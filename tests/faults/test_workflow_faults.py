@@ -19,10 +19,8 @@ print(score("ports", [], load_settings()).basis.model_dump_json())"""
 
 
 def median_us(project):
-    (case, *_) = next(task for task in project.read(f"{RESULTS}/score.json")["tasks"] if task["cases"])[
-        "cases"
-    ]
-    return case["median_us"]
+    timed = next(task for task in project.read(f"{RESULTS}/score.json")["tasks"] if task["cases"])
+    return timed["cases"][0]["median_us"]
 
 
 def test_a_forced_job_really_runs_again(project):

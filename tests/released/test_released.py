@@ -56,10 +56,8 @@ def test_a_result_opens_whole(path):
 
 @pytest.mark.parametrize("name", ["config.yaml", "site.yaml"])
 def test_a_config_opens_whole(name):
-    stated, settings = (
-        yaml.safe_load((STORED / name).read_text()),
-        load_settings(STORED / name).model_dump(mode="json"),
-    )
+    stated = yaml.safe_load((STORED / name).read_text())
+    settings = load_settings(STORED / name).model_dump(mode="json")
     as_read = {"solutions": stated["solutions"] and [stated["solutions"]]}
     if "audit" in stated:
         as_read["audit"] = {**stated["audit"], "seed": str(stated["audit"]["seed"])}

@@ -39,11 +39,9 @@ def tab_cache(*arguments):
 
 def test_a_damaged_entry_and_a_fresh_shelf_find_nothing():
     SHELF.put(KEYS[0], b"content")
-    assert (SHELF.get(KEYS[0]), SHELF.get(KEYS[1]), Shelf("verdicts", fresh=True).get(KEYS[0])) == (
-        b"content",
-        None,
-        None,
-    )
+    assert SHELF.get(KEYS[0]) == b"content"
+    assert SHELF.get(KEYS[1]) is None
+    assert Shelf("verdicts", fresh=True).get(KEYS[0]) is None
     SHELF.path(KEYS[0]).write_bytes(SHELF.path(KEYS[0]).read_bytes().replace(b"content", b"contend"))
     assert SHELF.get(KEYS[0]) is None
 

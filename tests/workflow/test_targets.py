@@ -1,6 +1,5 @@
 """The maintainers' targets and commands, on a task or two."""
 
-import json
 import re
 
 import pytest
@@ -21,7 +20,7 @@ def built(tmp_path_factory):
 
 
 def read(project, name):
-    return json.loads((project.root / "results" / name).read_text())
+    return project.read(f"results/{name}")
 
 
 def test_corpus_writes_statuses_golden_outputs_and_shapes(project):
@@ -29,10 +28,8 @@ def test_corpus_writes_statuses_golden_outputs_and_shapes(project):
         (GATHER, "verified"),
         (SOFTCAP, "verified"),
     ]
-    folder, cases = (
-        project.root / "results/tasks" / GATHER,
-        read(project, f"tasks/{GATHER}/status.json")["cases"],
-    )
+    folder = project.root / "results/tasks" / GATHER
+    cases = read(project, f"tasks/{GATHER}/status.json")["cases"]
     assert all(case["kernels"] == ["_gather_block_tables_kernel"] for case in cases)
     golden = safetensors.numpy.load_file(folder / "golden.safetensors")
     assert set(golden) == {f"{case['id']}/{key}" for case in cases for key in case["golden"]}
@@ -87,7 +84,7 @@ def test_survival_is_counted_for_every_release(project):
 def test_an_archive_is_graded_as_a_submission(project):
     project.tab("package", f"examples/solutions/{GATHER}", "--out", "entry.tar.gz")
     project.tab("run-suite", "--solutions-root", "entry.tar.gz", "--out", "score.json")
-    score = json.loads((project.root / "score.json").read_text())
+    score = project.read("score.json")
     assert (score["submission"], score["passed"]) == ("entry", 1)
 
 
@@ -105,13 +102,10 @@ def test_new_task_scaffolds_a_kernel_that_has_none(project):
     place = ["vllm/model_executor/layers/batch_invariant.py", "mean_kernel"]
     listed = project.tab("new-task", "--list").stdout.splitlines()
     assert " ".join(place) in listed and f"{place[0]} _rms_norm_kernel" not in listed
-    (name,) = set(
-        re.findall(r"L1_\d+_mean\b", project.tab("new-task", *place, "--launcher", "mean_dim").stdout)
-    )
-    assert list(yaml.safe_load((project.root / f"tasks/{name}/task.yaml").read_text())["inputs"])[:2] == [
-        "input",
-        "dim",
-    ]
+    printed = project.tab("new-task", *place, "--launcher", "mean_dim").stdout
+    (name,) = set(re.findall(r"L1_\d+_mean\b", printed))
+    spec = yaml.safe_load((project.root / f"tasks/{name}/task.yaml").read_text())
+    assert list(spec["inputs"])[:2] == ["input", "dim"]
     project.tab("validate-tasks", name)
     strict = project.tab("validate-tasks", "--strict", name, check=False)
     assert strict.returncode == 1 and "still says FILL IN" in strict.stdout and "needs 6" in strict.stdout

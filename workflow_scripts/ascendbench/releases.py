@@ -108,7 +108,9 @@ class Release(Model):
 @cache
 def releases() -> dict[str, Release]:
     """The oldest first."""
-    path, found, entry = CONFIG / "releases.yaml", {}, dict[str, Any]()
+    path = CONFIG / "releases.yaml"
+    found = {}
+    entry: dict[str, Any] = {}
     for name, changes in read_yaml(path)["releases"].items():
         # A report says nothing of the next release, and each has a layout of its own.
         entry = _merged(entry, changes) | {"name": name, "layout": changes["layout"]}

@@ -79,8 +79,11 @@ def _toolchain(settings: Settings) -> str:
     was_damaged = toolchain.folder.exists() and not toolchain.installation(thorough=True)
     toolchain.install(thorough=was_damaged)
     versions = ", ".join(f"{name} {version}" for name, version in toolchain.versions.items())
-    versions += f", standing in for {toolchain.release}" * toolchain.is_emulated
-    return versions + "; its files were damaged or unlisted, so it was installed again" * was_damaged
+    if toolchain.is_emulated:
+        versions += f", standing in for {toolchain.release}"
+    if was_damaged:
+        versions += "; its files were damaged or unlisted, so it was installed again"
+    return versions
 
 
 def _isolation(settings: Settings) -> str:

@@ -22,7 +22,8 @@ def show_drift(settings: Settings, against: Sequence[str]) -> None:
     pins = {task_id: load_spec(task_id).upstream for task_id in settings.selected_tasks()}
     for named in against or sorted({pin.package for pin in pins.values()}):
         package, archive = _release(named)
-        other, counts = EngineKernels(archive, package), Counter[str]()
+        other = EngineKernels(archive, package)
+        counts = Counter[str]()
         pinned = {
             version: EngineKernels(cached_archive(package, settings.local_files, version), package)
             for version in {pin.version for pin in pins.values() if pin.package == package}

@@ -17,6 +17,10 @@ from ascendbench.provenance.runs import PastRun, past_runs
 from ascendbench.settings import load_settings
 from ascendbench.submissions.configured import open_all
 
+# A shorter value of a param could stand in any reason by chance.
+_SHORTEST_TELLING = 9
+_REASON_CHARACTERS = 200
+
 
 @dataclass
 class Verification:
@@ -33,7 +37,8 @@ def verify(workdir: Path) -> Verification:
     names = [str(path.relative_to(workdir)) for path in record_paths(workdir)]
     if not names:
         raise TabError(f"{workdir / RESULTS} holds no results to verify. Run the workflow first.")
-    result, left = Verification(len(names)), set(names)
+    result = Verification(len(names))
+    left = set(names)
     for run in past_runs(workdir):
         if own := sorted(left.intersection(run.records)):
             try:
@@ -55,14 +60,18 @@ def verify(workdir: Path) -> Verification:
 
 def _stale_grades(run: PastRun, workdir: Path, names: list[str]) -> dict[str, str]:
     """Snakemake knows only the shards. By record, what has changed for each port in them."""
-    settings, reasons = load_settings(run.config).anchored(workdir), {}
+    settings = load_settings(run.config).anchored(workdir)
+    wanted = set(names)
+    reasons = {}
     for submission in open_all(settings.solutions).values():
-        grades, wanted = Grades(submission, settings, workdir), set(names)
+        grades = Grades(submission, settings, workdir)
         for port in submission.ports:
-            if (name := grades.record_path(port)) in wanted:
-                with suppress(TabError):
-                    if changes := grades.changes(port, load_json(Record, workdir / name)):
-                        reasons[name] = f"{', '.join(changes)} changed"
+            name = grades.record_path(port)
+            if name not in wanted:
+                continue
+            with suppress(TabError):
+                if changes := grades.changes(port, load_json(Record, workdir / name)):
+                    reasons[name] = f"{', '.join(changes)} changed"
     return reasons
 
 
@@ -74,12 +83,18 @@ def _problems(workdir: Path, name: str, reason: str | None) -> list[Problem]:
     problems = damage_of(record, workdir)
     if problems or (reason is None and record.conclusive):
         return problems
+    why = _why_stale(record, reason or "")
+    return [Problem("stale", path, why) for path in record.outputs]
+
+
+def _why_stale(record: Record, reason: str) -> str:
+    if not record.conclusive:
+        return "it was inconclusive"
     # Snakemake quotes the old value of each param that has changed, and the record has their names.
-    changed = [label for label, value in record.recipe.items() if len(value) > 8 and value in (reason or "")]
-    why = f"{', '.join(changed)} changed" if changed else (reason or "").partition(";")[0][:200]
-    return [
-        Problem("stale", path, why if record.conclusive else "it was inconclusive") for path in record.outputs
-    ]
+    telling = {label: value for label, value in record.recipe.items() if len(value) >= _SHORTEST_TELLING}
+    if changed := [label for label, value in telling.items() if value in reason]:
+        return f"{', '.join(changed)} changed"
+    return reason.partition(";")[0][:_REASON_CHARACTERS]
 
 
 def _forcing(problems: list[Problem]) -> list[str]:

@@ -31,6 +31,7 @@ _GRACE_SECONDS = 30
 # A run that was killed a moment ago holds the lock until its last job has gone.
 _LOCK_SECONDS = 3
 _DRY_RUN_SECONDS = 3600
+_LINES_QUOTED = 25
 _COLUMNS = (BarColumn(), TaskProgressColumn(), "{task.description}")
 
 
@@ -70,7 +71,8 @@ def _locked(workdir: Path) -> Iterator[int]:
 
 def follow(command: list[str], locks: Sequence[int] = ()) -> None:
     """The program's keeper holds the `locks` too, until every job has ended."""
-    console, lines = Console(stderr=True), []
+    console = Console(stderr=True)
+    lines = []
     streams: dict[str, Any] = {
         "stdin": subprocess.DEVNULL,
         "stdout": subprocess.PIPE,
@@ -82,7 +84,8 @@ def follow(command: list[str], locks: Sequence[int] = ()) -> None:
         program.stdout,
         Progress(*_COLUMNS, console=console, transient=True, disable=not console.is_terminal) as progress,
     ):
-        steps, grades = progress.add_task("Steps", total=None), progress.add_task("", visible=False)
+        steps = progress.add_task("Steps", total=None)
+        grades = progress.add_task("", visible=False)
         try:
             for line in program.stdout:
                 lines.append(line.rstrip())
@@ -116,4 +119,4 @@ def planned(run: PastRun, workdir: Path) -> dict[str, str]:
 
 def _failure(lines: list[str]) -> HarnessFault:
     causes = dict.fromkeys(line.removeprefix("error: ") for line in lines if line.startswith("error: "))
-    return HarnessFault("\n".join(causes or ["The workflow failed:", *lines[-25:]]))
+    return HarnessFault("\n".join(causes or ["The workflow failed:", *lines[-_LINES_QUOTED:]]))

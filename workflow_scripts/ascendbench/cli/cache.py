@@ -32,15 +32,10 @@ def info(as_json: bool, config_file: Path | None) -> None:
         return
     used = sum(usages[name].bytes for name in EVICTED) / MIB
     click.echo(f"The cache is {cache_dir()}. TAB_CACHE moves it.")
-    for title, parts_about in (
-        (
-            f"Results take {used:,.1f} of {limit:,g} MiB (cache_mib). The least recently used go first.",
-            EVICTED,
-        ),
-        ("These are never evicted.", KEPT),
-    ):
+    taken = f"Results take {used:,.1f} of {limit:,g} MiB (cache_mib). The least recently used go first."
+    for title, folders in ((taken, EVICTED), ("These are never evicted.", KEPT)):
         click.echo(f"\n{title}")
-        for name, about in parts_about.items():
+        for name, about in folders.items():
             usage = usages[name]
             click.echo(f"  {name:<13}{usage.bytes / MIB:>9,.1f} MiB {usage.files:>8,} files   {about}")
 

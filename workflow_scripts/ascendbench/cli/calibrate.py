@@ -37,8 +37,10 @@ def command(
     from ascendbench.scoring.submitted import sources_near
     from ascendbench.tuning.calibration import Unusable, calibrate, observations_of, profiles_in
 
-    settings, files, observations = _options.settings_of(config_file), profiles_in(profiles), []
+    settings = _options.settings_of(config_file)
+    files = profiles_in(profiles)
     _options.refuse_overwriting({"--out": out}, [*files, *solutions, config_file])
+    observations = []
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
         for file in files:
             try:
@@ -48,32 +50,23 @@ def command(
     if not observations:
         raise TabError("No time from an Ascend card is left to fit. `snakemake profile` measures some.")
     result = calibrate(observations, settings.tuning.constants)
-    write_atomic(
-        out,
-        yaml.safe_dump(
-            result.file.model_dump(exclude={"defaults"} if not result.file.defaults else None),
-            sort_keys=False,
-        ),
-    )
+    document = result.file.model_dump(exclude=None if result.file.defaults else {"defaults"})
+    write_atomic(out, yaml.safe_dump(document, sort_keys=False))
     _report(result)
     click.echo(f"\nTo use them, set tuning.constants to {out}.")
 
 
 def _report(result: Calibration) -> None:
-    click.echo(
-        f"{result.before.points} times from {', '.join(result.file.chips)}. Factor of error, median and "
-        "worst:"
-    )
+    chips = ", ".join(result.file.chips)
+    click.echo(f"{result.before.points} times from {chips}. Factor of error, median and worst:")
     rows = {
         "before": result.before,
         "after": result.after,
         "after, on ports left out of the fit": result.left_out,
     }
     for name, found in rows.items():
-        click.echo(
-            f"  {name:<36}"
-            + (f"{found.median_factor:6.2f}{found.worst_factor:8.2f}" if found else "needs two ports")
-        )
+        figures = f"{found.median_factor:6.2f}{found.worst_factor:8.2f}" if found else "needs two ports"
+        click.echo(f"  {name:<36}{figures}")
     moved = {name: factor for name, factor in result.factors.items() if abs(factor - 1) > _NOTABLE}
     click.echo("Constants that moved:" if moved else "No constant moved much.")
     for name, factor in moved.items():

@@ -39,10 +39,6 @@ def command(before: Path, after: Path, threshold: float, allow_unlike: bool, as_
         click.echo(comparison.model_dump_json(indent=2))
     else:
         show_comparison(comparison, old, new)
-    sys.exit(
-        REJECTED
-        if comparison.count("regression")
-        else INCONCLUSIVE
-        if comparison.count("unknown")
-        else PASSED
-    )
+    if comparison.count("regression"):
+        sys.exit(REJECTED)
+    sys.exit(INCONCLUSIVE if comparison.count("unknown") else PASSED)

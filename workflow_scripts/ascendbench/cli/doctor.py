@@ -29,7 +29,8 @@ def command(device: bool, out: Path | None, config_file: Path | None) -> None:
         raise click.UsageError("--out needs --device.")
     _options.refuse_overwriting({"--out": out}, [config_file])
     settings = _options.settings_of(config_file)
-    if not (_check_node(settings, out or _REPORT) if device else _shown(checkup(settings))):
+    is_healthy = _check_node(settings, out or _REPORT) if device else _shown(checkup(settings))
+    if not is_healthy:
         sys.exit(INCONCLUSIVE)
 
 

@@ -96,7 +96,8 @@ def choose_command(
     from ascendbench.tuning.l0.model import Gemm
 
     layout, switches = _split(options)
-    gemm, arch = Gemm(*shape, **layout), architecture(arch)
+    gemm = Gemm(*shape, **layout)
+    arch = architecture(arch)
     ranked = rank(gemm, load_constants(arch, constants_file), Switches(**switches))
     if as_json:
         listed = [_describe(candidate) for candidate in ranked[:top]]

@@ -29,7 +29,8 @@ def command(
         raise TabError(f"There is no category {category!r}. The categories are {', '.join(categories)}.")
     tasks = [task for task in tasks if level in (None, task.level) and category in (None, task.category)]
     if as_json:
-        return click.echo(json.dumps([task._asdict() for task in tasks], indent=2))
+        click.echo(json.dumps([task._asdict() for task in tasks], indent=2))
+        return
     for task in tasks:
         click.echo(f"{task.task_id:<44}  {task.category:<13}  {task.package:<6}  {task.title}")
 

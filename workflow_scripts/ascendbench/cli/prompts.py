@@ -48,4 +48,5 @@ def command(
     settings = _options.settings_of(config_file, tasks=tasks, suite=suite, soc=soc, release=release)
     rows = [prompt_for(task_id, settings).row(form) for task_id in settings.selected_tasks()]
     write_atomic(out, "".join(f"{json.dumps(row)}\n" for row in rows))
-    click.echo(f"Wrote {out}: {len(rows)} prompt{'s' * (len(rows) != 1)}.", err=True)
+    noun = "prompt" if len(rows) == 1 else "prompts"
+    click.echo(f"Wrote {out}: {len(rows)} {noun}.", err=True)

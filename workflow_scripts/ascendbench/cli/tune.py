@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Predict a port's time, shortlist its configurations, and say what to change."""
     from ascendbench.common.files import write_atomic, write_json
-    from ascendbench.common.textfiles import read_text
+    from ascendbench.common.python_source import read_source
     from ascendbench.corpus import catalogue
     from ascendbench.display.shortlist import render
     from ascendbench.grading.session import Grader, require_file
@@ -56,13 +56,12 @@ def command(
     from ascendbench.tuning.variants import parse_values
 
     given = {key: value for key, value in (("top", top), ("cost_model", cost_model)) if value}
-    folder, settings = (
-        catalogue.locate(task),
-        _options.settings_of(config_file, soc=soc, release=release, tuning=given),
-    )
+    folder = catalogue.locate(catalogue.as_typed(task))
+    settings = _options.settings_of(config_file, soc=soc, release=release, tuning=given)
     require_file(solution)
     _options.refuse_overwriting({"--out": out, "--timeline": timeline}, [solution, measured, config_file])
-    source, values = read_text(solution), parse_values(vary)
+    source = read_source(solution)
+    values = parse_values(vary)
     verdicts = _agreement(measured, folder.name, source) if measured else []
     with Grader(settings, threads=len(os.sched_getaffinity(0))) as grader:
         search = Search(grader, folder, source)

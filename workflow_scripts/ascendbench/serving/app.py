@@ -36,6 +36,7 @@ from ascendbench.serving.guard import Guard
 from ascendbench.serving.queue import GradeQueue, QueueFull, Work
 from ascendbench.settings import Settings
 
+_MOST_PROBLEMS = 5
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     413: {"description": "The request is too large."},
     429: {
@@ -52,8 +53,11 @@ class _Refused(TabError):
 
 class _Routes:
     def __init__(self, settings: Settings, queue: GradeQueue, verdicts: bool) -> None:
-        self._settings, self._queue, self._verdicts = settings, queue, verdicts
-        self._isolation, self._writing = probe().level, threading.Lock()
+        self._settings = settings
+        self._queue = queue
+        self._verdicts = verdicts
+        self._isolation = probe().level
+        self._writing = threading.Lock()
         self._offered = settings.selected_tasks()
         self._prompt = functools.cache(lambda task_id: prompt_for(task_id, settings))
 
@@ -103,10 +107,8 @@ class _Routes:
 
     async def _graded(self, works: Sequence[Work], request: Request) -> list[Verdict]:
         """A client that has gone gives up its places in the queue."""
-        grading, leaving = (
-            asyncio.ensure_future(self._queue.verdicts(works)),
-            asyncio.ensure_future(request.receive()),
-        )
+        grading = asyncio.ensure_future(self._queue.verdicts(works))
+        leaving = asyncio.ensure_future(request.receive())
         try:
             await asyncio.wait([grading, leaving], return_when=asyncio.FIRST_COMPLETED)
             if not grading.done():
@@ -134,11 +136,9 @@ class _Routes:
         return task_id
 
     def _work(self, sample: GradeRequest) -> Work:
-        task, soc, name = (
-            paths.TASKS / self._resolved(sample.task_id),
-            self._settings.soc,
-            self._settings.release,
-        )
+        task = paths.TASKS / self._resolved(sample.task_id)
+        soc = self._settings.soc
+        name = self._settings.release
         if (chip(sample.soc or soc).name, release(sample.release or name).name) != (soc, name):
             raise TabError(f"This server grades only for {soc} and triton-ascend {name}.")
         if sample.source is None:
@@ -162,12 +162,15 @@ def _answer(body: Model) -> Response:
 async def _refusal(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer would repeat the whole request.
-        problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in error.errors()[:5])
+        shown = error.errors()[:_MOST_PROBLEMS]
+        problems = (f"{'.'.join(map(str, item['loc']))}: {item['msg']}" for item in shown)
         return _json({"detail": f"{'; '.join(problems)}."}, HTTPStatus.UNPROCESSABLE_ENTITY)
-    status = (
-        HTTPStatus.SERVICE_UNAVAILABLE if isinstance(error, HarnessFault) else HTTPStatus.UNPROCESSABLE_ENTITY
-    )
-    return _json({"detail": str(error)}, getattr(error, "status", status))
+    status = HTTPStatus.UNPROCESSABLE_ENTITY
+    if isinstance(error, _Refused):
+        status = error.status
+    elif isinstance(error, HarnessFault):
+        status = HTTPStatus.SERVICE_UNAVAILABLE
+    return _json({"detail": str(error)}, status)
 
 
 def create_app(
@@ -187,10 +190,9 @@ def create_app(
     app.get("/health")(routes.health)
     app.get("/prompts", dependencies=guarded)(routes.prompts)
     app.get("/prompts/{task_id}", dependencies=guarded)(routes.prompt)
-    app.post("/grade", response_model=Graded, responses=_REFUSALS, dependencies=guarded)(routes.grade)
-    app.post("/grade/batch", response_model=BatchAnswer, responses=_REFUSALS, dependencies=guarded)(
-        routes.grade_batch
-    )
+    post = functools.partial(app.post, responses=_REFUSALS, dependencies=guarded)
+    post("/grade", response_model=Graded)(routes.grade)
+    post("/grade/batch", response_model=BatchAnswer)(routes.grade_batch)
     for kind in (TabError, RequestValidationError):
         app.add_exception_handler(kind, _refusal)
     app.add_middleware(Guard, token=token, max_bytes=max_bytes)

@@ -20,6 +20,7 @@ from ascendbench.submissions.upload import NoRedirects, checked_url
 # A request may wait behind a whole queue.
 _ANSWER_SECONDS = 6 * 3600
 _LOST_TRIES = 8
+_QUOTED_BYTES = 500
 
 
 class _Busy(Exception):
@@ -34,9 +35,11 @@ class Client:
     """It waits while the queue is full, and for about a minute while the server restarts."""
 
     def __init__(self, url: str, token: str | None = None, tries: int = _LOST_TRIES) -> None:
-        self._url, self._tries = f"{checked_url(url).rstrip('/')}/grade", tries
+        self._url = f"{checked_url(url).rstrip('/')}/grade"
+        self._tries = tries
         self._headers = {"Content-Type": "application/json"}
-        self._headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        if token:
+            self._headers["Authorization"] = f"Bearer {token}"
 
     def grade(self, **request: Any) -> Graded:
         """The keys are those of `GradeRequest`."""
@@ -57,10 +60,11 @@ class Client:
                 return Graded(**json.load(response))
         except urllib.error.HTTPError as error:
             with error:
-                answer = f"HTTP {error.code} {printable(error.read(500).decode(errors='replace'))}"
+                answer = f"HTTP {error.code} {printable(error.read(_QUOTED_BYTES).decode(errors='replace'))}"
             if error.code == HTTPStatus.TOO_MANY_REQUESTS:
                 raise _Busy from None
-            raise (_Unreachable if error.code >= 500 else TabError)(f"{self._url} answers {answer}") from None
+            failure = _Unreachable if error.code >= HTTPStatus.INTERNAL_SERVER_ERROR else TabError
+            raise failure(f"{self._url} answers {answer}") from None
         except (OSError, http.client.HTTPException) as error:
             raise _Unreachable(f"Cannot reach {self._url}: {getattr(error, 'reason', error)}.") from None
         except (ValueError, TypeError):

@@ -18,7 +18,8 @@ from ascendbench.integrity.confinement import probe
 from ascendbench.settings import DEFAULT_SECRET, Settings
 
 SHORTEST_TOKEN = 16
-_DISCARD_SECONDS, _DISCARD_BYTES = 10, 256 << 20
+_DISCARD_SECONDS = 10
+_DISCARD_BYTES = 256 << 20
 _OPEN_PATHS = ("/health", "/docs", "/openapi.json")
 
 
@@ -52,7 +53,9 @@ def listening(host: str, port: int) -> socket.socket:
 
 class Guard:
     def __init__(self, app: ASGIApp, token: str | None, max_bytes: int) -> None:
-        self._app, self._token, self._max_bytes = app, token, max_bytes
+        self._app = app
+        self._token = token
+        self._max_bytes = max_bytes
         self._too_large = HTTPException(
             HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may have at most {max_bytes:,} bytes."
         )
@@ -60,47 +63,51 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
 
-        async def discard_the_rest() -> None:
-            """Most clients send all before they read, and would see a broken connection for an answer."""
-            message: Message = {"more_body": True}
-            discarded = 0
-            with anyio.move_on_after(_DISCARD_SECONDS):
-                while message.get("more_body") and discarded < _DISCARD_BYTES:
-                    message = await receive()
-                    discarded += len(message.get("body", b""))
-
         async def counted() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
             if received > self._max_bytes:
                 if message.get("more_body"):
-                    await discard_the_rest()
+                    await _discard_the_rest(receive)
                 raise self._too_large
             return message
 
         if scope["type"] == "http" and (refusal := self._refusal(scope["path"], Headers(scope=scope))):
-            await discard_the_rest()
-            await JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)(
-                scope, receive, send
-            )
+            await _discard_the_rest(receive)
+            answer = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
+            await answer(scope, receive, send)
         else:
             await self._app(scope, counted, send)
 
     def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
         if self._token is None:
             # A web page can point a name of its own at loopback, and have a browser post to that.
-            host = headers.get("host", "localhost").lower()
-            if not is_loopback(
-                host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-            ):
+            if not is_loopback(_host_in(headers)):
                 return HTTPException(HTTPStatus.FORBIDDEN, "Without a token, call this server as localhost.")
-        elif path not in _OPEN_PATHS:
-            scheme, _, given = headers.get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(
-                given.encode("latin-1"), self._token.encode()
-            ):
-                message = "Send the token, as `Authorization: Bearer TOKEN`."
-                return HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
+        elif path not in _OPEN_PATHS and not _bears(headers, self._token):
+            message = "Send the token, as `Authorization: Bearer TOKEN`."
+            return HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
         length = headers.get("content-length", "")
         return self._too_large if length.isdecimal() and int(length) > self._max_bytes else None
+
+
+def _host_in(headers: Headers) -> str:
+    """Without its port, and without the brackets of an IPv6 address."""
+    host = headers.get("host", "localhost").lower()
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+
+
+def _bears(headers: Headers, token: str) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return scheme.lower() == "bearer" and hmac.compare_digest(given.encode("latin-1"), token.encode())
+
+
+async def _discard_the_rest(receive: Receive) -> None:
+    """Most clients send all before they read, and would see a broken connection for an answer."""
+    message: Message = {"more_body": True}
+    discarded = 0
+    with anyio.move_on_after(_DISCARD_SECONDS):
+        while message.get("more_body") and discarded < _DISCARD_BYTES:
+            message = await receive()
+            discarded += len(message.get("body", b""))

@@ -27,8 +27,11 @@ class QueueFull(Exception):
 
 class GradeQueue:
     def __init__(self, settings: Settings, workers: int | None, size: int) -> None:
-        self.size, self.queued, self.graded = size, 0, 0
-        self._settings, self._graders, self._lock = settings, Graders(workers), threading.Lock()
+        self.size = size
+        self.queued = self.graded = 0
+        self._settings = settings
+        self._graders = Graders(workers)
+        self._lock = threading.Lock()
         self.workers = self._graders.size
         self._threads = ThreadPoolExecutor(self.workers)
 
@@ -53,4 +56,5 @@ class GradeQueue:
     def _leave(self, future: Future[Verdict]) -> None:
         with self._lock:
             self.queued -= 1
-            self.graded += not future.cancelled()
+            if not future.cancelled():
+                self.graded += 1

@@ -35,10 +35,10 @@ def _module_files(dotted: str) -> list[Path]:
     """Importing a module runs each package above it too. A user's task may import one by an old path."""
     parts = dotted.split(".")[1:]
     names = [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
-    stems = [paths.PACKAGE / now.replace(".", "/") for name in names for now in MOVED.get(name, name).split()]
-    return [
-        path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()
-    ]
+    current = [now for name in names for now in MOVED.get(name, name).split()]
+    stems = [paths.PACKAGE / name.replace(".", "/") for name in current]
+    candidates = (path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")))
+    return [path for path in candidates if path.is_file()]
 
 
 def _imported(source: str) -> set[Path]:
@@ -52,16 +52,16 @@ def _imported(source: str) -> set[Path]:
 @functools.cache
 def _dependencies(path: Path) -> set[Path]:
     found = _imported(path.read_text("utf-8")) if path.suffix == ".py" else set()
-    if path.is_relative_to(paths.PACKAGE) and (
-        pattern := COMPANIONS.get(path.relative_to(paths.PACKAGE).as_posix())
-    ):
-        found.update(paths.PACKAGE.glob(pattern))
+    if path.is_relative_to(paths.PACKAGE):
+        pattern = COMPANIONS.get(path.relative_to(paths.PACKAGE).as_posix())
+        found.update(paths.PACKAGE.glob(pattern) if pattern else ())
     return found
 
 
 def code_files(entries: Iterable[Path]) -> set[Path]:
     """These files and all of the library that they use."""
-    reached, pending = set(), list(entries)
+    reached = set()
+    pending = list(entries)
     while pending:
         if (path := pending.pop()) not in reached:
             reached.add(path)
@@ -81,9 +81,9 @@ def task_files(folder: Path) -> list[Path]:
 
 def task_digest(folder: Path) -> str:
     """The task's own files are read each time, so a warm process sees an edit."""
-    contents = [path.read_bytes() for path in task_files(folder)]
-    imported = _imported(b"\n".join(contents[1:]).decode(errors="replace"))
-    return digest(*contents, code_digest(*sorted(imported)))
+    spec, *sources = (path.read_bytes() for path in task_files(folder))
+    imported = _imported(b"\n".join(sources).decode(errors="replace"))
+    return digest(spec, *sources, code_digest(*sorted(imported)))
 
 
 def config_digest(*names: str) -> str:

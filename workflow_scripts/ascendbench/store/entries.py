@@ -23,6 +23,8 @@ from ascendbench.store import eviction
 
 M = TypeVar("M", bound=Model)
 _SEAL_BYTES = 32
+# So many digits of a key name its byte of the lock file.
+_LOCKED_DIGITS = 7
 
 
 @dataclass(frozen=True)
@@ -72,5 +74,5 @@ class Shelf:
                 cache_dir().mkdir(parents=True, exist_ok=True)
                 # Each key locks a byte of its own. The lock ends with its process, and no fork inherits it.
                 locks = stack.enter_context(cache_dir("claims.lock").open("a"))
-                fcntl.lockf(locks, fcntl.LOCK_EX, 1, int(key[:7], 16))
+                fcntl.lockf(locks, fcntl.LOCK_EX, 1, int(key[:_LOCKED_DIGITS], 16))
             yield

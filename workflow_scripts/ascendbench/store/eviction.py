@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import time
@@ -75,15 +76,11 @@ def trim(limit_mib: float) -> None:
 def prune(limit_mib: float, share: float = 1.0) -> Usage:
     """If the results take more than the limit, bring them down to this share of it. Returns what went."""
     abandoned = time.time_ns() - _ABANDONED_SECONDS * 10**9
-    files = sorted(
-        file
-        for folder in EVICTED
-        for file in _files(folder)
-        if _ENTRY.fullmatch(file.path.name)
-        or (_HALF_WRITTEN.fullmatch(file.path.name) and file.used_ns < abandoned)
-    )
+    files = sorted(file for folder in EVICTED for file in _files(folder) if _is_removable(file, abandoned))
     before = left = sum(file.bytes for file in files)
-    target, count = limit_mib * MIB * (share if before > limit_mib * MIB else 1), 0
+    limit = limit_mib * MIB
+    target = limit * share if before > limit else limit
+    count = 0
     for file in files:
         if left <= target:
             break
@@ -91,9 +88,16 @@ def prune(limit_mib: float, share: float = 1.0) -> Usage:
             file.path.unlink(missing_ok=True)
         except OSError as error:
             raise HarnessFault(f"Cannot remove {file.path}: {error.strerror}.") from error
-        left, count = left - file.bytes, count + 1
+        left -= file.bytes
+        count += 1
     write_atomic(cache_dir(_LEDGER), f"{_COUNTED} {left}\n")
     return Usage(count, before - left)
+
+
+def _is_removable(file: _File, abandoned_ns: int) -> bool:
+    if _HALF_WRITTEN.fullmatch(file.path.name):
+        return file.used_ns < abandoned_ns
+    return bool(_ENTRY.fullmatch(file.path.name))
 
 
 def _files(folder: str) -> Iterator[_File]:
@@ -105,4 +109,4 @@ def _files(folder: str) -> Iterator[_File]:
 
 
 def _on_disk(size: int) -> int:
-    return -(-size // _BLOCK_BYTES) * _BLOCK_BYTES
+    return math.ceil(size / _BLOCK_BYTES) * _BLOCK_BYTES

@@ -18,7 +18,8 @@ from ascendbench.training.judge import Judge
 from ascendbench.versions import GRADER
 
 _AGAIN = "Give the whole corrected port."
-_TURNS, _LAST = "ascendbench:turns", "ascendbench:last"
+_TURNS = "ascendbench:turns"
+_LAST = "ascendbench:last"
 
 
 # Inspect puts the package's name in front, but does not find that name for a checkout.
@@ -56,7 +57,8 @@ def _sample(prompt: Prompt) -> Sample:
 
 async def _graded(judge: Judge, state: TaskState) -> Graded:
     """The scorer takes the solver's grade of the same reply."""
-    reply, about = state.output.completion, state.metadata
+    reply = state.output.completion
+    about = state.metadata
     last = state.store.get(_LAST)
     if last and last["reply"] == reply:
         return Graded(**last["graded"])
@@ -75,11 +77,10 @@ def repair(
         for turn in range(1, turns + 1):
             state = await generate(state)
             state.store.set(_TURNS, turn)
-            if (
-                turn == turns
-                or state.completed
-                or (graded := await _graded(judge, state)).outcome != "rejected"
-            ):
+            if turn == turns or state.completed:
+                break
+            graded = await _graded(judge, state)
+            if graded.outcome != "rejected":
                 break
             state.messages.append(ChatMessageUser(content=f"{graded.feedback}\n\n{_AGAIN}"))
         return state

@@ -29,16 +29,10 @@ class Judge:
         self, task_id: str, completion: Completion, soc: str | None = None, release: str | None = None
     ) -> Graded:
         if not self.url:
-            return Graded.of(
-                grade(
-                    task_id,
-                    completion=completion,
-                    soc=soc,
-                    release=release,
-                    config=self.config,
-                    quick=self.quick,
-                )
+            verdict = grade(
+                task_id, completion=completion, soc=soc, release=release, config=self.config, quick=self.quick
             )
+            return Graded.of(verdict)
         if self.config:
             raise TabError("A server grades with its own config, so give either a server or a config.")
         client = Client(self.url, self.token or os.environ.get("TAB_TOKEN"))

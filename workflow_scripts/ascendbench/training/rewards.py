@@ -25,7 +25,8 @@ class TrlReward:
         config: Config = None,
         quick: bool = False,
     ) -> None:
-        self.__name__, self._judge = "ascendbench", Judge(server, token, config, quick)
+        self.__name__ = "ascendbench"
+        self._judge = Judge(server, token, config, quick)
 
     def __call__(
         self, prompts: object = None, completions: Sequence[Completion] = (), **columns: Any
@@ -34,15 +35,16 @@ class TrlReward:
         if "task_id" not in columns:
             raise TabError("The dataset needs the column task_id, as `tab prompts --format trl` writes it.")
         unset = [None] * len(completions)
-        rows = zip(
-            columns["task_id"],
-            completions,
-            columns.get("soc", unset),
-            columns.get("release", unset),
-            strict=True,
-        )
+        socs = columns.get("soc", unset)
+        releases = columns.get("release", unset)
+        rows = zip(columns["task_id"], completions, socs, releases, strict=True)
         with ThreadPoolExecutor(_AT_ONCE) as threads:
-            return list(threads.map(lambda row: self._judge(*row).reward if row[0] else None, rows))
+            return list(threads.map(lambda row: self._reward(*row), rows))
+
+    def _reward(
+        self, task_id: str | None, completion: Completion, soc: str | None, release: str | None
+    ) -> float | None:
+        return self._judge(task_id, completion, soc, release).reward if task_id else None
 
 
 trl_reward = TrlReward()
@@ -65,9 +67,8 @@ def compute_score(
     verl needs a number for an inconclusive grade too. A port can bring one about, so it is 0 by default.
     """
     about = extra_info or {}
-    graded = Judge(server, None, config, quick)(
-        ground_truth, solution_str, about.get("soc"), about.get("release")
-    )
+    judge = Judge(server, None, config, quick)
+    graded = judge(ground_truth, solution_str, about.get("soc"), about.get("release"))
     return {
         "score": inconclusive_score if graded.reward is None else graded.reward,
         "acc": float(graded.outcome == "passed"),
