@@ -139,6 +139,32 @@ def listed(*options, **keywords):
     tuned(["count"], None, configs)
 
 
+@triton.jit
+def add_one(BLOCK: tl.constexpr, target, count, IS_EVEN: tl.constexpr):
+    lanes = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(target + lanes, tl.load(target + lanes, lanes < count, other=0.0) + IS_EVEN, lanes < count)
+
+
+def stacked(*names):
+    """The decorators, from the outermost. The second launch finds the kernel in libentry's cache."""
+    from triton.runtime.libentry import libentry, libtuner
+
+    configs = [triton.Config({"BLOCK": block}) for block in (32, 96)]
+    decorators = {
+        "autotune": triton.autotune(configs, ["count"]),
+        "libtuner": libtuner(configs, ["count"]),
+        "heuristics": triton.heuristics({"IS_EVEN": lambda given: 1 - given["count"] % given["BLOCK"]}),
+        "libentry": libentry(),
+    }
+    kernel = add_one
+    for name in reversed(names):
+        kernel = decorators[name](kernel)
+    result = torch.zeros_like(VALUES)
+    for _ in range(2):
+        kernel[lambda config: (96 // config["BLOCK"],)](target=result, count=96)
+    assert result.tolist() == [2] * 96
+
+
 AXES = {"split_params": {"x": "BLOCK"}, "tiling_params": {}, "low_dim_axes": ["x"], "reduction_axes": []}
 features |= {
     "option_in_the_dict": lambda: listed(("multibuffer", False)),
@@ -146,6 +172,10 @@ features |= {
     "old_hint": lambda: tuned(["count"], {"enable_ascend_autotune": True}),
     "axes_by_key": lambda: tuned({"x": "count"}, AXES),
     "axes_by_hint": lambda: tuned(["count"], AXES | {"axes": {"x": "count"}}),
+    "libentry_innermost": lambda: stacked("autotune", "heuristics", "libentry"),
+    "libentry_between": lambda: stacked("autotune", "libentry", "heuristics"),
+    "libentry_outermost": lambda: stacked("libentry", "autotune", "heuristics"),
+    "libentry_over_libtuner": lambda: stacked("libentry", "libtuner", "heuristics"),
 }
 
 problems = {}

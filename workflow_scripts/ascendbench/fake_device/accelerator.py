@@ -1,42 +1,53 @@
-"""`torch.cuda`, `torch.npu` and `torch_npu`, as host code uses them around a launch."""
+"""What `torch.cuda`, `torch.npu` and `torch.accelerator` offer to host code around a launch."""
 
 from __future__ import annotations
 
+import collections
 import importlib.machinery
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device import driver
+from ascendbench.fake_device import capturing, driver, graphs, npu_names, places
+from ascendbench.fake_device.lacking import LackingKernel, Partial, not_provided
 from ascendbench.fake_device.target import Target
 
-TRANSFER = "torch_npu.contrib.transfer_to_npu"
 _MEMORY_BYTES = 64 << 30
+_MEMORY_COUNTERS = "memory_allocated max_memory_allocated memory_reserved max_memory_reserved"
+_IDLE = """empty_cache set_stream init ipc_collect reset_peak_memory_stats reset_max_memory_allocated
+reset_max_memory_cached reset_accumulated_memory_stats set_per_process_memory_fraction"""
 # What `torch.accelerator` offers under the same name.
-_PORTABLE = ("synchronize", "empty_cache", "device_count", "current_stream", "set_stream")
+_PORTABLE = f"""synchronize is_available device_count current_stream set_stream empty_cache memory_stats
+reset_peak_memory_stats {_MEMORY_COUNTERS}"""
 
 
-def _nothing(*args: Any, **kwargs: Any) -> None:
-    """Launches finish before they return, so there is nothing to wait for or to free."""
+def synchronize(*args: Any, **kwargs: Any) -> None:
+    """Launches finish before they return, so there is nothing to wait for."""
+    capturing.wait_for_card("synchronize()")
 
 
-class Inert:
+class Inert(Partial):
     """A stream, an event or a device guard."""
 
-    cuda_stream = npu_stream = stream_id = 0
-    synchronize = wait_stream = wait_event = wait = __exit__ = _nothing
+    cuda_stream = npu_stream = stream_id = device_index = 0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         pass
 
     def __enter__(self) -> Inert:
         return self
+
+    def wait(self, *args: Any, **kwargs: Any) -> None:
+        """All work is done in order."""
+
+    wait_stream = wait_event = reset = __exit__ = wait
+    synchronize = synchronize
 
     def record(self, stream: object = None) -> None:
         """Everything before it has finished."""
@@ -50,59 +61,17 @@ class Inert:
         return True
 
 
-def _answering(answer: object) -> Callable[..., Any]:
+class _Guard(Inert):
+    def __init__(self, device: object = None) -> None:
+        places.require_only_card(device)
+
+
+class DeviceProperties(SimpleNamespace, Partial):
+    pass
+
+
+def answering(answer: object) -> Callable[..., Any]:
     return lambda *args, **kwargs: answer
-
-
-def _functions(target: Target) -> dict[str, Any]:
-    """Each is an object of its own: torch's compiler, when it is imported, refuses two names for one."""
-    major, minor = driver.GPU_CAPABILITY
-    properties = SimpleNamespace(total_memory=_MEMORY_BYTES)
-    if target.dialect == "ascend":
-        vars(properties).update(
-            name=target.soc, cube_core_num=target.cube_cores, vector_core_num=target.vector_cores
-        )
-    else:
-        vars(properties).update(
-            name="CPU executor",
-            major=major,
-            minor=minor,
-            multi_processor_count=driver.GPU_PROCESSORS,
-            warp_size=32,
-            max_threads_per_multi_processor=2048,
-        )
-    answers: dict[str, object] = {
-        "is_available": True,
-        "is_bf16_supported": True,
-        "device_count": 1,
-        "current_device": 0,
-        "is_current_stream_capturing": False,
-        "_is_in_bad_fork": False,
-        "get_device_name": properties.name,
-        "get_device_properties": properties,
-        "get_device_capability": (major, minor) if target.dialect == "gpu" else None,
-        "mem_get_info": (_MEMORY_BYTES, _MEMORY_BYTES),
-        **dict.fromkeys(("memory_allocated", "max_memory_allocated"), 0),
-        **dict.fromkeys(("memory_reserved", "max_memory_reserved"), 0),
-    }
-    if target.dialect == "ascend":
-        answers["get_device_limit"] = {
-            "cube_core_num": target.cube_cores,
-            "vector_core_num": target.vector_cores,
-        }
-    idle = """synchronize empty_cache set_device set_stream init ipc_collect
-    reset_peak_memory_stats reset_max_memory_allocated"""
-    return {
-        **{name: _answering(answer) for name, answer in (dict.fromkeys(idle.split()) | answers).items()},
-        # The CPU's generator draws for the card too.
-        **{name: partial(torch.default_generator.manual_seed) for name in ("manual_seed", "manual_seed_all")},
-        "initial_seed": partial(torch.initial_seed),
-        "get_rng_state": lambda device=None: torch.get_rng_state(),
-        "set_rng_state": lambda state, device=None: torch.set_rng_state(state),
-        "default_generators": (torch.default_generator,),
-        **{name: type(name, (Inert,), {}) for name in ("device", "Stream", "Event")},
-        **{name: _answering(Inert()) for name in ("stream", "current_stream", "default_stream")},
-    }
 
 
 def module(name: str, **members: Any) -> ModuleType:
@@ -112,63 +81,100 @@ def module(name: str, **members: Any) -> ModuleType:
     return made
 
 
+def functions(target: Target) -> dict[str, Any]:
+    """Each is an object of its own: torch's compiler, when it is imported, refuses two names for one."""
+    answers = {
+        "is_available": True,
+        "is_bf16_supported": True,
+        "device_count": 1,
+        "current_device": 0,
+        "_is_in_bad_fork": False,
+        "mem_get_info": (_MEMORY_BYTES, _MEMORY_BYTES),
+        "memory_stats": collections.defaultdict(int),
+        **dict.fromkeys(_MEMORY_COUNTERS.split(), 0),
+        **dict.fromkeys(_IDLE.split()),
+        **(_about_npu(target) if target.dialect == "ascend" else _about_gpu()),
+    }
+    return {
+        **{name: answering(answer) for name, answer in answers.items()},
+        **_random_functions(),
+        **_stream_functions(target),
+        **graphs.members(target),
+        "synchronize": partial(synchronize),
+        "set_device": lambda device: places.require_only_card(device),
+        "device": type("device", (_Guard,), {}),
+    }
+
+
+def _about_npu(target: Target) -> dict[str, object]:
+    cores = {"cube_core_num": target.cube_cores, "vector_core_num": target.vector_cores}
+    return {
+        "get_device_name": target.soc,
+        "get_device_properties": DeviceProperties(name=target.soc, total_memory=_MEMORY_BYTES, **cores),
+        "get_device_capability": None,
+        "get_device_limit": cores,
+        "get_soc_version": npu_names.soc_version(target.soc),
+    }
+
+
+def _about_gpu() -> dict[str, object]:
+    major, minor = driver.GPU_CAPABILITY
+    properties = DeviceProperties(
+        name="CPU executor",
+        total_memory=_MEMORY_BYTES,
+        major=major,
+        minor=minor,
+        multi_processor_count=driver.GPU_PROCESSORS,
+        warp_size=driver.GPU_WARP_SIZE,
+        max_threads_per_multi_processor=2048,
+    )
+    return {
+        "get_device_name": properties.name,
+        "get_device_properties": properties,
+        "get_device_capability": driver.GPU_CAPABILITY,
+    }
+
+
+def _random_functions() -> dict[str, Any]:
+    """The CPU's generator draws for the card too."""
+    return {
+        "manual_seed": partial(torch.default_generator.manual_seed),
+        "manual_seed_all": partial(torch.default_generator.manual_seed),
+        "initial_seed": partial(torch.initial_seed),
+        "get_rng_state": lambda device=None: torch.get_rng_state(),
+        "set_rng_state": lambda state, device=None: torch.set_rng_state(state),
+        "get_rng_state_all": lambda: [torch.get_rng_state()],
+        "set_rng_state_all": lambda states: torch.set_rng_state(states[0]),
+        "default_generators": (torch.default_generator,),
+    }
+
+
+def _stream_functions(target: Target) -> dict[str, Any]:
+    stream = type("Stream", (Inert,), {"device": torch.device(target.device_type, 0)})
+    only_stream = stream()
+    return {
+        "Stream": stream,
+        **{name: type(name, (Inert,), {}) for name in ("Event", "StreamContext", "device_of")},
+        **{name: answering(only_stream) for name in ("stream", "current_stream", "default_stream")},
+    }
+
+
+def _needs_cuda() -> NoReturn:
+    """Each function of `torch.cuda` that we leave as it is comes here."""
+    caller = sys._getframe(1).f_code.co_name
+    raise LackingKernel(not_provided(f"This use of CUDA, in {caller},"))
+
+
 @contextmanager
-def present(target: Target) -> Iterator[None]:
-    functions = _functions(target)
-    portable = {name: partial(functions[name]) for name in _PORTABLE}
-    portable["current_device_index"] = partial(functions["current_device"])
-    if target.dialect == "ascend":
-        _install_npu(functions)
-    on_cuda = functions if target.dialect == "gpu" else {}
+def present(target: Target, offered: dict[str, Any]) -> Iterator[None]:
+    """`offered` are the target's `functions`."""
+    portable = {
+        **{name: partial(offered[name]) for name in _PORTABLE.split()},
+        "current_device_index": partial(offered["current_device"]),
+        "set_device_index": partial(offered["set_device"]),
+        "device_index": type("device_index", (_Guard,), {}),
+        "current_accelerator": answering(torch.device(target.device_type)),
+    }
+    on_cuda = {**offered, "_lazy_init": _needs_cuda} if target.dialect == "gpu" else {}
     with patched(torch.accelerator, **portable), patched(torch.cuda, **on_cuda):
         yield
-
-
-def _install_npu(functions: dict[str, Any]) -> None:
-    # torch cannot undo this. It makes `torch.device("npu")` valid.
-    torch.utils.rename_privateuse1_backend("npu")
-    npu = sys.modules.get("torch.npu") or _import_torch_npu()
-    # Modules that were imported under an earlier device hold on to these two.
-    for owner in (npu, npu.utils):
-        vars(owner).update(functions)
-
-
-def _transfer(name: str) -> Any:
-    """Importing `transfer_to_npu` makes `torch.cuda` mean the NPU."""
-    if name != "transfer_to_npu":
-        raise AttributeError(name)
-    npu = sys.modules["torch_npu.npu"]
-    vars(torch.cuda).update(
-        {key: item for key, item in vars(npu).items() if callable(item) and key[0] != "_"}
-    )
-    for on_cuda, on_npu in (("is_cuda", "is_npu"), ("cuda", "npu")):
-        setattr(torch.Tensor, on_cuda, getattr(torch.Tensor, on_npu))
-    return module(TRANSFER)
-
-
-def _import_torch_npu() -> ModuleType:
-    amp = {
-        name: partial(getattr(torch.amp, name), device_type="npu") for name in ("custom_fwd", "custom_bwd")
-    }
-    npu = module(
-        "torch_npu.npu",
-        utils=module("torch_npu.npu.utils"),
-        amp=module("torch_npu.npu.amp", autocast=partial(torch.autocast, "npu"), **amp),
-        is_initialized=_answering(True),
-        get_amp_supported_dtype=lambda: [torch.float16, torch.bfloat16],
-        **dict.fromkeys(("set_compile_mode", "set_option"), _nothing),
-        **{name: SimpleNamespace(allow_hf32=False) for name in ("matmul", "conv")},
-        config=SimpleNamespace(allow_internal_format=False),
-    )
-    module(
-        "torch_npu",
-        npu=npu,
-        utils=module("torch_npu.utils"),
-        contrib=module("torch_npu.contrib", __getattr__=_transfer),
-        _inductor=module("torch_npu._inductor"),
-        _C=module("torch_npu._C", _npu_getCurrentRawStream=_answering(0)),
-        __version__=torch.__version__.partition("+")[0],
-    )
-    sys.modules.update({"torch.npu": npu, "torch.npu.amp": npu.amp, "torch.npu.utils": npu.utils})
-    torch.npu = npu  # type: ignore[attr-defined]
-    return npu

@@ -2,16 +2,32 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import torch
 
+from ascendbench.common.patching import patched
 from ascendbench.fake_device.target import Target
 
 # Ada has fp8 but no TMA, so its TTIR is plain pointer arithmetic.
 GPU_CAPABILITY = (8, 9)
 GPU_PROCESSORS = 108
 GPU_SHARED_BYTES = 163 << 10
+GPU_WARP_SIZE = 32
+
+
+@contextmanager
+def only_backend_active(name: str) -> Iterator[None]:
+    """An engine asks each backend whether it has a card, and does without Triton unless just one has."""
+    from triton.backends import backends
+
+    with ExitStack() as stack:
+        for key, backend in backends.items():
+            stack.enter_context(patched(backend.driver, is_active=staticmethod(partial(bool, key == name))))
+        yield
 
 
 class Driver:
@@ -23,10 +39,11 @@ class Driver:
         from triton.backends.compiler import GPUTarget
 
         if self._target.proxy_capability:
-            return GPUTarget("cuda", self._target.proxy_capability, 32)
+            return GPUTarget("cuda", self._target.proxy_capability, GPU_WARP_SIZE)
         if self._target.dialect == "ascend":
             return GPUTarget("npu", self._target.soc, 0)
-        return GPUTarget("cuda", 10 * GPU_CAPABILITY[0] + GPU_CAPABILITY[1], 32)
+        major, minor = GPU_CAPABILITY
+        return GPUTarget("cuda", 10 * major + minor, GPU_WARP_SIZE)
 
     def get_device_properties(self, device: object = None) -> dict[str, int]:
         if self._target.dialect == "ascend":
@@ -38,7 +55,7 @@ class Driver:
         return {
             "max_shared_mem": GPU_SHARED_BYTES,
             "multiprocessor_count": GPU_PROCESSORS,
-            "warpSize": 32,
+            "warpSize": GPU_WARP_SIZE,
             "max_num_regs": 65536,
         }
 

@@ -78,6 +78,9 @@ class Device(ABC):
     # `x` as the reference and let a kernel overwrite `x.npu()`. Otherwise every tensor is on the card.
     tells_host_from_card = False
 
+    # Whether host code may capture a graph. Its replay reaches this device as launches.
+    replays_graphs = False
+
     # Those of the kernels which it is given. The front end sets both.
     dialect: Dialect = "gpu"
     release_name = PINNED

@@ -3,35 +3,19 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
-from torch.utils._device import _device_constructors
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device import accelerator, sides
+from ascendbench.fake_device import accelerator, graphs, npu_package, places, sides, unsupported
 from ascendbench.fake_device.callbacks import modes_kept
+from ascendbench.fake_device.card_mode import CardMode
 from ascendbench.fake_device.target import Device, Target
 
-_EMPTY = {
-    torch.empty,
-    torch.empty_like,
-    torch.empty_strided,
-    torch.Tensor.new_empty,
-    torch.Tensor.new_empty_strided,
-}
-# These show values to Python without passing through torch's dispatcher.
-_READS = {
-    torch.Tensor.tolist,
-    torch.Tensor.numpy,
-    torch.Tensor.__array__,
-    torch.Tensor.__repr__,
-    torch.Tensor.__format__,
-}
-_MOVES = (torch.Tensor.to, torch.Tensor.type_as)
 _BASE: Any = torch._C.TensorBase
 _INSIDERS = ("torch", "triton", "safetensors", "ascendbench")
 
@@ -48,7 +32,27 @@ class _Generator(torch.Generator, metaclass=_AnyGenerator):
 
 @contextmanager
 def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
+    is_npu = target.dialect == "ascend"
+    if is_npu:
+        npu_package.name_the_device()
+    functions = accelerator.functions(target)
+    with (
+        npu_package.present(functions) if is_npu else nullcontext(),
+        accelerator.present(target, functions),
+        graphs.captured_for(device),
+        unsupported.named_as_faults(),
+        CardMode(device, target) as mode,
+        _seen_on_card(mode, device),
+        _moves_to_card(mode, device),
+        _default_device(mode),
+        patched(torch, Generator=_Generator),
+        _host_side(mode) if device.tells_host_from_card else nullcontext(),
+    ):
+        yield
 
+
+@contextmanager
+def _seen_on_card(mode: CardMode, device: Device) -> Iterator[None]:
     def is_on_card(tensor: torch.Tensor) -> bool:
         return not (device.tells_host_from_card and sides.is_on_host(tensor))
 
@@ -59,46 +63,59 @@ def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
     def data_ptr(tensor: torch.Tensor) -> int:
         return device.address_of(tensor) if _called_by_user() else _BASE.data_ptr(tensor)
 
-    def to_card(owner: Any, *args: Any, **kwargs: Any) -> Any:
-        return owner.to(mode.card) if device.tells_host_from_card else owner
-
     members = {
-        f"is_{target.device_type}": property(lambda tensor: _called_by_user() and is_on_card(tensor)),
+        "device": property(seen_device),
+        "data_ptr": data_ptr,
+        f"is_{mode.card.type}": property(lambda tensor: _called_by_user() and is_on_card(tensor)),
         "get_device": lambda tensor: 0 if _called_by_user() and is_on_card(tensor) else -1,
         "record_stream": lambda tensor, stream: None,
         "pin_memory": lambda tensor, *args, **kwargs: tensor,
     }
-    with (
-        accelerator.present(target),
-        _Card(device, target) as mode,
-        patched(torch.Tensor, device=property(seen_device), data_ptr=data_ptr, **members),
-        patched(torch.Tensor, **dict.fromkeys(mode.names, to_card)),
-        patched(torch.nn.Module, **dict.fromkeys(mode.names, to_card)),
-        patched(
-            torch,
-            Generator=_Generator,
-            set_default_device=mode.set_default,
-            get_default_device=lambda: mode.default if _called_by_user() else torch.device("cpu"),
-        ),
-        _host_side(mode) if device.tells_host_from_card else nullcontext(),
-    ):
+    with patched(torch.Tensor, **members):
         yield
 
 
 @contextmanager
-def _host_side(mode: _Card) -> Iterator[None]:
+def _moves_to_card(mode: CardMode, owner: Device) -> Iterator[None]:
+    """`.npu()` and `.cuda()`, of tensors and of modules."""
+
+    def to_card(moved: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:
+        places.require_only_card(device)
+        return moved.to(mode.card, non_blocking=non_blocking) if owner.tells_host_from_card else moved
+
+    methods = dict.fromkeys(mode.names, to_card)
+    with patched(torch.Tensor, **methods), patched(torch.nn.Module, **methods):
+        yield
+
+
+@contextmanager
+def _default_device(mode: CardMode) -> Iterator[None]:
+    def set_default_device(device: Any) -> None:
+        places.set_default(mode.resolved(device))
+
+    def get_default_device() -> torch.device:
+        return mode.resolved(places.default_here()) if _called_by_user() else places.CPU
+
+    with patched(torch, set_default_device=set_default_device, get_default_device=get_default_device):
+        yield
+
+
+@contextmanager
+def _host_side(mode: CardMode) -> Iterator[None]:
     """The ways onto the host, and off it, that pass no function mode."""
-    from_numpy, load, module_to = torch.from_numpy, torch.load, torch.nn.Module.to
+    from_numpy = torch.from_numpy
+    load = torch.load
+    module_to = torch.nn.Module.to
 
     def is_cpu(tensor: torch.Tensor) -> bool:
         return _BASE.is_cpu.__get__(tensor) and (not _called_by_user() or sides.is_on_host(tensor))
 
     def move_module(module: torch.nn.Module, *args: Any, **kwargs: Any) -> torch.nn.Module:
-        place = kwargs.get("device", args[0] if args else None)
+        given = dict(zip(("device", "dtype"), args, strict=False)) | kwargs
+        place = given.get("device")
         if mode.names_host(place) is None or isinstance(place, torch.Tensor):
             return module_to(module, *args, **kwargs)
-        dtype = kwargs.get("dtype", args[1] if args[1:] else None)
-        return module_to(module._apply(lambda tensor: tensor.to(place)), dtype=dtype)
+        return module_to(module._apply(lambda tensor: tensor.to(place)), dtype=given.get("dtype"))
 
     def load_to_host(file: Any, map_location: Any = None, *args: Any, **kwargs: Any) -> Any:
         return load(file, "cpu", *args, **kwargs)
@@ -107,7 +124,7 @@ def _host_side(mode: _Card) -> Iterator[None]:
         patched(torch.Tensor, is_cpu=property(is_cpu)),
         patched(torch.nn.Module, to=move_module),
         patched(torch, from_numpy=lambda array: sides.placed(from_numpy(array), True), load=load_to_host),
-        patched(torch.cuda, synchronize=lambda device=None: None),
+        patched(torch.cuda, synchronize=partial(accelerator.synchronize)),
         modes_kept(),
     ):
         yield
@@ -116,56 +133,3 @@ def _host_side(mode: _Card) -> Iterator[None]:
 def _called_by_user() -> bool:
     """Libraries, this one included, must see a tensor as it really is."""
     return sys._getframe(2).f_globals.get("__name__", "").partition(".")[0] not in _INSIDERS
-
-
-class _Card(TorchFunctionMode):
-    def __init__(self, device: Device, target: Target) -> None:
-        super().__init__()
-        self._device = device
-        self.card, self.default = torch.device(target.device_type, 0), torch.device("cpu")
-        # A script may be written for either card. A port must name the one that it is graded for.
-        self.names = ("npu", "cuda") if device.tells_host_from_card else (target.device_type,)
-
-    def names_host(self, place: object) -> bool | None:
-        """None where `place` names neither the host nor the card."""
-        if isinstance(place, torch.Tensor):
-            return sides.is_on_host(place)
-        kind = str(place).partition(":")[0] if isinstance(place, str | torch.device) else None
-        if (
-            type(place) is int
-            or kind in self.names
-            or (kind == "cuda" and accelerator.TRANSFER in sys.modules)
-        ):
-            return False
-        return True if kind == "cpu" else None
-
-    def set_default(self, device: Any) -> None:
-        self.default = self.card if self.names_host(device) is False else torch.device(device or "cpu")
-
-    def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        kwargs = dict(kwargs or {})
-        if func is torch.device and args and type(args[0]) is int:
-            return self.card
-        if func is torch.device or getattr(func, "__name__", "") in ("__get__", "__set__"):
-            return func(*args, **kwargs)
-        kwargs.pop("pin_memory", None)
-        if func is torch.Tensor.cpu:
-            func, kwargs["device"] = torch.Tensor.to, "cpu"
-        if self.default.type != "cpu" and func in _device_constructors() and kwargs.get("device") is None:
-            kwargs["device"] = self.default
-        if (to_host := self.names_host(kwargs.get("device"))) is not None:
-            kwargs["device"] = "cpu"
-        elif func in _MOVES and args[1:]:
-            to_host = self.names_host(args[1])
-            if to_host is not None and not isinstance(args[1], torch.Tensor):
-                args = (args[0], "cpu", *args[2:])
-        if func in _READS:
-            self._device.reading(args[0], func.__name__.strip("_"))
-        # Before the call, which may add to its arguments as `deepcopy` does.
-        given = sides.tensors_in((args, kwargs)) if self._device.tells_host_from_card else None
-        result = func(*args, **kwargs)
-        if func in _EMPTY and not result.is_meta:
-            self._device.allocated(result)
-        return result if given is None else sides.with_sides(result, given, to_host)

@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from ascendbench.fake_device import npu_package
 from ascendbench.fake_device.accelerator import Inert, module
 from ascendbench.fake_device.target import Target
 
@@ -92,5 +93,4 @@ def install(target: Target) -> None:
         triton.testing.Mark._run = _without_plots(triton.testing.Mark._run)
     if target.dialect == "ascend":
         triton.testing.do_bench_npu = do_bench
-        profiler = module("torch_npu.profiler", profile=_profile, __getattr__=_Anything().__getattr__)
-        sys.modules["torch_npu"].profiler = profiler  # type: ignore[attr-defined]
+        npu_package.part("torch_npu.profiler", profile=_profile, __getattr__=_Anything().__getattr__)

@@ -8,9 +8,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ascendbench.common.patching import patched
+from ascendbench.fake_device import capturing
 from ascendbench.fake_device.target import Candidate, Device, Tuning, Unusable
 from ascendbench.schemas.findings import FindingError
-from ascendbench.schemas.kernel import Kernel, setting
+from ascendbench.schemas.kernel import Kernel, Setting, setting
 
 # The configurations that pruning left, for each autotuner and each key that it has met on this device.
 Pruned = dict[tuple[Any, Any], list[Any]]
@@ -42,6 +43,9 @@ def follow_ascends_tuners() -> None:
 class _Stop(Exception):
     """Leaves Triton's own `run` with what it has worked out so far."""
 
+    def __init__(self, configs: list[Any], new_key: Any) -> None:
+        self.configs, self.new_key = configs, new_key
+
 
 def _configs(
     tuner: Any, pruned: Pruned, real_run: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -51,7 +55,8 @@ def _configs(
         real_run = type(tuner).generating_run
     elif len(tuner.configs) == 1:
         return tuner.configs, None
-    prune, keys = tuner.prune_configs, []
+    prune = tuner.prune_configs
+    keys = []
 
     class Cache(dict[Any, Any]):
         def __contains__(self, key: object) -> bool:
@@ -69,66 +74,83 @@ def _configs(
         with patched(tuner, prune_configs=stop, cache=Cache()):
             real_run(tuner, *args, **kwargs)
     except _Stop as stopped:
-        if stopped.args[0]:
-            return stopped.args[0], stopped.args[1]
+        if stopped.configs:
+            return stopped.configs, stopped.new_key
     raise ValueError(f"Pruning left {tuner.base_fn.__name__} with no configuration.")
+
+
+class _Launch:
+    """One launch of an autotuned kernel, which any of its configurations may carry out."""
+
+    def __init__(self, tuner: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        self._tuner, self._args, self._kwargs = tuner, args, kwargs
+        self.named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
+        self.new_key: Any = None
+        self.result: Any = None
+
+    def candidate(self, config: Any) -> Candidate:
+        return Candidate(_described(config), lambda: self.compile(config), lambda: self._run(config))
+
+    def compile(self, config: Any) -> Kernel:
+        from triton.compiler.errors import CompileTimeAssertionFailure
+
+        try:
+            compiled = self._tuner.fn.run(*self._args, **self._keywords(config) | {"warmup": True})
+        except CompileTimeAssertionFailure as error:
+            # Any other error of the front end ends a device's autotuner too.
+            raise Unusable(error.finding.message) from error
+        if isinstance(compiled, tuple):
+            # `libentry` gives the constexprs beside it.
+            compiled, _ = compiled
+        return compiled.kernel
+
+    def key(self) -> dict[str, Setting]:
+        keys = self._tuner.keys
+        names = keys.values() if isinstance(keys, dict) else keys
+        given = {name: self.named[name] for name in names if name in self.named}
+        return {name: setting(value) for name, value in given.items() if not hasattr(value, "shape")}
+
+    def _run(self, config: Any) -> None:
+        self._tuner.best_config = config
+        if self.new_key is not None:
+            self._tuner.cache[self.new_key] = config
+        if config.pre_hook is not None:
+            config.pre_hook({**self.named, **config.all_kwargs()})
+        self.result = self._tuner.fn.run(*self._args, **self._keywords(config))
+
+    def _keywords(self, config: Any) -> dict[str, Any]:
+        if getattr(self._tuner, "lets_a_launch_override", False):
+            return config.all_kwargs() | self._kwargs
+        if twice := (config.all_kwargs().keys() & self._kwargs.keys()):
+            raise TypeError(f"{min(twice)} is given both by the launch and by an autotune configuration.")
+        return self._kwargs | config.all_kwargs()
 
 
 def _run(
     tuner: Any, device: Device, pruned: Pruned, real_run: Callable[..., Any], /, *args: Any, **kwargs: Any
 ) -> Any:
-    from triton.compiler.errors import CompileTimeAssertionFailure
-
-    named = {**dict(zip(tuner.arg_names, args, strict=False)), **kwargs}
-    launched: list[Any] = []
-
-    def keywords(config: Any) -> dict[str, Any]:
-        if getattr(tuner, "lets_a_launch_override", False):
-            return config.all_kwargs() | kwargs
-        if twice := (config.all_kwargs().keys() & kwargs.keys()):
-            raise TypeError(f"{min(twice)} is given both by the launch and by an autotune configuration.")
-        return kwargs | config.all_kwargs()
-
-    def compile_(config: Any) -> Kernel:
-        try:
-            return tuner.fn.run(*args, **keywords(config) | {"warmup": True}).kernel
-        except CompileTimeAssertionFailure as error:
-            # Any other error of the front end ends a device's autotuner too.
-            raise Unusable(error.finding.message) from error
-
-    def run(config: Any) -> None:
-        tuner.best_config = config
-        if new_key is not None:
-            tuner.cache[new_key] = config
-        if config.pre_hook is not None:
-            config.pre_hook({**named, **config.all_kwargs()})
-        launched.append(tuner.fn.run(*args, **keywords(config)))
-
-    name, generator = tuner.base_fn.__name__, getattr(tuner, "generator", None)
-    if generator:
-        tuner.configs = _generated(tuner, device, named)
-    configs, new_key = _configs(tuner, pruned, real_run, args, kwargs)
+    launch = _Launch(tuner, args, kwargs)
+    name = tuner.base_fn.__name__
+    if generator := getattr(tuner, "generator", None):
+        tuner.configs = _generated(tuner, device, launch.named)
+    configs, launch.new_key = _configs(tuner, pruned, real_run, args, kwargs)
     if name in device.pinned:
-        configs = _narrowed(configs, device.pinned[name], compile_)
+        configs = _narrowed(configs, device.pinned[name], launch.compile)
     # As on a device, `reset_to_zero` acts only on the process's first launch with a key, which tunes.
-    if new_key is not None and new_key not in tuner.cache:
-        tuner.pre_hook({**named, **configs[0].all_kwargs()}, reset_only=True)
-    candidates = [
-        Candidate(_described(config), functools.partial(compile_, config), functools.partial(run, config))
-        for config in configs
-    ]
-    key = {
-        item: setting(named[item])
-        for item in (tuner.keys.values() if isinstance(tuner.keys, dict) else tuner.keys)
-        if item in named and not hasattr(named[item], "shape")
-    }
-    # A hook of the author's own may put any argument back.
+    if launch.new_key is not None and launch.new_key not in tuner.cache:
+        if len(configs) > 1:
+            capturing.wait_for_card(f"The first launch of {name} with this key, which times it,")
+        tuner.pre_hook({**launch.named, **configs[0].all_kwargs()}, reset_only=True)
+    candidates = [launch.candidate(config) for config in configs]
+    findings = generator.findings(tuner, launch.named) if generator else []
+    device.tune(Tuning(name, launch.key(), candidates, _restored(tuner, configs), findings))
+    return launch.result
+
+
+def _restored(tuner: Any, configs: list[Any]) -> list[str]:
+    """A hook of the author's own may put any argument back."""
     has_hook = getattr(tuner, "user_defined_pre_hook", False) or all(config.pre_hook for config in configs)
-    restored = list(tuner.arg_names) if has_hook else [*tuner.reset_to_zero, *tuner.restore_value]
-    device.tune(
-        Tuning(name, key, candidates, restored, generator.findings(tuner, named) if generator else [])
-    )
-    return launched[-1] if launched else None
+    return list(tuner.arg_names) if has_hook else [*tuner.reset_to_zero, *tuner.restore_value]
 
 
 def _generated(tuner: Any, device: Device, named: dict[str, Any]) -> list[Any]:

@@ -22,6 +22,8 @@ from ascendbench.ttir.parser import parse
 class Immediate(Device):
     """Subclasses watch launches by overriding `launch` or `finished`, and veto configurations in `vet`."""
 
+    replays_graphs = True
+
     def __init__(self, options: Options | None = None, variant: int = 0, watch: Watch | None = None) -> None:
         self.options, self._watch = options or Options(), watch
         # Which usable configuration an autotuned launch takes, counting round and round.

@@ -15,7 +15,8 @@ from typing import Any
 import torch
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device.driver import Driver
+from ascendbench.fake_device import capturing
+from ascendbench.fake_device.driver import Driver, only_backend_active
 from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend import current
 from ascendbench.frontend.adapters.base import Adapter
@@ -44,6 +45,7 @@ def launching_on(device: Device, target: Target) -> Iterator[None]:
         with (
             patched(triton, compile=_compile),
             patched(triton.compiler, compile=_compile),
+            only_backend_active("nvidia" if device.dialect == "gpu" else "ascend"),
             adapter.launching(),
         ):
             yield
@@ -173,8 +175,7 @@ class Compiled:
                     leaf = leaf[step]
                 leaves += _parameter_values(leaf, kind)
             x, y, z = (extent.__index__() for extent in (*grid, 1, 1)[:3])
-            with torch._C.DisableTorchFunction():
-                current.devices[-1].launch(self.kernel, (x, y, z), leaves)
+            capturing.launch(current.devices[-1], self.kernel, (x, y, z), leaves)
 
         return launch
 

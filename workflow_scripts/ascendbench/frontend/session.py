@@ -8,8 +8,10 @@ from pathlib import Path
 
 from ascendbench.errors import HarnessFault
 from ascendbench.fake_device import tensors
+from ascendbench.fake_device.custom_operators import custom_operators
+from ascendbench.fake_device.distributions import installed_packages
 from ascendbench.fake_device.target import Device, Dialect, Target
-from ascendbench.frontend import autotuning, current, jit, proxy
+from ascendbench.frontend import autotuning, current, jit, library_entries, proxy
 from ascendbench.frontend.adapters.choice import ascend_adapter, stock_adapter
 
 
@@ -36,6 +38,9 @@ def attached(device: Device, target: Target) -> Iterator[None]:
         tensors.mapped_to_cpu(device, target),
         jit.launching_on(device, target),
         autotuning.tuning_on(device),
+        library_entries.adopted_on_import(),
+        custom_operators(device, target),
+        installed_packages(device, target),
         proxy.launching_as_on_npu() if target.proxy_capability else nullcontext(),
     ):
         yield

@@ -84,7 +84,7 @@ def record(
         recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
-    for case in recording.trace.cases if recording and settings.is_emulated else ():
+    for case in recording.trace.cases if recording else ():
         if case.failure and case.failure.kind == NOT_EMULATED:
             raise Unemulable(str(case.failure))
     return Recorded(outcome, recording)

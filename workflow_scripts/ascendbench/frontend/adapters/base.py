@@ -22,6 +22,9 @@ Stages = dict[str, Callable[[Any, dict[str, Any]], Any]]
 class Adapter(ABC):
     """For the `triton` that this process has imported. Only `prepare` changes it."""
 
+    # Whether `libentry` passes a kernel that it has kept the arguments which this Triton expects.
+    libentry_relaunches = True
+
     def __init__(self, release: Release) -> None:
         self.release = release
 

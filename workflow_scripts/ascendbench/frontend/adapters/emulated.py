@@ -20,6 +20,9 @@ class EmulatedOn32(Ascend320):
 class EmulatedOn36(Ascend36):
     """Stock Triton's Python on the pinned native library. See `emulation/native.py`."""
 
+    # It is the pinned release's, and leaves out the constexprs.
+    libentry_relaunches = False
+
     def prepare(self) -> None:
         from ascendbench.frontend.emulation import release_36
 

@@ -1,0 +1,102 @@
+"""Torch calls that the CPU refuses, for tensors on the card.
+
+What an Ascend card takes is from the dtypes that CANN's operators accept on a 910B: aclnnInplaceUniform,
+aclnnFloorDivide, aclnnSub, aclnnAbs, the comparisons, the shifts and the fills.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_map_only
+
+from ascendbench.fake_device.calls import Call
+from ascendbench.fake_device.lacking import Lacking, LackingKernel
+from ascendbench.fake_device.target import Dialect
+
+
+@dataclass(frozen=True)
+class _Widening:
+    """The card takes the `narrow` dtypes, and gives what the CPU computes in `wide`."""
+
+    names: str
+    narrow: tuple[torch.dtype, ...]
+    wide: torch.dtype
+
+
+_UNSIGNED = (torch.uint16, torch.uint32, torch.uint64)
+_WIDENINGS = (
+    _Widening("uniform", (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64), torch.float32),
+    _Widening("floor_divide floordiv ifloordiv rfloordiv div divide", (torch.bool,), torch.float32),
+    _Widening("sub isub subtract abs absolute", (torch.bool,), torch.int8),
+    _Widening("lt le gt ge less less_equal greater greater_equal", _UNSIGNED, torch.int64),
+    _Widening("lshift ilshift bitwise_left_shift rshift irshift bitwise_right_shift", _UNSIGNED, torch.int64),
+)
+_WIDENING_BY_NAME = {name: widening for widening in _WIDENINGS for name in widening.names.split()}
+# The position of the value among a fill's arguments.
+_FILLS = {"fill": 1, "full": 1, "full_like": 1, "new_full": 2, "masked_fill": 2}
+_OVERFLOW = re.compile(r"value cannot be converted to type (\S+) without overflow")
+_INTEGER_TYPE = re.compile(r"u?int(\d*)(?:_t)?")
+# The CPU computes all that has a meaning for floats and doubles, so to lack those is the caller's mistake.
+_NO_KERNEL = re.compile(r"not implemented for '(?!Float'|Double')|Could not run 'aten::")
+
+
+def as_on_card(call: Call, refusal: RuntimeError, dialect: Dialect) -> Any:
+    """The result of a call that the CPU has refused. Raises `refusal` where a card would refuse it too."""
+    if dialect == "ascend":
+        widening = _WIDENING_BY_NAME.get(call.name)
+        if widening and _can_widen(call, widening):
+            return _widened(call, widening)
+        if call.name in _FILLS and (overflow := _OVERFLOW.search(str(refusal))):
+            return _filled_with_low_bits(call, overflow[1])
+    if _NO_KERNEL.search(str(refusal)) and not isinstance(refusal, Lacking):
+        reason = str(refusal).partition(". ")[0]
+        raise LackingKernel(
+            f"torch cannot compute `{call.name}` on the CPU, which stands in for the card: {reason}. "
+            "A card may take it. Cast to another dtype first."
+        ) from refusal
+    raise refusal
+
+
+def _can_widen(call: Call, widening: _Widening) -> bool:
+    narrow = [tensor for tensor in call.tensors() if tensor.dtype in widening.narrow]
+    too_large = ((tensor.view(torch.int64) < 0).any() for tensor in narrow if tensor.dtype == torch.uint64)
+    return bool(narrow) and not any(too_large)
+
+
+def _widened(call: Call, widening: _Widening) -> torch.Tensor:
+    originals: dict[int, torch.Tensor] = {}
+
+    def widen(tensor: torch.Tensor) -> torch.Tensor:
+        wide = tensor.to(widening.wide) if tensor.dtype in widening.narrow else tensor
+        originals[id(wide)] = tensor
+        return wide
+
+    args, kwargs = tree_map_only(torch.Tensor, widen, (call.args, call.kwargs))
+    result = call.function(*args, **kwargs)
+    if id(result) in originals:
+        return originals[id(result)].resize_(result.shape).copy_(result)
+    if result.dtype == torch.bool:
+        return result
+    first, *others = [*call.args, *call.kwargs.values()]
+    return result.to(torch.result_type(first, others[0]) if others else first.dtype)
+
+
+def _filled_with_low_bits(call: Call, c_type: str) -> torch.Tensor:
+    """The card's fills cast their value with no check of its range."""
+    args, kwargs = list(call.args), dict(call.kwargs)
+    keyword = next((name for name in ("value", "fill_value") if name in kwargs), None)
+    holder, key = (kwargs, keyword) if keyword else (args, _FILLS[call.name])
+    value, integer = holder[key], _INTEGER_TYPE.fullmatch(c_type)  # type: ignore[index]
+    if not (integer and isinstance(value, int)):
+        raise LackingKernel(
+            f"`{call.name}` is given {value}, which does not fit {c_type}. A card takes that, "
+            "but what it stores is not known. Use a value that fits."
+        )
+    count = 1 << int(integer[1] or 32)
+    lowest = 0 if c_type.startswith("u") else -count // 2
+    holder[key] = (value - lowest) % count + lowest  # type: ignore[index]
+    return call.function(*args, **kwargs)
