@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ascendbench.processes import linux
+
 _POLL_SECONDS = 0.004
 
 
@@ -53,10 +55,10 @@ def end_descendants() -> None:
 
 
 def _children() -> Iterator[int]:
-    for status in Path("/proc").glob("[0-9]*"):
+    for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, IndexError):
-            if int((status / "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
-                yield int(status.name)
+            if linux.parent_of(int(folder.name)) == os.getpid():
+                yield int(folder.name)
 
 
 def describe_exit(code: int) -> str:

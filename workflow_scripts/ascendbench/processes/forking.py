@@ -38,7 +38,8 @@ def call_forked(
     The child gets the signal `stop` when its time is up, or when the caller is interrupted or dies. With
     `kept` it runs under a keeper instead, and no process or temporary folder of it is left in those cases.
     """
-    parent, stop = os.getpid(), signal.SIGTERM if kept else stop
+    parent = os.getpid()
+    stop = signal.SIGTERM if kept else stop
     receiver, sender = Pipe(duplex=False)
     with receiver:
         with sender:

@@ -42,7 +42,8 @@ def become_kept(caller: int, grace: float = 0) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD, *_REQUESTS})
     linux.adopt_orphans()
-    keeper, folder = os.getpid(), Path(tempfile.mkdtemp(prefix="tab-"))
+    keeper = os.getpid()
+    folder = Path(tempfile.mkdtemp(prefix="tab-"))
     if (child := os.fork()) == 0:
         os.setsid()
         linux.die_with(keeper, signal.SIGKILL)

@@ -9,6 +9,8 @@ from pathlib import Path
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITY_VERSION_3 = 0x20080522
+# Among the fields that `_status_fields` gives.
+_PARENT, _ENVIRONMENT_START, _ENVIRONMENT_END = 1, 47, 48
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -39,10 +41,19 @@ def drop_privileges() -> None:
     call("capset", struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 
 
+def _status_fields(process: int | str) -> list[bytes]:
+    """Those after the program's name, which may hold any character."""
+    return Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()
+
+
+def parent_of(process: int) -> int:
+    return int(_status_fields(process)[_PARENT])
+
+
 def erase_environment() -> None:
     """Unset every variable, and zero the block that the process started with, which /proc shows."""
     os.environ.clear()
     call("clearenv")
-    fields = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()
-    start, end = int(fields[47]), int(fields[48])
+    fields = _status_fields("self")
+    start, end = int(fields[_ENVIRONMENT_START]), int(fields[_ENVIRONMENT_END])
     ctypes.memset(start, 0, end - start)

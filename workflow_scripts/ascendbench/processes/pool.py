@@ -14,7 +14,8 @@ class Pool:
     """Workers that run `module`. They start on demand, by default up to one for each core."""
 
     def __init__(self, name: str, module: str, workers: int | None = None) -> None:
-        self._name, self._command, self._workers = name, [sys.executable, "-P", "-m", module], workers
+        self._name, self._workers = name, workers
+        self._command = [sys.executable, "-P", "-m", module]
         self.reset()
         atexit.register(self.close)
         # A forked child must not talk over its parent's pipes.

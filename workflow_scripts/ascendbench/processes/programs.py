@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ascendbench.errors import HarnessFault
 from ascendbench.processes import keeper
@@ -96,15 +96,20 @@ def run_program(
             timed_out = not ends_within(program.pid, seconds)
         finally:
             code, cpu_seconds = program.end()
-        size = log.seek(0, os.SEEK_END)
-        log.seek(0)
-        output = log.read(size if whole_output else _OUTPUT_BYTES)
-        log.seek(max(len(output), size - _OUTPUT_BYTES))
-        output += log.read()
+        output = _read_back(log, whole_output)
     if limits and code:
         # The kernel's limit and its account of CPU time can differ by a few ticks.
         timed_out |= code == -signal.SIGXCPU or cpu_seconds > 0.95 * limits.cpu_seconds
     return Ending(code, output.decode(errors="replace"), timed_out)
+
+
+def _read_back(log: IO[bytes], is_whole: bool) -> bytes:
+    """All of it, or else its start and its end."""
+    size = log.seek(0, os.SEEK_END)
+    log.seek(0)
+    start = log.read(size if is_whole else _OUTPUT_BYTES)
+    log.seek(max(len(start), size - _OUTPUT_BYTES))
+    return start + log.read()
 
 
 def run_in_foreground(command: Command, environment: Mapping[str, str]) -> int:

@@ -77,14 +77,16 @@ class Server:
 
 
 def serve(answer: Callable[[Message], Message]) -> NoReturn:
-    replies, scratch = os.fdopen(os.dup(1), "w"), Path(tempfile.gettempdir())
+    scratch = Path(tempfile.gettempdir())
+    replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     # Unbuffered, so that a crash's traceback is the last that the server says.
     sys.stdout = sys.stderr
     for line in sys.stdin:
         # A cleaner of temporary files may have taken it while the server was idle.
         scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-        request, reply = json.loads(line), Message()
+        request = json.loads(line)
+        reply: Message
         try:
             reply = {"scratch": str(scratch)} if request is None else {"answer": answer(request)}
         except TabError as error:

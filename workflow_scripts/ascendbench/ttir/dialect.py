@@ -21,7 +21,8 @@ _MARK = "// as compiled for Ascend, without the masks at:"
 
 def in_ascend_dialect(ttir: str, dropped_masks: Iterable[int] = ()) -> str:
     """`dropped_masks` are the positions of accesses. Only the last mark counts, so a forged one is void."""
-    return f"{ttir}\n{_MARK}{''.join(f' {position}' for position in sorted(dropped_masks))}"
+    positions = "".join(f" {position}" for position in sorted(dropped_masks))
+    return f"{ttir}\n{_MARK}{positions}"
 
 
 def is_in_ascend_dialect(ttir: str) -> bool:

@@ -66,14 +66,16 @@ def _reach(module: Module, pointers: list[Value]) -> Reach:
 
 def in_place_updates(module: Module) -> set[tuple[int, int]]:
     """(written, read) wherever an argument is written with a value made from what an argument held."""
-    pointers, values = _pointer_sources(module), _sources(module, module.walk())
+    pointers = _pointer_sources(module)
+    values = _sources(module, module.walk())
 
     def arguments(op: Op) -> set[int]:
         reached = _reached(op.operands[:1], pointers)
         return {index for index, value in enumerate(module.entry.parameters) if value in reached}
 
     stored: set[int] = set()
-    updates, held = set(), {}
+    updates: set[tuple[int, int]] = set()
+    held: dict[Value, set[int]] = {}
     for op in module.walk():
         if op.name == "tt.load":
             # What the kernel stored itself is scratch, and the same in every run.

@@ -9,6 +9,9 @@ from typing import Any, Literal, NamedTuple
 from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.types import Type
 
+# The operands of `scf.for` are its start, stop and step, and then the values that it carries.
+LOOP_BOUNDS = 3
+
 
 class Location(NamedTuple):
     file: str
@@ -51,6 +54,11 @@ class Op:
     def result(self) -> Value:
         (result,) = self.results
         return result
+
+    @property
+    def short_name(self) -> str:
+        """As in a message: `load` for `tt.load`."""
+        return self.name.removeprefix("tt.")
 
     def finding(self, kind: str, message: str, *, warning: bool = False) -> Finding:
         """A finding at this op's source line."""

@@ -11,7 +11,7 @@ from ascendbench.ttir.ir import Location
 STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _START = re.compile(rf"{STRING}| ?\bloc\(")
 _PARENTHESIS = re.compile(rf"{STRING}|[()]")
-_ALIAS = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)
+ALIAS = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)
 _PART = re.compile(rf"(#loc\d*)|({STRING})(?::(\d{{1,9}}))?")
 _TRITONS_OWN = re.compile(r"/triton/(language|triton_patch|tools)/|/ascendbench/")
 
@@ -28,22 +28,26 @@ def unquote(literal: str) -> str:
 
 def split_location(line: str) -> tuple[str, str]:
     """A line without any `loc(...)`, and the last one that it had."""
-    kept, last, position, copied = [], "", 0, 0
+    kept, last = [], ""
+    position = copied = 0
     while start := _START.search(line, position):
         position = start.end()
         if start[0].startswith('"'):
             continue
-        depth = 1
-        for mark in _PARENTHESIS.finditer(line, position):
-            depth += {"(": 1, ")": -1}.get(mark[0], 0)
-            if depth == 0:
-                position = mark.end()
-                break
-        else:
-            position = len(line)
         kept.append(line[copied : start.start()])
-        last, copied = line[start.end() : position], position
+        position = copied = _past_closing_parenthesis(line, position)
+        last = line[start.end() : position]
     return "".join(kept) + line[copied:], last
+
+
+def _past_closing_parenthesis(line: str, position: int) -> int:
+    """For the one that is open at this position. The end of the line if it never closes."""
+    depth = 1
+    for mark in _PARENTHESIS.finditer(line, position):
+        depth += {"(": 1, ")": -1}.get(mark[0], 0)
+        if depth == 0:
+            return mark.end()
+    return len(line)
 
 
 def without_locations(text: str) -> str:
@@ -57,7 +61,7 @@ class Locations:
     def __init__(self, text: str) -> None:
         self._resolved: dict[str, Location | None] = {}
         # MLIR defines an alias before any alias that uses it.
-        for alias, definition in _ALIAS.findall(text):
+        for alias, definition in ALIAS.findall(text):
             self._resolved[alias] = self.resolve(definition)
 
     def resolve(self, location: str) -> Location | None:

@@ -7,15 +7,15 @@ import re
 from collections import ChainMap
 
 from ascendbench.ttir.dialect import as_marked
-from ascendbench.ttir.ir import Block, Function, Module, Op, Region, Value
-from ascendbench.ttir.syntax import Section, Statement, read_statements, split_outside_brackets
+from ascendbench.ttir.ir import LOOP_BOUNDS, Block, Function, Module, Op, Region, Value
+from ascendbench.ttir.syntax import Section, Statement, read_statements, split_outside_brackets, split_types
 from ascendbench.ttir.types import Type, UnreadableIR, parse_type
 
 Scope = ChainMap[str, Value]
-_NAME = r"%[\w$.-]+(?:#\d+)?"
+VALUE_NAME = r"%[\w$.-]+(?:#\d+)?"
 _TYPED_OPERANDS = ("tt.embedding_gather", "tt.index_put", "tt.gather_out_to_ub")
 _SUCCESSOR = re.compile(r"(\^\w+)(?:\(([^()]*)\))?")
-_TOKEN = re.compile(rf"({_NAME})|(\w+) = ([\w$]+)|(dense<.*>|@?[-+\w.$]+)")
+_TOKEN = re.compile(rf"({VALUE_NAME})|(\w+) = ([\w$]+)|(dense<.*>|@?[-+\w.$]+)")
 
 
 @functools.lru_cache(maxsize=256)
@@ -36,11 +36,12 @@ def _module(text: str) -> Module:
         header = re.fullmatch(r" (\w+) @([\w.$]+)\((.*?)\)(?: -> (.*?))?(?: attributes)?\s*", statement.text)
         if statement.name != "tt.func" or not header:
             raise UnreadableIR(f"{statement.name[:80]} stands where a function should")
+        visibility, name, parameters, results = header.groups("")
         (sections,) = statement.regions
-        body = _region(sections, ChainMap(), _typed_names(header[3]))
-        function = Function(statement.word(header[2]), body, _types(header[4] or ""))
+        body = _region(sections, ChainMap(), _typed_names(parameters))
+        function = Function(statement.word(name), body, _types(results))
         functions[function.name] = function
-        if header[1] == "public":
+        if visibility == "public":
             public.append(function)
     if len(public) != 1:
         raise UnreadableIR(f"it has {len(public)} public functions instead of one")
@@ -48,10 +49,7 @@ def _module(text: str) -> Module:
 
 
 def _types(text: str) -> list[Type]:
-    text = text.strip()
-    return [
-        parse_type(part) for part in split_outside_brackets(text[1:-1] if text[:1] == "(" else text, ", ")
-    ]
+    return [parse_type(part) for part in split_types(text.strip())]
 
 
 def _typed_names(text: str) -> list[tuple[str, Type]]:
@@ -78,7 +76,7 @@ def _region(sections: list[Section], outer: Scope, entry_arguments: list[tuple[s
         for statement in section.statements:
             op = _op(statement, block, scope)
             for label, arguments in _SUCCESSOR.findall(statement.text):
-                values = [_use(op, scope, name) for name in re.findall(_NAME, arguments)]
+                values = [_use(op, scope, name) for name in re.findall(VALUE_NAME, arguments)]
                 op.successors.append((blocks.setdefault(label, Block()), values))
                 pending.append(label)
             block.ops.append(op)
@@ -98,14 +96,29 @@ def _op(statement: Statement, block: Block, scope: Scope) -> Op:
     op = Op(statement.name, block, attributes=statement.attributes, location=statement.location)
     op.position, op.end = statement.position, statement.end
     head, *rest = split_outside_brackets("_" + _types_last(statement), " : ")
-    head, signature = head[1:], rest[-1] if rest else ""
+    head = head.removeprefix("_")
+    signature = rest[-1] if rest else ""
     bound: list[str] = []
     if op.name.startswith("scf."):
         head, _, yielded = head.partition("->")
-        bound = re.findall(rf"({_NAME}) = ", head)
-        head = re.sub(rf"{_NAME} = ", "", head)
+        bound = re.findall(rf"({VALUE_NAME}) = ", head)
+        head = re.sub(rf"{VALUE_NAME} = ", "", head)
         induction = [parse_type(signature or "index")] if op.name == "scf.for" else []
         signature = signature if op.name == "scf.while" else f"() -> {yielded or '()'}"
+    _read_head(op, head, statement, scope)
+    arguments = []
+    if bound:
+        carried = op.operands[LOOP_BOUNDS:] if induction else op.operands
+        arguments = list(zip(bound, induction + [value.type for value in carried], strict=True))
+    op.regions = [
+        _region(sections, scope, [] if i else arguments) for i, sections in enumerate(statement.regions)
+    ]
+    _define_results(op, statement.results, signature, scope)
+    return op
+
+
+def _read_head(op: Op, head: str, statement: Statement, scope: Scope) -> None:
+    """Gives the op what stands between its name and its types."""
     for name, key, value, word in _TOKEN.findall(head):
         if name:
             op.operands.append(_use(op, scope, name))
@@ -121,15 +134,6 @@ def _op(statement: Statement, block: Block, scope: Scope) -> Op:
             [scope[item] if item.startswith("%") else int(item) for item in re.findall(r"[^, ]+", items)]
             for items in re.findall(r"\[([^\[\]]*)\]", head)
         ]
-    arguments = []
-    if bound:
-        carried = op.operands[3:] if induction else op.operands
-        arguments = list(zip(bound, induction + [value.type for value in carried], strict=True))
-    op.regions = [
-        _region(sections, scope, [] if i else arguments) for i, sections in enumerate(statement.regions)
-    ]
-    _define_results(op, statement.results, signature, scope)
-    return op
 
 
 def _types_last(statement: Statement) -> str:

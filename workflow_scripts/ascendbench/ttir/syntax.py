@@ -81,6 +81,11 @@ def split_outside_brackets(text: str, separator: str) -> list[str]:
     return [part.strip() for part in (*parts, text[start:]) if part.strip()]
 
 
+def split_types(text: str) -> list[str]:
+    """One type, or several in parentheses."""
+    return split_outside_brackets(text[1:-1] if text.startswith("(") else text, ", ")
+
+
 def read_statements(text: str) -> list[Statement]:
     if len(text) > MAX_TEXT_BYTES:
         raise UnreadableIR(f"it is larger than {MAX_TEXT_BYTES:,} bytes")

@@ -13,6 +13,7 @@ FLOAT_BITS = {"f8E4M3FN": 8, "f8E5M2": 8, "f16": 16, "bf16": 16, "f32": 32, "f64
 # Triton's own limit is 2**20 elements; `tl.join` and `tl.cat` may double that.
 MAX_ELEMENTS = 1 << 21
 MAX_RANK = 24
+_MAX_DEPTH = 4
 
 _TENSOR = re.compile(r"tensor<((?:\d{1,8}x)*)(.+)>")
 _POINTER = re.compile(r"(?:!tt\.ptr|!tt\.tensordesc)?<(.+?)(?:, \d+)?>")
@@ -65,7 +66,7 @@ class Type:
 def parse_type(text: str, depth: int = 0) -> Type:
     """An element type that is not known here is kept by name, for the executor to refuse."""
     text = text.strip()
-    if depth > 4:
+    if depth > _MAX_DEPTH:
         raise UnreadableIR(f"type {text[:80]!r} is nested too deeply")
     if match := _TENSOR.fullmatch(text):
         shape = tuple(int(extent) for extent in match[1].split("x")[:-1])

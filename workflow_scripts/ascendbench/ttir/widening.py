@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ascendbench.ttir.ir import Block, Module, Op, Region, Value, walk
+from ascendbench.ttir.ir import LOOP_BOUNDS, Block, Module, Op, Region, Value, walk
 
 _INSERTED = "inserted"
 _ARITHMETIC = (
@@ -89,7 +89,8 @@ class _Rewriter:
         return self._unrounded.get(value) or _cast("arith.extf", value, _in_fp32(value), user)
 
     def _loop(self, loop: Op) -> None:
-        body, narrowed = loop.regions[0][0], []
+        body = loop.regions[0][0]
+        narrowed = []
         for position, carried in enumerate(body.arguments[1:]):
             end, casts = body.ops[-1], list(carried.users)
             last = end.operands[position].producer
@@ -98,8 +99,8 @@ class _Rewriter:
                 continue
             if last.result.users != [end] or casts[0].result.type != last.operands[0].type:
                 continue
-            start = loop.operands[3 + position]
-            _set_operand(loop, 3 + position, self._wide(start, loop))
+            start = loop.operands[LOOP_BOUNDS + position]
+            _set_operand(loop, LOOP_BOUNDS + position, self._wide(start, loop))
             _set_operand(end, position, last.operands[0])
             carried.type, carried.users = last.operands[0].type, []
             _replace_uses(casts[0].result, carried)
@@ -115,10 +116,9 @@ class _Rewriter:
 def _before_narrowing(scalar: Value) -> Value | None:
     """The fp32 value from which the author made this scalar, if it is made so."""
     cast = scalar.producer
-    if cast and cast.attributes.get(_INSERTED):
+    if not cast or cast.attributes.get(_INSERTED) or cast.name != "arith.truncf" or scalar.type.shape:
         return None
-    is_narrowed = cast and cast.name == "arith.truncf" and not scalar.type.shape
-    return cast.operands[0] if cast and is_narrowed and cast.operands[0].type.element == "f32" else None
+    return cast.operands[0] if cast.operands[0].type.element == "f32" else None
 
 
 def _accumulates_fp16(op: Op) -> bool:
