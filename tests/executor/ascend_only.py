@@ -147,11 +147,9 @@ def select_rows(table, rows, slabs, embedded, gathered, scattered):
 @seeded
 @given(normals(5, 6), st.permutations(range(5)))
 def test_gathers_from_global_memory_and_scatters_to_it(table, order):
-    rows, (slabs, embedded, gathered), scattered = (
-        torch.tensor(order[:3]),
-        torch.ones(3, 3, 4),
-        torch.zeros(5, 6),
-    )
+    rows = torch.tensor(order[:3])
+    slabs, embedded, gathered = torch.ones(3, 3, 4)
+    scattered = torch.zeros(5, 6)
     select_rows[(1,)](table, rows, slabs, embedded, gathered, scattered)
     assert_equal(slabs, table[rows, 2:])
     assert_equal(embedded, torch.cat((table[rows, 3:], torch.zeros(3, 1)), 1))

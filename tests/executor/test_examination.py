@@ -115,11 +115,9 @@ def test_threads_change_no_value_count_or_fault(stride, programs):
     kernel = kernel_of(f"tl.store({lanes}, tl.load({lanes}) * 3 + i)")
 
     def result(threads):
-        out, device, counts = (
-            torch.ones(64 * 4096, dtype=torch.int32),
-            Immediate(Options(9, threads=threads)),
-            [],
-        )
+        out = torch.ones(64 * 4096, dtype=torch.int32)
+        device = Immediate(Options(9, threads=threads))
+        counts = []
         device.finished = lambda kernel, grid, result: counts.append(list(result.counts.accesses.values()))
         try:
             with attached(device, TARGET):

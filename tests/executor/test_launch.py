@@ -95,7 +95,17 @@ def test_the_limit_falls_at_the_same_program_every_time():
         launch(DOUBLE, (1000, 1, 1), [Pointer("x", x), 0], None, Options(seconds=500.5 * each))
 
 
-def test_a_missing_compiler_is_named(monkeypatch):
-    monkeypatch.setenv("CC", "no-such-compiler")
-    with pytest.raises(HarnessFault, match="No C compiler was found"):
+@pytest.mark.parametrize(
+    ("command", "complaint"), [("no-such-compiler", "No C compiler was found"), ("gcc '", "no command line")]
+)
+def test_a_bad_compiler_is_named(monkeypatch, command, complaint):
+    monkeypatch.setenv("CC", command)
+    with pytest.raises(HarnessFault, match=complaint):
         build.compiler()
+
+
+def test_a_blank_compiler_is_the_default(monkeypatch):
+    monkeypatch.delenv("CC", raising=False)
+    default = build.compiler()
+    monkeypatch.setenv("CC", " ")
+    assert build.compiler() == default

@@ -15,6 +15,8 @@ WAIVABLE = {OUT_OF_BOUNDS: "out_of_bounds", MERGES_OUTSIDE: "dropped_mask", MERG
 READ, WRITTEN, UPDATED = 1, 2, 4
 # Of `Uses` in `native/sharing.c`: the elements that one covers, and its size in 64-bit words.
 PAGE_ELEMENTS, PAGE_WORDS = 512, 28
+# The word of `Uses` that says whether its page has been saved.
+IS_SAVED = 0
 
 Print = CFUNCTYPE(None, c_int64, c_int64, c_void_p)
 

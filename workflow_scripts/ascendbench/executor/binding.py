@@ -27,7 +27,8 @@ class Binding:
     def __init__(
         self, parameters: list[Type], arguments: Sequence[Argument], tables: Mapping[int, Pointer]
     ) -> None:
-        self.slots, self._tables = dict(tables), list(tables)
+        self.slots = dict(tables)
+        self._tables = list(tables)
         self.words = _pack(parameters, arguments, self.slots)
         if not all(0 < slot < abi.MAX_SLOTS for slot in self.slots):
             raise BadArguments(f"A launch's tensors must have slots from 1 to {abi.MAX_SLOTS - 1:,}.")
@@ -39,7 +40,8 @@ class Binding:
         """By `storage_key`, each storage within this reach, with all the slots that lie in it."""
         # An argument that is declared a pointer may be given as an address.
         reached = [locate(int(self.words[position]))[0] for position in reach.arguments]
-        reached += self._tables if reach.through_addresses else ()
+        if reach.through_addresses:
+            reached += self._tables
         keys = {storage_key(self.slots[slot].tensor) for slot in reached if slot in self.slots}
         found: dict[int, list[int]] = {}
         for slot, pointer in self.slots.items():
@@ -51,7 +53,8 @@ class Binding:
         spans = (abi.Span * (max(self.slots, default=0) + 1))()
         for slot, pointer in self.slots.items():
             tensor, span = pointer.tensor, spans[slot]
-            storage, span.origin = tensor.untyped_storage(), byte_offset(tensor)
+            storage = tensor.untyped_storage()
+            span.origin = byte_offset(tensor)
             span.data = storage.data_ptr() + span.origin
             span.bytes = min(span_bytes(tensor), storage.nbytes() - span.origin)
             if footprint:
@@ -84,8 +87,7 @@ def _pack(parameters: list[Type], arguments: Sequence[Argument], slots: dict[int
 
 def _float_bits(kind: Type, number: float) -> int:
     if kind.element not in _NARROW_FLOATS:
-        return int.from_bytes(
-            (ctypes.c_double if kind.element == "f64" else ctypes.c_float)(number), "little"
-        )
+        c_float = ctypes.c_double if kind.element == "f64" else ctypes.c_float
+        return int.from_bytes(c_float(number), "little")
     rounded = torch.tensor([number], dtype=torch.float64).to(_NARROW_FLOATS[kind.element])
     return int.from_bytes(rounded.view(torch.uint8).numpy().tobytes(), "little")

@@ -36,9 +36,14 @@ _LIBRARIES = Shelf("native")
 
 def compiler() -> list[str]:
     """The command in `CC`, or else the first of gcc, clang and cc that is on the path."""
-    for command in (shlex.split(os.environ["CC"]),) if os.environ.get("CC") else (["gcc"], ["clang"], ["cc"]):
-        if path := shutil.which(command[0]):
-            return [path, *command[1:]]
+    try:
+        named = shlex.split(os.environ.get("CC", ""))
+    except ValueError as error:
+        raise HarnessFault(f"The CC variable is no command line: {error}.") from None
+    commands = [named] if named else [["gcc"], ["clang"], ["cc"]]
+    for program, *options in commands:
+        if path := shutil.which(program):
+            return [path, *options]
     raise HarnessFault("No C compiler was found. Install gcc or clang, or name one in the CC variable.")
 
 

@@ -18,18 +18,13 @@ MAX_ARENA_BYTES = 1 << 31
 MAX_LINES = 400_000
 ALIGNMENT = 64
 _PAGE_BYTES = 4096
+_STAGGERED_LINES = 5
 
 _C_TYPES = {
     **{name: name for name in ("i8", "i16", "i32", "i64", "f32", "f64")},
-    **{
-        "i1": "u8",
-        "index": "i64",
-        "ptr": "i64",
-        "f16": "u16",
-        "bf16": "u16",
-        "f8E4M3FN": "u8",
-        "f8E5M2": "u8",
-    },
+    **dict.fromkeys(("i1", "f8E4M3FN", "f8E5M2"), "u8"),
+    **dict.fromkeys(("f16", "bf16"), "u16"),
+    **dict.fromkeys(("index", "ptr"), "i64"),
 }
 
 
@@ -152,8 +147,10 @@ class Code:
     def array(self, kind: Type) -> str:
         name = self.name("a")
         self._declarations.append(f"{c_type(kind)} *{name} = (void *)(arena + {self._arena_bytes});")
+        self._arena_bytes += _aligned(kind)
         # Large arrays that lay whole pages apart would compete for the same places in the cache.
-        self._arena_bytes += _aligned(kind) + (5 * ALIGNMENT if _aligned(kind) % _PAGE_BYTES == 0 else 0)
+        if _aligned(kind) % _PAGE_BYTES == 0:
+            self._arena_bytes += _STAGGERED_LINES * ALIGNMENT
         return name
 
     def scratch(self, purpose: str, kind: Type) -> str:

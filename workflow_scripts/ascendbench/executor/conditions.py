@@ -85,7 +85,8 @@ class Watch:
         )
         result = launch(ttir, grid, arguments, tables, options)
         self.seconds += result.seconds
-        self.storages[number], self.conflict = result.storages, self.conflict or result.conflict
+        self.storages[number] = result.storages
+        self.conflict = self.conflict or result.conflict
         self.last_store = result.last_store or self.last_store
         self.warnings += result.warnings
         if result.contested:
@@ -107,4 +108,5 @@ class Watch:
                 )
                 readers = (first_reader(program.module, position) for position in positions)
                 found = Unwritten(pointer.name, next(filter(None, readers), None))
-                self.unwritten += [found] if found not in self.unwritten else []
+                if found not in self.unwritten:
+                    self.unwritten.append(found)

@@ -55,6 +55,10 @@ class Counts:
     # In the Ascend dialect: the loads with a stride that read what their own program had stored.
     reloads: frozenset[Op] = frozenset()
 
+    def lanes(self, access: Op) -> int:
+        """How many of its lanes were switched on, over all its executions."""
+        return self.accesses.get(access, Access()).lanes
+
     @property
     def cube_flops(self) -> int:
         dots = ((op, count) for op, count in self.executions.items() if op.name in _DOTS)
@@ -91,9 +95,8 @@ def _float_operations(op: Op) -> int:
         return 0
     if op.name == "tt.reduce":
         return op.operands[0].type.size - op.results[0].type.size
-    if op.name in _OTHER_ARITHMETIC or (
-        op.name.startswith(("arith.", "math.")) and op.name not in _CONVERSIONS
-    ):
+    is_arithmetic = op.name.startswith(("arith.", "math.")) and op.name not in _CONVERSIONS
+    if is_arithmetic or op.name in _OTHER_ARITHMETIC:
         return op.result.type.size * (2 if op.name == "math.fma" else 1)
     return 0
 

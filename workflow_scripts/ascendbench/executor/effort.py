@@ -11,6 +11,7 @@ from ascendbench.ttir.ir import Block, Op
 UNITS_PER_SECOND = 4e9
 # What fits the native counter, with room to pass zero.
 _MOST_UNITS = 1 << 61
+_MOST_BLOCK_UNITS = _MOST_UNITS >> 16
 _BLOCK_UNITS = 4
 _PRODUCTS_PER_UNIT = 8
 # By the start of an op's name: the units for the op itself, and for each of its lanes.
@@ -27,7 +28,7 @@ def units_in(seconds: float) -> int:
 
 def units_of(block: Block) -> int:
     """For one pass through the block. The blocks inside its ops count their own."""
-    return min(_BLOCK_UNITS + sum(map(_units_of_op, block.ops)), _MOST_UNITS >> 16)
+    return min(_BLOCK_UNITS + sum(map(_units_of_op, block.ops)), _MOST_BLOCK_UNITS)
 
 
 def _units_of_op(op: Op) -> int:

@@ -56,7 +56,8 @@ class Examination(Generic[T]):
 
     def __init__(self, run: Callable[[Watch], T], is_same: Callable[[T, T], bool]) -> None:
         """`run` makes the whole call, from fresh inputs. Raises FindingError if the usual run has a fault."""
-        self._run, self.watch = run, Watch()
+        self._run = run
+        self.watch = Watch()
         self.left = run(self.watch)
         self.seconds = self.watch.seconds
         self.others: list[Attempt[T]] = []
@@ -65,7 +66,8 @@ class Examination(Generic[T]):
             self.seconds += attempt.watch.seconds
             if isinstance(attempt.left, Finding):
                 # A program that waits for another may wait for ever here, and not on a card.
-                self.others += [attempt] if attempt.left.kind != "timeout" else []
+                if attempt.left.kind != "timeout":
+                    self.others.append(attempt)
             elif not is_same(self.left, attempt.left):
                 self.others.append(attempt)
 
@@ -108,35 +110,37 @@ class Examination(Generic[T]):
 
     def _name_the_store(self, element: torch.Tensor, finding: Finding) -> None:
         """Puts the finding at the store's line. An output that the host copied is not followed."""
-        witnesses = {
-            number: Place(min(slots), byte_offset(element))
-            for number, storages in enumerate(self.watch.storages)
-            if (slots := [slot for slot, key in storages.items() if key == storage_key(element)])
-        }
-        if not witnesses or isinstance(
-            (again := self._attempt(Conditions(witnesses=witnesses))).left, Finding
-        ):
+        witnesses = {}
+        for number, storages in enumerate(self.watch.storages):
+            if slots := [slot for slot, key in storages.items() if key == storage_key(element)]:
+                witnesses[number] = Place(min(slots), byte_offset(element))
+        if not witnesses:
+            return
+        again = self._attempt(Conditions(witnesses=witnesses))
+        if isinstance(again.left, Finding):
             return
         if store := again.watch.last_store:
             finding.file, finding.line = store.op.location or (None, None)
-        finding.message += f" {reports.stored_by(store) if store else 'No program stores to the worst.'}"
+            finding.message += f" {reports.stored_by(store)}"
+        else:
+            finding.message += " No program stores to the worst."
 
     def _places(self, watch: Watch, judgement: Judgement) -> list[tuple[int, Place]]:
         """The wrong elements that were contested, each with its launch."""
-        return [
-            (number, Place(slot, byte_offset(element)))
-            for element in judgement.wrong
-            for number, by_slot in self.watch.contested.items()
-            for slot, contested in by_slot.items()
-            if watch.storages[number : number + 1]
-            and watch.storages[number].get(slot) == storage_key(element)
-            and contested.holds(byte_offset(element))
-        ]
+        places = []
+        for element in judgement.wrong:
+            key, offset = storage_key(element), byte_offset(element)
+            for number, storages in enumerate(watch.storages):
+                for slot, contested in self.watch.contested.get(number, {}).items():
+                    if storages.get(slot) == key and contested.holds(offset):
+                        places.append((number, Place(slot, offset)))
+        return places
 
     def _narrowed(self, attempt: Attempt[T], judge: Callable[[T], Judgement], fails: bool) -> int:
         """The launch whose schedule alone makes the difference, or else the first that is contested."""
         schedules = attempt.watch.conditions.schedules
-        for number in list(schedules)[:_MOST_SUSPECTS] if len(schedules) > 1 else ():
+        suspects = list(schedules)[:_MOST_SUSPECTS] if len(schedules) > 1 else []
+        for number in suspects:
             alone = self._attempt(Conditions(schedules={number: schedules[number]}))
             if bool(alone.judged(judge).findings) == fails:
                 return number

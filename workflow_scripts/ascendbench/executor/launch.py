@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -66,23 +66,17 @@ def launch(
     run = _on_threads(program, binding, grid, options) or GridRun(program, binding, grid, options, 1).run()
     if run.faults[0]:
         raise FindingError(_explained(ttir, run, binding, grid, options) or _fault(program, run, binding))
-    warnings = [
-        *(reports.dropped_mask(op, at, grid, binding.slots) for op, at in run.notices(abi.STRAYED).items()),
-        *(reports.inexact_division(op, at, grid) for op, at in run.notices(abi.INEXACT).items()),
-    ]
-    for code in abi.WAIVABLE if options.waives else ():
-        for op, at in run.notices(code).items():
-            warnings.append(reports.access_fault(code, op, at, grid, binding.slots))
+    state, sites = run.states[0], program.source.sites
+    storages = {slot: storage_key(pointer.tensor) for slot, pointer in binding.slots.items()}
     return Result(
-        run.counts(),
-        {storage_key(pointer.tensor) for slot, pointer in binding.slots.items() if run.spans[slot].stored},
-        sorted(warnings, key=str),
+        counts=run.counts(),
+        stored={key for slot, key in storages.items() if run.spans[slot].stored},
+        warnings=sorted(_noticed(run, binding, grid, options), key=str),
         seconds=run.seconds,
         contested=run.shadows.contested() if run.team.has_conflict else {},
-        storages={slot: storage_key(pointer.tensor) for slot, pointer in binding.slots.items()},
-        conflict=options.witness
-        and reports.conflict(run.states[0], program.source.sites, binding.slots, options.witness),
-        last_store=reports.last_store(run.states[0], program.source.sites),
+        storages=storages,
+        conflict=reports.conflict(state, sites, binding.slots, options.witness) if options.witness else None,
+        last_store=reports.last_store(state, sites),
     )
 
 
@@ -118,10 +112,24 @@ def _on_threads(program: Program, binding: Binding, grid: Grid, options: Options
     if must_save and math.isinf(options.seconds):
         return None
     run = GridRun(program, binding, grid, options, threads, must_save).run()
-    if not (any(run.faults) or run.team.has_conflict or run.seconds > options.seconds):
+    # Which two programs are seen to meet depends on the order in which they end.
+    has_met = options.waives and run.notices(abi.MERGES_MEET)
+    if not (any(run.faults) or run.team.has_conflict or has_met or run.seconds > options.seconds):
         return run
     run.shadows.undo()
     return None
+
+
+def _noticed(run: GridRun, binding: Binding, grid: Grid, options: Options) -> Iterator[Finding]:
+    """The warnings, and the errors that were waived."""
+    for op, notice in run.notices(abi.STRAYED).items():
+        yield reports.dropped_mask(op, notice, grid, binding.slots)
+    for op, notice in run.notices(abi.INEXACT).items():
+        yield reports.inexact_division(op, notice, grid)
+    if options.waives:
+        for code in abi.WAIVABLE:
+            for op, notice in run.notices(code).items():
+                yield reports.access_fault(code, op, notice, grid, binding.slots)
 
 
 def _fault(program: Program, run: GridRun, binding: Binding) -> Finding:
@@ -136,10 +144,14 @@ def _explained(ttir: str, run: GridRun, binding: Binding, grid: Grid, options: O
         return None
     # The first run may have left a lock taken.
     alone = Options(
-        2 * run.seconds + 0.01, options.padding, programs=[run.states[0].program], waives=options.waives
+        seconds=2 * run.seconds + 0.01,
+        padding=options.padding,
+        programs=[run.states[0].program],
+        waives=options.waives,
     )
     with suppress(UnsupportedOp):
         checking = compile_ttir(ttir, True)
-        if (again := GridRun(checking, binding, grid, alone, 1).run()).faults[0] == abi.INDEX_WRAPPED:
+        again = GridRun(checking, binding, grid, alone, 1).run()
+        if again.faults[0] == abi.INDEX_WRAPPED:
             return _fault(checking, again, binding)
     return None

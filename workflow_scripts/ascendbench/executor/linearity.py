@@ -68,14 +68,15 @@ class Linearity:
 
 def courses_of(value: Value) -> Courses:
     """For one value, outside a lowering. A tile that a loop carries is not followed."""
-    linearity, order, seen = Linearity(), list[Op](), set[Op]()
+    producers: dict[Op, None] = {}
     pending = [value]
     while pending:
-        if (op := pending.pop().producer) and op not in seen:
-            seen.add(op)
-            order.append(op)
+        op = pending.pop().producer
+        if op and op not in producers:
+            producers[op] = None
             pending += op.operands
-    for op in sorted(order, key=lambda op: op.position):
+    linearity = Linearity()
+    for op in sorted(producers, key=lambda op: op.position):
         linearity.follow(op)
     return linearity.of(value)
 

@@ -25,6 +25,10 @@ class BlockPointer:
     # The base address, then the shape, the strides and the offsets, all as i64 scalars.
     parts: list[Tile]
 
+    @staticmethod
+    def count_parts(rank: int) -> int:
+        return 1 + 3 * rank
+
 
 Lowered = Tile | BlockPointer
 Rule = Callable[["Lowering", Op], None]

@@ -47,7 +47,8 @@ def lower(module: Module, check_wraps: bool = False) -> Source:
                 low.code.scalar(parameter.type, from_bits(parameter.type, f"launch->arguments[{position}]"))
             )
         inline(low, module.entry, arguments)
-        return Source(*low.code.finish(), low.sites, low.blocks, low.has_barrier, low.follows_stores)
+        text, arena_bytes = low.code.finish()
+        return Source(text, arena_bytes, low.sites, low.blocks, low.has_barrier, low.follows_stores)
     except Unsupported as error:
         raise UnsupportedOp(str(error)) from None
     except MALFORMED as error:

@@ -1,14 +1,10 @@
-"""Puts what the native code reports into words: faults, races and `tl.device_print`."""
+"""Puts what the native code reports into words: faults and races."""
 
 from __future__ import annotations
 
-import ctypes
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
-
-import torch
 
 from ascendbench.executor import abi
 from ascendbench.executor.addresses import Pointer, byte_offset, locate, span_bytes, storage_key
@@ -18,10 +14,6 @@ from ascendbench.schemas.findings import Finding
 from ascendbench.ttir.dialect import DROPPED_MASK
 from ascendbench.ttir.ir import Op
 
-_FLOATS = {
-    **{"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64},
-    **{"f8E4M3FN": torch.float8_e4m3fn, "f8E5M2": torch.float8_e5m2},
-}
 _WRAPPED = {"arith.muli": "product", "arith.shli": "shift", "arith.subi": "difference"}
 _KEPT = "It keeps `i < n` and `i >= n`, joined by &, where i is tl.arange plus a scalar and n is a scalar"
 _DROPPED = "the Ascend compiler drops this"
@@ -64,7 +56,7 @@ def fault(code: int, sites: list[Op], state: abi.LaunchState, slots: Mapping[int
     if code == abi.INDEX_WRAPPED:
         cause = sites[state.fault_value]
         message = (
-            f"this 32-bit {_WRAPPED.get(cause.name, 'sum')} wraps around, and the {op.name[3:]}{_line(op)} "
+            f"this 32-bit {_WRAPPED.get(cause.name, 'sum')} wraps around, and the {op.short_name}{_line(op)} "
             f"uses it in an address ({program}). Widen one operand here, before the arithmetic, as in "
             "`row.to(tl.int64) * stride`."
         )
@@ -90,14 +82,22 @@ def access_fault(
         return op.finding("dropped_mask", message)
     if code == abi.MERGES_OUTSIDE:
         return dropped_mask(op, notice, grid, slots)
-    action = "atomic updates" if "atomic" in op.name else "load reads" if op.results else "store writes"
+    slot, _ = locate(notice.value)
     advice = "Add a mask"
-    if locate(notice.value)[0] not in slots:
+    if slot not in slots:
         advice = "Look for an offset made from unwritten memory"
     elif op.name == "tt.load" and not op.result.type.shape and DROPPED_MASK in op.attributes:
         advice = "Add a mask, and clamp the index too, since a card loads a scalar whatever its mask"
     program = _named(_program_id(notice.program, grid))
-    return op.finding("out_of_bounds", f"{action} {_outside(notice.value, slots)} ({program}). {advice}.")
+    return op.finding(
+        "out_of_bounds", f"{_action(op)} {_outside(notice.value, slots)} ({program}). {advice}."
+    )
+
+
+def _action(access: Op) -> str:
+    if "atomic" in access.name:
+        return "atomic updates"
+    return "load reads" if access.results else "store writes"
 
 
 def _outside(address: int, slots: Mapping[int, Pointer]) -> str:
@@ -114,8 +114,9 @@ def dropped_mask(op: Op, notice: Notice, grid: Sequence[int], slots: Mapping[int
     """For masked-off lanes outside their tensor. A stray read is harmless until its page is unmapped."""
     place = f"{_outside(notice.value, slots)} ({_named(_program_id(notice.program, grid))})"
     if op.name != "tt.load":
+        access = "atomic" if "atomic" in op.name else "store"
         message = (
-            f"{_DROPPED} {'atomic' if 'atomic' in op.name else 'store'}'s mask, so a card rewrites every "
+            f"{_DROPPED} {access}'s mask, so a card rewrites every "
             f"lane, such as {place}. {_KEPT}. Choose the values with tl.where."
         )
         return op.finding("dropped_mask", message)
@@ -144,9 +145,10 @@ def inexact_division(op: Op, notice: Notice, grid: Sequence[int]) -> Finding:
 def _element(slots: Mapping[int, Pointer], place: Place) -> str:
     key = storage_key(slots[place.slot].tensor)
     views = [item for item in reversed(list(slots.values())) if storage_key(item.tensor) == key]
-    view = next(
-        (v for v in views if 0 <= place.offset - byte_offset(v.tensor) < span_bytes(v.tensor)), views[0]
+    holding = (
+        view for view in views if 0 <= place.offset - byte_offset(view.tensor) < span_bytes(view.tensor)
     )
+    view = next(holding, views[0])
     return f"{view.name}[{(place.offset - byte_offset(view.tensor)) // view.tensor.element_size()}]"
 
 
@@ -173,9 +175,9 @@ def conflict(
 
 def race(found: Conflict, kind: str, consequence: str, *, warning: bool = False) -> Finding:
     def does(use: Use) -> str:
-        return (
-            "atomically updates" if "atomic" in use.op.name else "reads" if use.kind == abi.READ else "writes"
-        )
+        if "atomic" in use.op.name:
+            return "atomically updates"
+        return "reads" if use.kind == abi.READ else "writes"
 
     first, second = found.earlier, found.later
     if found.is_atomic:
@@ -190,28 +192,3 @@ def race(found: Conflict, kind: str, consequence: str, *, warning: bool = False)
         f"A card runs them in no fixed order, and {consequence} {advice}"
     )
     return second.op.finding(kind, message, warning=warning)
-
-
-def printed(op: Op, operand: int, data: int, pid: tuple[int, ...]) -> str:
-    """The lines that a GPU prints for one operand: one for each element."""
-    prefix = op.words[0] if op.words else ""
-    if operand < 0:
-        return f"pid {pid}{prefix}"
-    kind = op.operands[operand].type
-    raw, size = ctypes.string_at(data, kind.size * kind.element_bytes), kind.element_bytes
-    elements = [raw[start : start + size] for start in range(0, len(raw), size)]
-    if op.attributes.get("hex") or kind.pointee:
-        texts = ["0x" + element[::-1].hex() for element in elements]
-    elif kind.is_float:
-        texts = [
-            f"{number:f}" for number in torch.frombuffer(bytearray(raw), dtype=_FLOATS[kind.element]).tolist()
-        ]
-    else:
-        flags = op.attributes.get("isSigned")
-        is_signed = not isinstance(flags, list) or flags[operand : operand + 1] != [0]
-        texts = [str(int.from_bytes(element, "little", signed=is_signed)) for element in elements]
-    label = f"(operand {operand}) " if len(op.operands) > 1 else ""
-    indices = (", ".join(map(str, index)) for index in itertools.product(*map(range, kind.shape)))
-    return "\n".join(
-        f"pid {pid} idx ({index}){prefix}{label}{text}" for index, text in zip(indices, texts, strict=True)
-    )

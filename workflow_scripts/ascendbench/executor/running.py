@@ -6,7 +6,7 @@ import ctypes
 import math
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ from ascendbench.executor.binding import Binding
 from ascendbench.executor.build import runtime
 from ascendbench.executor.code import ALIGNMENT
 from ascendbench.executor.counts import Access, Counts, Footprint
+from ascendbench.executor.printing import printed
 from ascendbench.executor.program import Program
 from ascendbench.executor.sharing import IN_ORDER, Place, Schedule, Shadows
 from ascendbench.ttir.ir import Op
@@ -26,7 +27,9 @@ Grid = tuple[int, int, int]
 _MOST_CORES = 64
 # How many programs may wait at a contested element, and the memory that their tiles may take.
 _MOST_WAITING, _WAITING_BYTES = 256, 512 << 20
-_STACK_BYTES = 2 << 20
+_STACK_BYTES, _STACK_STEP = 2 << 20, 1 << 16
+# What the native counter of programs holds, with room for each thread to pass it.
+_MOST_PROGRAMS = 1 << 62
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,12 @@ class GridRun:
     ) -> None:
         self._program, self._binding, self._grid, self._options = program, binding, grid, options
         self._listed = None if options.programs is None else np.array(options.programs, np.int64)
-        whole = min(math.prod(grid), 1 << 62) if self._listed is None else len(self._listed)
+        whole = min(math.prod(grid), _MOST_PROGRAMS) if self._listed is None else len(self._listed)
         self._count = 0 if min(grid) < 1 else whole
-        self.spans, self.team, self._held = (
-            binding.spans(options.footprint),
-            abi.Team(threads - 1),
-            list[object](),
-        )
+        # What the native code points at, and nothing else keeps alive.
+        self._held: list[object] = []
+        self.spans = binding.spans(options.footprint)
+        self.team = abi.Team(helpers=threads - 1)
         self.shadows = Shadows(binding, binding.storages(program.writes), self.spans)
         # Only a grid with no contested element is sure to give the same on several threads.
         is_watching = threads > 1 or (self._count > 1 and options.watch_races)
@@ -105,7 +107,7 @@ class GridRun:
             arena_bytes=source.arena_bytes,
             together=together,
             # A kernel's variables take less room than their text.
-            stack_bytes=_STACK_BYTES + (len(source.text) >> 16 << 16),
+            stack_bytes=_STACK_BYTES + len(source.text) // _STACK_STEP * _STACK_STEP,
             has_barrier=source.has_barrier,
             is_reversed=options.schedule.is_reversed,
             arguments=self._binding.words.ctypes.data,
@@ -115,17 +117,26 @@ class GridRun:
             grid=self._grid,
         )
         if options.waives:
-            for op, site in zip(source.sites, state.sites, strict=False):
-                site.waived = sum(options.waives(op, kind) << code for code, kind in abi.WAIVABLE.items())
-        if printer := options.printer:
-
-            def show(site: int, operand: int, data: int) -> None:
-                if printer(reports.printed(source.sites[site], operand, data, tuple(state.pid))) is False:
-                    state.print = abi.Print()
-
-            self._held.append(callback := abi.Print(show))
-            state.print = callback
+            for op, site in self._sites_of(state):
+                site.waived = sum(
+                    1 << code for code, kind in abi.WAIVABLE.items() if options.waives(op, kind)
+                )
+        if options.printer:
+            self._attach_printer(state, options.printer)
         return state
+
+    def _attach_printer(self, state: abi.LaunchState, printer: Callable[[str], bool | None]) -> None:
+        def show(site: int, operand: int, data: int) -> None:
+            if printer(printed(self._program.source.sites[site], operand, data, tuple(state.pid))) is False:
+                state.print = abi.Print()
+
+        callback = abi.Print(show)
+        self._held.append(callback)
+        state.print = callback
+
+    def _sites_of(self, state: abi.LaunchState) -> Iterator[tuple[Op, abi.Site]]:
+        """A function that is called twice has its sites listed twice."""
+        return zip(self._program.source.sites, state.sites, strict=False)
 
     def run(self) -> GridRun:
         entry = ctypes.cast(self._program.library.program, ctypes.c_void_p)
@@ -156,25 +167,32 @@ class GridRun:
 
     def notices(self, kind: int) -> dict[Op, reports.Notice]:
         """For a kind such as `abi.STRAYED`: each op's first, which is the same on any threads."""
-        found = (
-            (op, reports.Notice(site.notices[kind][0] - 1, site.notices[kind][1]))
-            for state in self.states
-            for op, site in zip(self._program.source.sites, state.sites, strict=False)
-            if site.notices[kind][0]
-        )
-        return dict(sorted(found, key=lambda pair: -pair[1].program))
+        found: dict[Op, reports.Notice] = {}
+        for state in self.states:
+            for op, site in self._sites_of(state):
+                noted, value = site.notices[kind]
+                program = noted - 1
+                if noted and (op not in found or program <= found[op].program):
+                    found[op] = reports.Notice(program, value)
+        return found
 
     def counts(self) -> Counts:
-        source, executions, accesses = self._program.source, dict[Op, int](), dict[Op, Access]()
-        # A function that is called twice has its sites and blocks listed twice.
+        return Counts(self._executions(), self._accesses(), frozenset(self.notices(abi.RELOADED)))
+
+    def _accesses(self) -> dict[Op, Access]:
+        accesses: dict[Op, Access] = {}
         for state in self.states:
-            for op, site in zip(source.sites, state.sites, strict=False):
+            for op, site in self._sites_of(state):
                 if site.lanes:
                     access = Access(site.lanes, site.runs, site.misaligned_runs)
                     accesses[op] = accesses[op] + access if op in accesses else access
-        for number, block in enumerate(source.blocks):
+        return accesses
+
+    def _executions(self) -> Counter[Op]:
+        executions: dict[Op, int] = {}
+        for number, block in enumerate(self._program.source.blocks):
+            # A function that is called twice has its blocks listed twice.
             earlier = executions.get(block.ops[0], 0) if block.ops else 0
-            executions |= dict.fromkeys(
-                block.ops, earlier + sum(state.trips[number] for state in self.states)
-            )
-        return Counts(Counter(executions), accesses, frozenset(self.notices(abi.RELOADED)))
+            trips = sum(state.trips[number] for state in self.states)
+            executions |= dict.fromkeys(block.ops, earlier + trips)
+        return Counter(executions)

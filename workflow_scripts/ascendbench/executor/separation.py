@@ -53,7 +53,7 @@ class Separation:
             self._narrow[op.result] = sums
 
     def _sums_of(self, op: Op) -> list[Value] | None:
-        given = [sums for value in op.operands if (sums := self.narrow_sums(value)) is not None]
+        given = [sums for sums in map(self.narrow_sums, op.operands) if sums is not None]
         if len(given) != len(op.operands):
             return None
         if op.name == "arith.addi":

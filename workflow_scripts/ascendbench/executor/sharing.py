@@ -14,6 +14,9 @@ from ascendbench.executor.addresses import address, whole_storage
 from ascendbench.executor.binding import Binding
 from ascendbench.ttir.ir import Op
 
+# What a page takes, at one bit for each element.
+_WORDS_OF_BITS = abi.PAGE_ELEMENTS // 64
+
 
 @dataclass(frozen=True)
 class Contested:
@@ -29,10 +32,12 @@ class Contested:
 
     def ends(self) -> tuple[int, int]:
         """The first and the last, as byte offsets."""
-        first, last = map(int, self.bits.nonzero()[0][[0, -1]])
-        low, high = int(self.bits[first]), int(self.bits[last])
-        elements = 64 * first + (low & -low).bit_length() - 1, 64 * last + high.bit_length() - 1
-        return elements[0] << self.shift, elements[1] << self.shift
+        first_word, last_word = map(int, np.flatnonzero(self.bits)[[0, -1]])
+        low, high = int(self.bits[first_word]), int(self.bits[last_word])
+        lowest_bit = low & -low
+        first = 64 * first_word + lowest_bit.bit_length() - 1
+        last = 64 * last_word + high.bit_length() - 1
+        return first << self.shift, last << self.shift
 
 
 class Place(NamedTuple):
@@ -85,36 +90,43 @@ class Shadows:
 
     def attach(self, is_watching: bool, schedule: Schedule, witness: Place | None, is_undoable: bool) -> None:
         for slots in self._written.values():
-            storage, (shift, pages) = (
-                self._binding.slots[slots[0]].tensor.untyped_storage(),
-                self._paging(slots),
-            )
-            words, shadow = pages * abi.PAGE_ELEMENTS // 64, abi.Shadow(shift=shift, witness=-1)
-            known = (schedule.yielding_at or {}).get(slots[0])
-            if known and (known.shift, len(known.bits)) == (shift, words):
-                shadow.contested, shadow.is_yielding = known.bits.ctypes.data, True
+            first = slots[0]
+            shift, pages = self._paging(slots)
+            shadow = abi.Shadow(shift=shift, witness=-1)
+            known = (schedule.yielding_at or {}).get(first)
+            if known and (known.shift, len(known.bits)) == (shift, pages * _WORDS_OF_BITS):
+                shadow.contested = known.bits.ctypes.data
+                shadow.is_yielding = True
             elif is_watching:
-                # NumPy's zeros take no memory until they are written.
-                uses = self._uses[slots[0]] = np.zeros((pages, abi.PAGE_WORDS), np.uint64)
-                found = self._contested[slots[0]] = Contested(shift, np.zeros(words, np.uint64))
-                shadow.uses, shadow.contested = uses.ctypes.data, found.bits.ctypes.data
+                self._watch(shadow, first, pages)
                 if is_undoable:
-                    before = self._before[slots[0]] = np.empty((pages, abi.PAGE_ELEMENTS << shift), np.uint8)
-                    shadow.data, shadow.bytes, shadow.before = (
-                        storage.data_ptr(),
-                        storage.nbytes(),
-                        before.ctypes.data,
-                    )
-            if witness and witness.slot == slots[0]:
+                    self._save_pages(shadow, first, pages)
+            if witness and witness.slot == first:
                 shadow.witness = witness.offset >> shift
-            for slot in slots if shadow.contested or shadow.witness >= 0 else ():
-                self._spans[slot].shadow = ctypes.pointer(shadow)
+            if shadow.contested or shadow.witness >= 0:
+                for slot in slots:
+                    self._spans[slot].shadow = ctypes.pointer(shadow)
+
+    def _watch(self, shadow: abi.Shadow, slot: int, pages: int) -> None:
+        # NumPy's zeros take no memory until they are written.
+        self._uses[slot] = np.zeros((pages, abi.PAGE_WORDS), np.uint64)
+        self._contested[slot] = Contested(shadow.shift, np.zeros(pages * _WORDS_OF_BITS, np.uint64))
+        shadow.uses = self._uses[slot].ctypes.data
+        shadow.contested = self._contested[slot].bits.ctypes.data
+
+    def _save_pages(self, shadow: abi.Shadow, slot: int, pages: int) -> None:
+        storage = self._binding.slots[slot].tensor.untyped_storage()
+        self._before[slot] = np.empty((pages, abi.PAGE_ELEMENTS << shadow.shift), np.uint8)
+        shadow.data = storage.data_ptr()
+        shadow.bytes = storage.nbytes()
+        shadow.before = self._before[slot].ctypes.data
 
     def attach_stores(self) -> None:
         """A second shadow, for the checks in `native/ascend.c`."""
         for slots in self._written.values():
             shift, pages = self._paging(slots)
-            self._stores.append(uses := np.zeros((pages, abi.PAGE_WORDS), np.uint64))
+            uses = np.zeros((pages, abi.PAGE_WORDS), np.uint64)
+            self._stores.append(uses)
             shadow = abi.Shadow(shift=shift, uses=uses.ctypes.data, witness=-1, address=address(slots[0]))
             for slot in slots:
                 self._spans[slot].stores = ctypes.pointer(shadow)
@@ -129,8 +141,9 @@ class Shadows:
         """Put back the pages that the run stored to."""
         for slot, before in self._before.items():
             memory = whole_storage(self._binding.slots[slot].tensor).numpy()
-            for page in self._uses[slot][:, 0].nonzero()[0]:
-                part = memory[page * before.shape[1] :][: before.shape[1]]
+            _, page_bytes = before.shape
+            for page in np.flatnonzero(self._uses[slot][:, abi.IS_SAVED]):
+                part = memory[page * page_bytes : (page + 1) * page_bytes]
                 part[:] = before[page, : len(part)]
 
     def contested(self) -> dict[int, Contested]:

@@ -12,7 +12,8 @@ from dataclasses import replace
 from ascendbench.executor.code import Tile
 from ascendbench.executor.lowering import RULES, Lowering
 from ascendbench.executor.ops.scalars import mapped
-from ascendbench.ttir.ir import Module, Op, Value
+from ascendbench.ttir.effects import mask_of
+from ascendbench.ttir.ir import LOOP_BOUNDS, Module, Op, Value
 from ascendbench.ttir.types import Type
 
 _EXACT = {
@@ -28,10 +29,9 @@ _CARRYING = {
     *(f"tt.{name}" for name in ("make_tensor_ptr", "make_tensor_descriptor", "advance")),
 }
 _LAYOUT = {f"tt.{name}" for name in ("splat", "broadcast", "expand_dims", "reshape", "trans")}
-# The position of each access's mask among its operands.
-_MASKS = {
-    **{"tt.load": 1, "tt.store": 2, "tt.atomic_rmw": 2},
-    **dict.fromkeys(("tt.atomic_cas", "tt.descriptor_load", "tt.descriptor_store")),
+_ACCESSES = {
+    f"tt.{name}"
+    for name in ("load", "store", "atomic_rmw", "atomic_cas", "descriptor_load", "descriptor_store")
 }
 
 
@@ -47,7 +47,7 @@ class WrapChecking(Lowering):
         self._yielded: dict[Op, list[str | None]] = {}
 
     def apply(self, op: Op) -> None:
-        if op.name in _MASKS and op.operands[0] in self._marks:
+        if op.name in _ACCESSES and op.operands[0] in self._marks:
             self._check(op)
         if op.name in ("scf.for", "scf.if"):
             self._carry(op)
@@ -96,19 +96,22 @@ class WrapChecking(Lowering):
         self._keep(op.result, mapped(self.code, _mark_type(op.result), tiles, first))
 
     def _carry(self, op: Op) -> None:
+        is_loop = op.name == "scf.for"
         arrays: list[str | None] = []
         for position, result in enumerate(op.results):
-            arrays.append(None)
-            if not result.type.is_float:
-                self._keep(result, self._mark(op.operands[3 + position] if op.name == "scf.for" else result))
-                arrays[-1] = self._marks[result].array
-                if op.name == "scf.for":
-                    self._marks[op.regions[0][0].arguments[1 + position]] = self._marks[result]
+            if result.type.is_float:
+                arrays.append(None)
+                continue
+            start = op.operands[LOOP_BOUNDS + position] if is_loop else result
+            self._keep(result, self._mark(start))
+            arrays.append(self._marks[result].array)
+            if is_loop:
+                self._marks[op.regions[0][0].arguments[1 + position]] = self._marks[result]
         self._yielded |= {block.ops[-1]: arrays for region in op.regions for block in region if block.ops}
 
     def _check(self, op: Op) -> None:
-        mark, position = self._marks[op.operands[0]], _MASKS[op.name]
-        masks = [self.tile(value) for value in op.operands[position : position + 1]] if position else []
+        mark, mask = self._marks[op.operands[0]], mask_of(op)
+        masks = [self.tile(mask)] if mask else []
         with self.code.loops(mark.type.shape, independent=False) as index:
             wrapped, *active = (self.code.read(tile, index) for tile in (mark, *masks))
             fault = f"tab_fault(launch, INDEX_WRAPPED, {self.site(op)}, {wrapped} - 1);"

@@ -43,9 +43,10 @@ INLINE void block(int rows, int vectors, i64 n, i64 k, i64 depth, const f32 *a, 
 INLINE void strip(int vectors, i64 m, i64 n, i64 k, const f32 *a, const f32 *b, const f32 *c, f32 *d) {
     _Alignas(64) Floats panel[PANEL_DEPTH * BLOCK_VECTORS];
     for (i64 done = 0; done < k; done += PANEL_DEPTH, c = d) {
-        i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH, i = 0;
+        i64 depth = k - done < PANEL_DEPTH ? k - done : PANEL_DEPTH;
         for (i64 p = 0; p < depth; p++)
             for (int j = 0; j < vectors; j++) panel[p * vectors + j] = ((const Floats *)(b + (done + p) * n))[j];
+        i64 i = 0;
 #define BLOCKS(rows) \
     for (; i + rows <= m; i += rows) block(rows, vectors, n, k, depth, a + i * k + done, panel, c ? c + i * n : 0, d + i * n);
         BLOCKS(BLOCK_ROWS) BLOCKS(4) BLOCKS(2) BLOCKS(1)
@@ -132,8 +133,10 @@ void tab_narrow_f16(i64 count, const f32 *restrict from, u16 *restrict to) {
     /* The last four folds of a row, which are too short for loops. */                                 \
     INLINE f32 fold_sixteen_##name(const f32 *from) {                                                  \
         f32 eight[8], four[4], two[2], one;                                                            \
-        fold_##name(8, from, from + 8, eight), fold_##name(4, eight, eight + 4, four);                 \
-        fold_##name(2, four, four + 2, two), fold_##name(1, two, two + 1, &one);                       \
+        fold_##name(8, from, from + 8, eight);                                                         \
+        fold_##name(4, eight, eight + 4, four);                                                        \
+        fold_##name(2, four, four + 2, two);                                                           \
+        fold_##name(1, two, two + 1, &one);                                                            \
         return one;                                                                                    \
     }                                                                                                  \
     void tab_reduce_##name(i64 outer, i64 n, i64 inner, const f32 *tile, f32 *work, f32 *out) {        \

@@ -6,6 +6,8 @@
 #include "spans.h"
 
 void tab_unmasked(Launch *launch, i64 site, i64 size, i64 count, const i64 *address, const u8 *mask, int use) {
+    /* The lanes of waived stores are kept apart, or they would excuse those of another store on the same page. */
+    int written_back = is_waived(launch, MERGES_MEET, site) ? UPDATED : READ;
     for (i64 i = 0, run; i < count; i += run) {
         run = 1;
         if (mask[i]) continue;
@@ -18,7 +20,7 @@ void tab_unmasked(Launch *launch, i64 site, i64 size, i64 count, const i64 *addr
             tab_fault(launch, MERGES_OUTSIDE, site, address[i]);
         }
         if (use == WRITTEN && span->stores)
-            tab_share(launch, site, span->stores, span->origin + offset_of(address[i]), run * size, READ);
+            tab_share(launch, site, span->stores, span->origin + offset_of(address[i]), run * size, written_back);
     }
 }
 

@@ -16,17 +16,22 @@ INLINE Active active_in(const u8 *mask, i64 length) {
     if (!mask) return (Active){length, 0, length};
     const u8 *on = memchr(mask, 1, length);
     if (!on) return (Active){0};
-    const u8 *off = memchr(on, 0, mask + length - on), *end = off ? off : mask + length;
+    const u8 *off = memchr(on, 0, mask + length - on);
+    const u8 *end = off ? off : mask + length;
     i64 count = end - on;
     if (off && memchr(off, 1, mask + length - off))
         for (const u8 *lane = off; lane < mask + length; lane++)
-            if (*lane) count++, end = lane + 1;
+            if (*lane) {
+                count++;
+                end = lane + 1;
+            }
     return (Active){count, on - mask, end - mask};
 }
 
 /* Fills the lanes that are switched off. Where that is simpler, it fills the others too. */
 INLINE void fill_rest(i64 size, const Edges *edges, Active rows, Active columns, u8 *tile, const void *other) {
-    i64 lanes = edges->rows * edges->width, active = rows.count * columns.count;
+    i64 lanes = edges->rows * edges->width;
+    i64 active = rows.count * columns.count;
     int is_prefix = rows.count == rows.end && columns.count == columns.end;
     i64 kept = is_prefix && (rows.count == 1 || columns.count == edges->width) ? active : 0;
     if (active < lanes) tab_fill(tile + kept * size, size, lanes - kept, other);
@@ -43,9 +48,12 @@ static int may_wrap(const Edges *edges) {
     for (int side = 0; side < 2; side++) {
         const i32 *sums = side ? edges->row_sums : edges->column_sums;
         i32 least = sums[0], most = least;
-        for (i64 i = 0; i < (side ? edges->rows : edges->width); i++)
-            least = sums[i] < least ? sums[i] : least, most = sums[i] > most ? sums[i] : most;
-        low += least, high += most;
+        for (i64 i = 0; i < (side ? edges->rows : edges->width); i++) {
+            least = sums[i] < least ? sums[i] : least;
+            most = sums[i] > most ? sums[i] : most;
+        }
+        low += least;
+        high += most;
     }
     return low != (i32)low || high != (i32)high;
 }
@@ -71,7 +79,9 @@ static void access_lanes(Launch *launch, i64 site, i64 size, const Edges *edges,
 /* Each row is one run of neighbours, which needs one check and one copy. */
 INLINE void access_runs(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns, u8 *tile,
                         int store) {
-    i64 shift = distance(edges, columns.first), bytes = columns.count * size, runs = 0, misaligned = 0;
+    i64 shift = distance(edges, columns.first);
+    i64 bytes = columns.count * size;
+    i64 runs = 0, misaligned = 0;
     EACH(r, rows, edges->row_mask) {
         i64 start = edges->row_starts[r] + shift;
         Span *span = find(launch, start, bytes);
@@ -84,7 +94,8 @@ INLINE void access_runs(Launch *launch, i64 site, i64 size, const Edges *edges, 
             for (i64 i = 0; i < bytes; i += LINE_BYTES) __builtin_prefetch((const void *)(ahead + i));
         }
         move(launch, site, span, start, bytes, tile + (r * edges->width + columns.first) * size, store);
-        runs++, misaligned += start % BLOCK_BYTES != 0;
+        runs++;
+        misaligned += start % BLOCK_BYTES != 0;
     }
     count_access(launch, site, runs * columns.count, runs, misaligned);
 }
@@ -98,15 +109,18 @@ typedef struct {
 
 static Extent extent_of(Active active, const u8 *mask, const i64 *addresses, i64 step) {
     int has_holes = active.count != active.end - active.first;
-    /* A step this large leaves any span, and might overflow below. */
-    if (!addresses && (step < -OFFSET_BIAS / active.end || step > OFFSET_BIAS / active.end)) return (Extent){0, 2 * OFFSET_BIAS};
-    i64 last = (active.end - 1 - active.first) * step;
-    if (!addresses) return (Extent){last < 0 ? last : 0, last > 0 ? last : 0, step, !has_holes};
+    if (!addresses) {
+        /* A step this large leaves any span, and might overflow below. */
+        if (step < -OFFSET_BIAS / active.end || step > OFFSET_BIAS / active.end) return (Extent){0, 2 * OFFSET_BIAS};
+        i64 last = (active.end - 1 - active.first) * step;
+        return (Extent){last < 0 ? last : 0, last > 0 ? last : 0, step, !has_holes};
+    }
     const i64 origin = addresses[active.first];
     Extent extent = {0, 0, active.count > 1 ? addresses[active.first + 1] - origin : 0, !has_holes};
     EACH(i, active, mask) {
         i64 along = addresses[i] - origin;
-        extent.low = along < extent.low ? along : extent.low, extent.high = along > extent.high ? along : extent.high;
+        extent.low = along < extent.low ? along : extent.low;
+        extent.high = along > extent.high ? along : extent.high;
         extent.is_even &= along == (i - active.first) * extent.pitch;
     }
     return extent;
@@ -114,10 +128,14 @@ static Extent extent_of(Active active, const u8 *mask, const i64 *addresses, i64
 
 /* All rows have the same runs, so their alignment depends only on the remainders of the rows' starts. */
 static void count_runs(Launch *launch, i64 site, i64 size, const Edges *edges, Active rows, Active columns) {
-    i64 remainders[BLOCK_BYTES] = {0}, runs = 0, aligned = 0, next = distance(edges, columns.first) - 1;
+    i64 remainders[BLOCK_BYTES] = {0};
+    i64 runs = 0, aligned = 0;
+    i64 next = distance(edges, columns.first) - 1;
     EACH(c, columns, edges->column_mask) {
         i64 along = distance(edges, c);
-        runs += along != next, remainders[(u64)along % BLOCK_BYTES] += along != next;
+        int starts_a_run = along != next;
+        runs += starts_a_run;
+        remainders[(u64)along % BLOCK_BYTES] += starts_a_run;
         next = along + size;
     }
     EACH(r, rows, edges->row_mask) aligned += remainders[-(u64)edges->row_starts[r] % BLOCK_BYTES];
@@ -127,7 +145,9 @@ static void count_runs(Launch *launch, i64 site, i64 size, const Edges *edges, A
 /* `memory` stands for the first active lane. Memory is walked along the rows, or else down the columns. */
 INLINE void copy_lanes(i64 size, const Edges *edges, Active rows, Active columns, u8 *memory, u8 *tile, int store,
                        int by_columns) {
-    const i64 *starts = edges->row_starts, width = edges->width, origin = starts[rows.first] + distance(edges, columns.first);
+    const i64 *starts = edges->row_starts;
+    const i64 width = edges->width;
+    const i64 origin = starts[rows.first] + distance(edges, columns.first);
     if (by_columns) {
         EACH(c, columns, edges->column_mask) {
             const u8 *column = memory + (starts[rows.first] + distance(edges, c) - origin);
@@ -146,7 +166,8 @@ static int access_within(Launch *launch, i64 site, i64 size, const Edges *edges,
     Extent down = extent_of(rows, edges->row_mask, edges->row_starts, 0);
     Extent along = extent_of(columns, edges->column_mask, edges->columns, edges->step);
     if (down.low < -OFFSET_BIAS || along.low < -OFFSET_BIAS || down.high > OFFSET_BIAS || along.high > OFFSET_BIAS) return 0;
-    i64 left = distance(edges, columns.first), origin = edges->row_starts[rows.first] + left;
+    i64 left = distance(edges, columns.first);
+    i64 origin = edges->row_starts[rows.first] + left;
     Span *span = find(launch, origin + down.low + along.low, down.high - down.low + along.high - along.low + size);
     if (!span) return 0;
     /* Each column is a run of neighbours. Columns that overlap must be stored in the lanes' own order. */
@@ -157,7 +178,8 @@ static int access_within(Launch *launch, i64 site, i64 size, const Edges *edges,
             note(launch, site, span, offset_of(origin) + distance(edges, c) - left, rows.count * size, store);
     }
     if (store && !span->stored) span->stored = 1;
-    u8 *memory = span->data + offset_of(origin), *corner = tile + (rows.first * edges->width + columns.first) * size;
+    u8 *memory = span->data + offset_of(origin);
+    u8 *corner = tile + (rows.first * edges->width + columns.first) * size;
     if (is_transposed && store) {
         tab_transpose(size, rows.count, columns.count, corner, edges->width * size, memory, along.pitch);
     } else if (is_transposed && along.is_even) {
@@ -170,15 +192,20 @@ static int access_within(Launch *launch, i64 site, i64 size, const Edges *edges,
     return 1;
 }
 
+INLINE int are_neighbours(i64 size, const Edges *edges, Active columns) {
+    i64 gaps = columns.count != columns.end - columns.first;
+    if (!edges->columns) return !gaps && edges->step == size;
+    for (i64 c = columns.first + 1; c < columns.end; c++) gaps |= edges->columns[c] - edges->columns[c - 1] - size;
+    return !gaps;
+}
+
 static void access_edges(Launch *launch, i64 site, i64 size, const Edges *edges, u8 *tile, const void *other, int store) {
-    Active rows = active_in(edges->row_mask, edges->rows), columns = active_in(edges->column_mask, edges->width);
+    Active rows = active_in(edges->row_mask, edges->rows);
+    Active columns = active_in(edges->column_mask, edges->width);
     if (other) fill_rest(size, edges, rows, columns, tile, other);
     if (!rows.count || !columns.count) return;
     if (edges->row_sums && may_wrap(edges)) return access_lanes(launch, site, size, edges, rows, columns, tile, store);
-    i64 gaps = columns.count != columns.end - columns.first;
-    if (!edges->columns) gaps |= edges->step - size;
-    for (i64 c = columns.first + 1; edges->columns && c < columns.end; c++) gaps |= edges->columns[c] - edges->columns[c - 1] - size;
-    if (!gaps) return access_runs(launch, site, size, edges, rows, columns, tile, store);
+    if (are_neighbours(size, edges, columns)) return access_runs(launch, site, size, edges, rows, columns, tile, store);
     if (!access_within(launch, site, size, edges, rows, columns, tile, store))
         access_lanes(launch, site, size, edges, rows, columns, tile, store);
 }

@@ -42,7 +42,8 @@ void tab_yield(Launch *launch) { give_way(launch, READY); }
 
 static void enter(Launch *launch, const Grid *grid, i64 index) {
     if (launch->is_reversed) index = grid->count - 1 - index;
-    i64 rest = launch->program = grid->listed ? grid->listed[index] : index;
+    launch->program = grid->listed ? grid->listed[index] : index;
+    i64 rest = launch->program;
     for (int axis = 0; axis < 3; axis++) {
         launch->pid[axis] = rest % launch->grid[axis];
         rest /= launch->grid[axis];
@@ -54,7 +55,8 @@ static void enter(Launch *launch, const Grid *grid, i64 index) {
 static void run_in_order(Launch *launch, const Grid *grid) {
     Team *team = launch->team;
     for (i64 left; (left = grid->count - __atomic_load_n(&team->next, __ATOMIC_RELAXED)) > 0;) {
-        i64 share = left / (4 * (team->helpers + 1)) + 1, first = __atomic_fetch_add(&team->next, share, __ATOMIC_RELAXED);
+        i64 share = left / (4 * (team->helpers + 1)) + 1;
+        i64 first = __atomic_fetch_add(&team->next, share, __ATOMIC_RELAXED);
         for (i64 index = first; index < first + share && index < grid->count; index++) {
             if (__atomic_load_n(&team->has_failed, __ATOMIC_RELAXED)) return;
             enter(launch, grid, index);
@@ -68,12 +70,16 @@ static void run_in_order(Launch *launch, const Grid *grid) {
    once, unless the kernel has a barrier: then programs start in waves, and each barrier joins one wave. */
 static void run_in_turns(Launch *launch, const Grid *grid, u8 *stacks) {
     Escape *escape = launch->escape;
-    i64 places = launch->together, next = 0, alive = 0, indices[places];
-    u8 *arenas = launch->arena, states[places];
+    u8 *arenas = launch->arena;
+    i64 places = launch->together;
+    i64 next = 0, alive = 0;
+    i64 indices[places];
+    u8 states[places];
     ucontext_t contexts[places];
     for (i64 i = 0; i < places; i++) states[i] = ENDED;
     while (alive || next < grid->count) {
-        int may_start = !launch->has_barrier || !alive, is_any_ready = 0;
+        int may_start = !launch->has_barrier || !alive;
+        int is_any_ready = 0;
         for (i64 i = 0; i < places; i++) {
             do {
                 if (states[i] == ENDED && may_start && next < grid->count) {
@@ -81,7 +87,9 @@ static void run_in_turns(Launch *launch, const Grid *grid, u8 *stacks) {
                     contexts[i].uc_stack = (stack_t){.ss_sp = stacks + i * launch->stack_bytes, .ss_size = launch->stack_bytes};
                     contexts[i].uc_link = &escape->scheduler;
                     makecontext(contexts + i, (void (*)(void))grid->program, 1, launch);
-                    indices[i] = next++, states[i] = READY, alive++;
+                    indices[i] = next++;
+                    states[i] = READY;
+                    alive++;
                 }
                 if (states[i] != READY) break;
                 enter(launch, grid, indices[i]);
@@ -90,7 +98,8 @@ static void run_in_turns(Launch *launch, const Grid *grid, u8 *stacks) {
                 escape->state = ENDED;
                 swapcontext(&escape->scheduler, contexts + i);
                 tab_commit(launch);
-                alive -= (states[i] = escape->state) == ENDED;
+                states[i] = escape->state;
+                if (states[i] == ENDED) alive--;
             } while (states[i] == ENDED && !launch->has_barrier);
             is_any_ready |= states[i] == READY;
         }
@@ -104,7 +113,8 @@ static void run_in_turns(Launch *launch, const Grid *grid, u8 *stacks) {
 static int run_grid(Launch *launch, const Grid *grid, u8 *stacks) {
     int fault = setjmp(((Escape *)launch->escape)->jump);
     if (fault) return fault;
-    stacks ? run_in_turns(launch, grid, stacks) : run_in_order(launch, grid);
+    if (stacks) run_in_turns(launch, grid, stacks);
+    else run_in_order(launch, grid);
     return OK;
 }
 

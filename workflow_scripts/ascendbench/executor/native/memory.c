@@ -20,7 +20,8 @@ INLINE void access_rows(Launch *launch, i64 site, i64 size, i64 rows, i64 width,
         }
         lanes += count;
         /* The common row is one run of neighbours, which needs one check and one copy. */
-        i64 start = address[first], gaps = holes | (address[first + count - 1] - start - (count - 1) * size);
+        i64 start = address[first];
+        i64 gaps = holes | (address[first + count - 1] - start - (count - 1) * size);
         if (!gaps)
             for (i64 i = 0; i < count; i++) gaps |= address[first + i] - start - i * size;
         Span *span = gaps ? 0 : find(launch, start, count * size);

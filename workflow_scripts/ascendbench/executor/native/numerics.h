@@ -86,7 +86,9 @@ INLINE f32 round_to_odd(f64 x) {
 
 /* For narrow floats, whose product is exact in f64. What the sum loses may still break a tie. */
 INLINE f32 fma_to_odd(f64 a, f64 b, f64 c) {
-    f64 sum = a * b + c, share = sum - a * b, lost = (a * b - (sum - share)) + (c - share);
+    f64 sum = a * b + c;
+    f64 share = sum - a * b;
+    f64 lost = (a * b - (sum - share)) + (c - share);
     u64 bits = bits_of_f64(sum);
     return round_to_odd(lost > 0 || lost < 0 ? f64_of_bits(bits - ((lost < 0) != (sum < 0)) | 1) : sum);
 }
@@ -94,7 +96,8 @@ INLINE f32 fma_to_odd(f64 a, f64 b, f64 c) {
 #define FMA __builtin_fmaf
 /* e**r * 2**n for |r| <= ln(2) / 2, within about one unit in the last place. */
 INLINE f32 scaled_exp(f32 r, i32 n) {
-    f32 t = r * r, tail = FMA(t, FMA(t, FMA(r, 1 / 5040.f, 1 / 720.f), FMA(r, 1 / 120.f, 1 / 24.f)), FMA(r, 1 / 6.f, 1 / 2.f));
+    f32 t = r * r;
+    f32 tail = FMA(t, FMA(t, FMA(r, 1 / 5040.f, 1 / 720.f), FMA(r, 1 / 120.f, 1 / 24.f)), FMA(r, 1 / 6.f, 1 / 2.f));
     f32 near_one = 1 + FMA(t, tail, r);
     /* Two factors reach the subnormals. Past them the second is zero, since subnormal results are slow. */
     i32 half = n >> 1;
@@ -105,11 +108,14 @@ INLINE f32 clip(f32 x, f32 limit) { return __builtin_fabsf(x) > limit ? __builti
 /* Adding this rounds a small number to a whole one, and leaves it in the low bits. */
 #define ROUNDER 0x1.8p23f
 INLINE f32 tab_expf(f32 x) {
-    f32 t = clip(x, 110), sum = FMA(t, 0x1.715476p0f, ROUNDER), n = sum - ROUNDER;
+    f32 t = clip(x, 110);
+    f32 sum = FMA(t, 0x1.715476p0f, ROUNDER);
+    f32 n = sum - ROUNDER;
     return scaled_exp(FMA(n, 0x1.bd0106p-13f, FMA(n, -0x1.63p-1f, t)), bits_of_f32(sum) - bits_of_f32(ROUNDER));
 }
 INLINE f32 tab_exp2f(f32 x) {
-    f32 t = clip(x, 160), sum = t + ROUNDER;
+    f32 t = clip(x, 160);
+    f32 sum = t + ROUNDER;
     return scaled_exp((t - (sum - ROUNDER)) * 0x1.62e43p-1f, bits_of_f32(sum) - bits_of_f32(ROUNDER));
 }
 
@@ -118,7 +124,9 @@ INLINE f32 log_of_mantissa(f32 x, f32 *n) {
     u32 bits = bits_of_f32(x < 0x1p-126f ? x * 0x1p23f : x);
     i32 exponent = (i32)(bits - 0x3f3504f3) >> 23;
     *n = exponent - (x < 0x1p-126f ? 23 : 0);
-    f32 f = f32_of_bits(bits - ((u32)exponent << 23)) - 1, s = f / (2 + f), t = s * s;
+    f32 f = f32_of_bits(bits - ((u32)exponent << 23)) - 1;
+    f32 s = f / (2 + f);
+    f32 t = s * s;
     return FMA(-s, FMA(-t, FMA(t, FMA(t, FMA(t, 2 / 9.f, 2 / 7.f), 2 / 5.f), 2 / 3.f), f), f);
 }
 INLINE f32 log_or_special(f32 x, f32 y) {
@@ -134,12 +142,15 @@ INLINE f32 tab_log2f(f32 x) {
 }
 /* The polynomials of these two are fits for the least largest error on their ranges. */
 INLINE f32 tab_tanhf(f32 x) {
-    f32 a = __builtin_fabsf(x), t = a * a;
+    f32 a = __builtin_fabsf(x);
+    f32 t = a * a;
     f32 p = FMA(t, FMA(t, FMA(t, FMA(t, -0.00571703678f, 0.0206505787f), -0.0537434965f), 0.133314908f), -0.333332837f);
     return __builtin_copysignf(a < 0.625f ? FMA(a * t, p, a) : 1 - 2 / (tab_expf(2 * a) + 1), x);
 }
 INLINE f32 tab_erff(f32 x) {
-    f32 a = __builtin_fabsf(x), t = a * a, u = (a > 4 ? 4 : a) - 1;
+    f32 a = __builtin_fabsf(x);
+    f32 t = a * a;
+    f32 u = (a > 4 ? 4 : a) - 1;
     f32 p = FMA(t, FMA(t, FMA(t, 7.8891193e-05f, -0.000802084105f), 0.00518953521f), -0.0268544443f);
     p = FMA(t, FMA(t, FMA(t, p, 0.112836003f), -0.37612626f), 0.128379166f);
     f32 q = FMA(u, FMA(u, FMA(u, -1.94024906e-05f, 0.000277386047f), -0.00198831945f), 0.0100251473f);
@@ -152,7 +163,10 @@ INLINE f32 tab_erff(f32 x) {
 #define tab_log2 __builtin_log2
 #define tab_tanh __builtin_tanh
 #define tab_erf __builtin_erf
-f64 tab_erfinv(f64 y), tab_erfcinv(f64 y), tab_erfcx(f64 x), tab_bessel_i(int order, f64 x);
+f64 tab_erfinv(f64 y);
+f64 tab_erfcinv(f64 y);
+f64 tab_erfcx(f64 x);
+f64 tab_bessel_i(int order, f64 x);
 i64 tab_integer_power(i64 base, i64 exponent);
 u64 tab_reverse_bits(u64 x);
 u32 tab_permute_bytes(u32 low, u32 high, u32 selector);

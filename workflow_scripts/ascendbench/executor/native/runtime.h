@@ -34,7 +34,7 @@ typedef struct {
     i64 stored;     /* set by the first store */
     u8 *touched;    /* optional: READ and WRITTEN for each byte */
     Shadow *shadow; /* optional */
-    Shadow *stores; /* optional: stores alone, with the lanes that are only written back as READ. See ascend.c. */
+    Shadow *stores; /* optional: stores alone. Lanes that are only written back are READ, or UPDATED if waived. */
     i64 origin;     /* of `data`, in its storage */
 } Span;
 
@@ -78,14 +78,18 @@ typedef struct {
 } Launch;
 
 __attribute__((noreturn, cold)) void tab_fault(Launch *, int kind, i64 site, i64 value);
-void tab_barrier(Launch *), tab_yield(Launch *);
+void tab_barrier(Launch *);
+void tab_yield(Launch *);
 INLINE void notice(Launch *launch, i64 site, int event, i64 value) {
     i64 *noted = launch->sites[site].notices[event];
-    if (!noted[0]) noted[0] = launch->program + 1, noted[1] = value;
+    if (noted[0]) return;
+    noted[0] = launch->program + 1;
+    noted[1] = value;
 }
+INLINE int is_waived(Launch *launch, int fault, i64 site) { return launch->sites[site].waived >> fault & 1; }
 /* Whether the launch goes on past this fault. If so, it has been noticed. */
 INLINE int goes_on(Launch *launch, int fault, i64 site, i64 value) {
-    if (!(launch->sites[site].waived >> fault & 1)) return 0;
+    if (!is_waived(launch, fault, site)) return 0;
     notice(launch, site, fault, value);
     return 1;
 }
@@ -131,7 +135,8 @@ void tab_transpose(i64 size, i64 rows, i64 width, const void *from, i64 from_pit
 
 /* The running program uses these bytes of a storage; it has finished, or reached a barrier; the launch is over. */
 void tab_share(Launch *, i64 site, Shadow *, i64 offset, i64 bytes, int use);
-void tab_commit(Launch *), tab_release(Launch *);
+void tab_commit(Launch *);
+void tab_release(Launch *);
 int tab_has_stored(Launch *, Shadow *, i64 offset);
 
 /* What the Ascend dialect adds to an access of `count` lanes. `use` is what it does to those that are masked off. */

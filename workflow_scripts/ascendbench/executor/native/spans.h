@@ -29,7 +29,10 @@ static void leave_spans(Launch *launch, i64 site, i64 address, i64 size, void *l
 
 static void touch(u8 *marks, i64 bytes, int store) {
     /* Reading back what the kernel wrote is no traffic that the task demands. */
-    for (i64 i = 0; i < bytes; i++) marks[i] |= store ? WRITTEN : marks[i] & WRITTEN ? 0 : READ;
+    for (i64 i = 0; i < bytes; i++) {
+        u8 read = marks[i] & WRITTEN ? 0 : READ;
+        marks[i] |= store ? WRITTEN : read;
+    }
 }
 
 INLINE void note(Launch *launch, i64 site, Span *span, i64 offset, i64 bytes, int store) {

@@ -23,8 +23,11 @@ f64 tab_erfinv(f64 y) {
 }
 
 f64 tab_erfcinv(f64 y) {
-    if (!(y > 0 && y < 2)) return y == 0 ? INFINITY : y == 2 ? -INFINITY : NAN;
-    return y > 1.5 ? -tab_erfcinv(2 - y) : y > 0.5 ? tab_erfinv(1 - y) : solve(erfc, 0, y, 28);
+    if (y == 0) return INFINITY;
+    if (y == 2) return -INFINITY;
+    if (!(y > 0 && y < 2)) return NAN;
+    if (y > 1.5) return -tab_erfcinv(2 - y);
+    return y > 0.5 ? tab_erfinv(1 - y) : solve(erfc, 0, y, 28);
 }
 
 f64 tab_erfcx(f64 x) {
@@ -37,14 +40,20 @@ f64 tab_erfcx(f64 x) {
 /* The modified Bessel function of order 0 or 1, from its series, whose terms all have one sign. */
 f64 tab_bessel_i(int order, f64 x) {
     f64 term = order ? x / 2 : 1, sum = term;
-    for (int k = 1; k < 1000 && fabs(term) > 1e-18 * fabs(sum); k++) sum += term *= x * x / (4.0 * k * (k + order));
+    for (int k = 1; k < 1000 && fabs(term) > 1e-18 * fabs(sum); k++) {
+        term *= x * x / (4.0 * k * (k + order));
+        sum += term;
+    }
     return sum;
 }
 
 i64 tab_integer_power(i64 base, i64 exponent) {
     if (exponent < 0 && base != 1 && base != -1) return 0;
     i64 power = 1;
-    for (u64 rest = exponent; rest; rest >>= 1, base *= base) power *= rest & 1 ? base : 1;
+    for (u64 rest = exponent; rest; rest >>= 1) {
+        if (rest & 1) power *= base;
+        base *= base;
+    }
     return power;
 }
 
@@ -55,7 +64,11 @@ u64 tab_reverse_bits(u64 x) {
 }
 
 u32 tab_permute_bytes(u32 low, u32 high, u32 selector) {
+    u64 bytes = (u64)high << 32 | low;
     u32 chosen = 0;
-    for (int i = 0; i < 4; i++) chosen |= (u32)(u8)(((u64)high << 32 | low) >> 8 * (selector >> 4 * i & 7)) << 8 * i;
+    for (int i = 0; i < 4; i++) {
+        int which = selector >> 4 * i & 7;
+        chosen |= (u32)(u8)(bytes >> 8 * which) << 8 * i;
+    }
     return chosen;
 }

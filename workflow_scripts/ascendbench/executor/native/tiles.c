@@ -39,7 +39,9 @@ INLINE void transpose_square(i64 size, const u8 *from, i64 from_pitch, u8 *to, i
 }
 
 INLINE void transpose(i64 size, i64 rows, i64 width, const u8 *from, i64 from_pitch, u8 *to, i64 to_pitch) {
-    const i64 side = 16 / size, whole_rows = rows - rows % side, whole_width = width - width % side;
+    const i64 side = 16 / size;
+    const i64 whole_rows = rows - rows % side;
+    const i64 whole_width = width - width % side;
     for (i64 r = 0; r < whole_rows; r += side)
         for (i64 c = 0; c < whole_width; c += side) {
             const u8 *square = from + r * from_pitch + c * size;

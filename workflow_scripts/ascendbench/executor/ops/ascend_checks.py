@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ascendbench.executor.code import require
+from ascendbench.executor.code import Index, require
 from ascendbench.executor.linearity import Course
 from ascendbench.executor.lowering import Lowering
 from ascendbench.executor.ops.transfers import Lanes, pointee_of
@@ -26,7 +26,8 @@ def check(low: Lowering, op: Op, lanes: Lanes, lanes_before: str) -> None:
     if not low.module.is_ascend or op.name not in _USES or op.operands[0].type.is_block_pointer:
         return
     number, kind = low.site_of(op), lanes.pointers.type
-    site, size = f"launch->sites[{number}]", pointee_of(kind).element_bytes
+    site = f"launch->sites[{number}]"
+    size = pointee_of(kind).element_bytes
 
     def call(function: str, *rest: str) -> None:
         require(lanes.mask is None or lanes.mask.type == Type("i1", kind.shape))
@@ -37,21 +38,19 @@ def check(low: Lowering, op: Op, lanes: Lanes, lanes_before: str) -> None:
 
     if lanes.mask and op.attributes.get(DROPPED_MASK):
         low.follows_stores |= op.name == "tt.store"
-        with low.code.braces(
-            f"if ({site}.lanes - {lanes_before} < {kind.size} && !{site}.notices[STRAYED][0])"
-        ):
+        has_masked_lanes = f"{site}.lanes - {lanes_before} < {kind.size}"
+        with low.code.braces(f"if ({has_masked_lanes} && !{site}.notices[STRAYED][0])"):
             call("tab_unmasked", _USES[op.name])
     if (axis := column_axis(kind.shape)) is not None and _may_reload(low, op):
         low.follows_stores = True
         with low.code.braces():
-            first, second = (
-                low.code.read(
-                    lanes.pointers, tuple(lane if n == axis else "0" for n in range(len(kind.shape)))
-                )
-                for lane in "01"
-            )
+            first, second = (low.code.read(lanes.pointers, _in_first_row(kind, axis, lane)) for lane in "01")
             with low.code.braces(f"if ({second} - {first} != {size} && !{site}.notices[RELOADED][0])"):
                 call("tab_reloaded")
+
+
+def _in_first_row(kind: Type, axis: int, column: str) -> Index:
+    return tuple(column if n == axis else "0" for n in range(len(kind.shape)))
 
 
 def _may_reload(low: Lowering, op: Op) -> bool:

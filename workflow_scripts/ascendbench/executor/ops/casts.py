@@ -40,7 +40,8 @@ def _integer_to_float(target: Type, number: str) -> str:
 
 def float_to_integer(target: Type, number: str, is_signed: bool) -> str:
     """Saturates. As on an H100, NaN gives zero, or the lowest number if there are 64 bits."""
-    low, past = (-(1 << target.bits - 1), 1 << target.bits - 1) if is_signed else (0, 1 << target.bits)
+    low = -(1 << (target.bits - 1)) if is_signed else 0
+    past = low + (1 << target.bits)
     stored = c_type(target)
     exact = f"({'i' if is_signed else 'u'}{max(32, target.bits)})"
     nan = f"({stored})((u64)({number} != {number}) << 63)" if target.bits == 64 else "0"
@@ -57,10 +58,9 @@ def _truncate(source: Type, target: Type, element: str, is_signed: bool) -> str:
 
 
 def _saturate(source: Type, target: Type, element: str) -> str:
-    high = (1 << target.bits - 1) - 1
-    return narrowed(
-        target, f"{element} > {high} ? {high} : {element} < {-high - 1} ? {-high - 1} : {element}"
-    )
+    high = (1 << (target.bits - 1)) - 1
+    low = -high - 1
+    return narrowed(target, f"{element} > {high} ? {high} : {element} < {low} ? {low} : {element}")
 
 
 def _reinterpret(source: Type, target: Type, element: str) -> str:
@@ -104,6 +104,7 @@ def cast(low: Lowering, op: Op) -> None:
         convert = _SATURATING.get(op.name, convert)
     # Only this op makes a pointer from a number, which `ttir.effects` relies on.
     require(op.name == "tt.int_to_ptr" or source.type.pointee or not target.pointee)
+    # A fused tile is written out later, under another op, which should not take the blame for this one.
     convert(source.type, target, "0")
     prebuilt = _PREBUILT.get((source.type.element, target.element)) if convert is float_to_float else None
     if prebuilt == "tab_narrow_f16" and target.size >= _WORTH_A_CALL:
@@ -114,7 +115,5 @@ def cast(low: Lowering, op: Op) -> None:
         low.define(op, Tile.stored(target, array))
         return
     is_light = not (source.type.is_float or target.is_float) or source.type.element == "bf16"
-    tile = mapped(
-        low.code, target, [source], lambda x: convert(source.type, target, x), 1 if is_light else FLOAT_COST
-    )
-    low.define(op, tile)
+    cost = 1 if is_light else FLOAT_COST
+    low.define(op, mapped(low.code, target, [source], lambda x: convert(source.type, target, x), cost))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ascendbench.executor.code import Tile, Unsupported, require
 from ascendbench.executor.linearity import is_uniform
 from ascendbench.executor.lowering import BlockPointer, Lowered, Lowering, lowers
 from ascendbench.executor.ops.scalars import signed
-from ascendbench.ttir.ir import Block, Function, Op, Region, Value
+from ascendbench.ttir.ir import LOOP_BOUNDS, Block, Function, Op, Region, Value
 from ascendbench.ttir.types import Type
 
 
@@ -28,14 +29,14 @@ class Variables:
     def _allocate(self, kind: Type) -> Lowered:
         code = self._low.code
         if kind.pointee and kind.is_block_pointer:
-            return BlockPointer(
-                kind, [code.scalar(Type("i64")) for _ in range(1 + 3 * len(kind.pointee.shape))]
-            )
+            parts = BlockPointer.count_parts(len(kind.pointee.shape))
+            return BlockPointer(kind, [code.scalar(Type("i64")) for _ in range(parts)])
         return Tile.stored(kind, code.array(kind)) if kind.shape else code.scalar(kind)
 
     def assign(self, values: Sequence[Value], ending: Block | None = None) -> None:
         """`ending` is a block that is being left, whose own products are then taken over without a copy."""
-        code, swaps = self._low.code, []
+        code = self._low.code
+        swaps = []
         for current, staged, value in zip(self.current, self._staged, values, strict=True):
             require(current.type == value.type)
             for old, new, source in zip(
@@ -75,11 +76,13 @@ def run_region(low: Lowering, region: Region, arguments: Sequence[Lowered]) -> l
 @lowers("scf.for")
 def for_loop(low: Lowering, op: Op) -> None:
     code, kind = low.code, op.operands[0].type
-    start, stop, step = (low.integer(value) for value in op.operands[:3])
-    (body,), starts = op.regions[0], op.operands[3:]
+    start, stop, step = (low.integer(value) for value in op.operands[:LOOP_BOUNDS])
+    starts = op.operands[LOOP_BOUNDS:]
+    (body,) = op.regions[0]
     require(len(starts) == len(op.results) == len(body.arguments) - 1)
     # A tile of pointers that each trip moves as a whole is carried as one distance.
-    moves = {n: move for n in range(len(starts)) if (move := _move_of(body, n))}
+    candidates = (_move_of(body, n) for n in range(len(starts)))
+    moves = {n: move for n, move in enumerate(candidates) if move}
     distances = {n: code.scalar(Type("i64"), "0") for n in moves}
     others = [n for n in range(len(starts)) if n not in moves]
     carried = Variables.like(low, [op.results[n] for n in others])
@@ -113,7 +116,8 @@ def _shifted(low: Lowering, pointers: Tile, distance: str) -> Tile:
 
 def _move_of(body: Block, position: int) -> Op | None:
     """The op that adds one offset to a carried tile of pointers, if a trip does nothing else to it."""
-    argument, yielded = body.arguments[position + 1], body.ops[-1].operands[position].producer
+    argument = body.arguments[position + 1]
+    yielded = body.ops[-1].operands[position].producer
     if argument.type.shape and yielded and yielded.name == "tt.addptr" and yielded.block is body:
         return yielded if yielded.operands[0] is argument and is_uniform(yielded.operands[1]) else None
     return None
@@ -163,16 +167,25 @@ def inline(low: Lowering, function: Function, arguments: list[Lowered]) -> list[
     return results
 
 
+class _Target(NamedTuple):
+    """A block that is jumped to."""
+
+    label: str
+    arguments: Variables
+
+
 def run_blocks(low: Lowering, region: Region, arguments: list[Lowered], types: list[Type]) -> list[Lowered]:
     """Write out a function's body in place. Early returns are why it may have several blocks."""
-    code, (entry, *others) = low.code, region
-    results, end = Variables(low, types), code.name("end")
-    targets = {block: (code.name("block"), Variables.like(low, block.arguments)) for block in others}
+    code = low.code
+    entry, *others = region
+    results = Variables(low, types)
+    end = code.name("end")
+    targets = {block: _Target(code.name("block"), Variables.like(low, block.arguments)) for block in others}
     low.bind(entry.arguments, arguments)
     for block in region:
         if block is not entry:
-            code.line(f"{targets[block][0]}: tick(launch, -1);")
-            low.bind(block.arguments, targets[block][1].current)
+            code.line(f"{targets[block].label}: tick(launch, -1);")
+            low.bind(block.arguments, targets[block].arguments.current)
         terminator = low.body(block)
         if terminator is None or not terminator.successors:
             results.assign(terminator.operands if terminator else [])
@@ -181,7 +194,7 @@ def run_blocks(low: Lowering, region: Region, arguments: list[Lowered], types: l
         conditions = [f"if ({low.tile(value).scalar})" for value in terminator.operands]
         for opening, (target, passed) in zip([*conditions, ""], terminator.successors, strict=True):
             with code.braces(opening):
-                targets[target][1].assign(passed)
-                code.line(f"goto {targets[target][0]};")
+                targets[target].arguments.assign(passed)
+                code.line(f"goto {targets[target].label};")
     code.line(f"{end}:;")
     return results.current

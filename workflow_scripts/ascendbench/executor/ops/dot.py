@@ -17,6 +17,7 @@ _OPERAND_ROUNDING = {
 }
 # Up to this depth, sums of products of bytes are exact in f32, which processors multiply faster.
 _EXACT_DEPTH = 1024
+_EXPONENT_BIAS = 127
 
 
 def _addend(code: Code, op: Op, tile: Tile, wide: Type, result: str) -> str:
@@ -48,19 +49,27 @@ def dot(low: Lowering, op: Op) -> None:
     _multiply(low, op, *low.tiles(op))
 
 
+def _summed_in(result: Type) -> str:
+    if result.is_integer:
+        return "i32"
+    return "f64" if result.element == "f64" else "f32"
+
+
 def _multiply(low: Lowering, op: Op, a: Tile, b: Tile, c: Tile) -> None:
     code = low.code
     *batch, m, k = a.type.shape
     n = b.type.shape[-1]
     require(len(batch) <= 1 and b.type.shape == (*batch, k, n) and c.type.shape == (*batch, m, n))
-    element = "i32" if c.type.is_integer else "f64" if c.type.element == "f64" else "f32"
-    rounding = (
-        _OPERAND_ROUNDING.get(op.attributes.get("inputPrecision", "")) if a.type.element == "f32" else None
-    )
+    element = _summed_in(c.type)
+    rounding = None
+    if a.type.element == "f32":
+        rounding = _OPERAND_ROUNDING.get(op.attributes.get("inputPrecision", ""))
     is_small = (a.type.element, b.type.element, element) == ("i8", "i8", "i32") and k <= _EXACT_DEPTH
     through = "f32" if is_small else element
-    left, right = _operand(code, a, through, "left", rounding), _operand(code, b, through, "right", rounding)
-    wide, call = Type(element, c.type.shape), f"tab_dot_{through}({math.prod(batch)}, {m}, {n}, {k}"
+    left = _operand(code, a, through, "left", rounding)
+    right = _operand(code, b, through, "right", rounding)
+    call = f"tab_dot_{through}({math.prod(batch)}, {m}, {n}, {k}"
+    wide = Type(element, c.type.shape)
     array = code.array(wide)
     if is_small:
         sums = Tile.stored(Type("f32", wide.shape), code.scratch("work", Type("f32", wide.shape)))
@@ -91,7 +100,7 @@ def _unpacked(code: Code, tile: Tile, form: str, axis: int) -> Tile:
     return Tile(Type("f32", tuple(shape)), element)
 
 
-def _scaled(code: Code, tile: Tile, scale: Tile | None, is_right: bool, bias: int, through: Type) -> Tile:
+def _scaled(code: Code, tile: Tile, scale: Tile | None, bias: int, through: Type, *, is_right: bool) -> Tile:
     """Each group along K times its power of two. The scales have K last, for either operand."""
     if scale is None:
         return tile
@@ -101,7 +110,7 @@ def _scaled(code: Code, tile: Tile, scale: Tile | None, is_right: bool, bias: in
     require(scale.type.shape == (*batch, rows, groups) and depth % groups == 0)
 
     def element(index: Index) -> str:
-        row, k = index[:-3:-1] if is_right else index[-2:]
+        row, k = reversed(index[-2:]) if is_right else index[-2:]
         code_of = code.read(scale, (*index[:-2], row, f"({k}/{depth // groups})"))
         if scale.type.is_float:
             factor = widened(scale.type, code_of)
@@ -124,10 +133,14 @@ def dot_scaled(low: Lowering, op: Op) -> None:
             scales[side] = tiles.pop(side + 1) if settings[name] else None
     else:
         # triton-ascend puts the scales last, as signed exponents.
-        bias, scales, tiles = 127, [*tiles[3:], *scales][:2], tiles[:3]
+        bias = _EXPONENT_BIAS
+        scales = [*tiles[3:], None, None][:2]
+        tiles = tiles[:3]
     a, b, c = tiles
     through = Type("f16" if "fp16" in (settings["lhs"], settings["rhs"]) else "bf16")
     a = _unpacked(code, a, settings["lhs"], -1 if settings.get("lhs_k_pack", True) else -2)
     b = _unpacked(code, b, settings["rhs"], -2 if settings.get("rhs_k_pack", True) else -1)
-    left, right = (_scaled(code, x, scales[i], i == 1, bias, through) for i, x in enumerate((a, b)))
+    left_scale, right_scale = scales
+    left = _scaled(code, a, left_scale, bias, through, is_right=False)
+    right = _scaled(code, b, right_scale, bias, through, is_right=True)
     _multiply(low, op, left, right, c)

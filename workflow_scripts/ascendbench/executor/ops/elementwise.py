@@ -98,17 +98,23 @@ def apply(low: Lowering, op: Op, template: str, cost: int) -> None:
 def arithmetic(low: Lowering, op: Op) -> None:
     require(all(operand.type == op.result.type for operand in op.operands))
     require(op.result.type.is_integer if op.name.endswith("i") else op.result.type.is_float)
-    cost = SLOW_COST if op.name in _SLOW else FLOAT_COST if op.result.type.is_float else 1
     if op.attributes.get(IN_FP32) and op.name == "arith.divsi":
         return _divide_in_fp32(low, op)
     is_narrow_fma = op.name == "math.fma" and is_narrow(op.result.type)
-    apply(low, op, "fma_to_odd({0}, {1}, {2})" if is_narrow_fma else ARITHMETIC[op.name], cost)
+    apply(low, op, "fma_to_odd({0}, {1}, {2})" if is_narrow_fma else ARITHMETIC[op.name], _cost_of(op))
+
+
+def _cost_of(op: Op) -> int:
+    if op.name in _SLOW:
+        return SLOW_COST
+    return FLOAT_COST if op.result.type.is_float else 1
 
 
 def _divide_in_fp32(low: Lowering, op: Op) -> None:
     """Notes the first quotient that this gets wrong."""
     apply(low, op, float_to_integer(op.result.type, "((f32){0} / (f32){1})", True), SLOW_COST)
-    tiles, noted = [*low.tiles(op), low.tile(op.result)], f"launch->sites[{low.site(op)}].notices[INEXACT]"
+    tiles = [*low.tiles(op), low.tile(op.result)]
+    noted = f"launch->sites[{low.site(op)}].notices[INEXACT]"
     with low.code.loops(op.result.type.shape, independent=False) as index:
         dividend, divisor, quotient = (low.code.read(tile, index) for tile in tiles)
         is_large = f"(u32)({dividend} + (1 << 24)) > 1 << 25"
@@ -142,7 +148,8 @@ def select(low: Lowering, op: Op) -> None:
     first, second = (low.get(value) for value in op.operands[1:])
     require(first.type == second.type == op.result.type)
     if isinstance(first, BlockPointer) and isinstance(second, BlockPointer):
-        condition, pairs = low.integer(op.operands[0]), zip(first.parts, second.parts, strict=True)
+        condition = low.integer(op.operands[0])
+        pairs = zip(first.parts, second.parts, strict=True)
         parts = [low.code.scalar(a.type, choose(condition, a.scalar, b.scalar)) for a, b in pairs]
         low.bind(op.results, [BlockPointer(first.type, parts)])
     else:
@@ -158,7 +165,8 @@ def grid_query(low: Lowering, op: Op) -> None:
 @lowers("arith.constant")
 def constant(low: Lowering, op: Op) -> None:
     require(op.result.type.pointee is None)
-    kind, text = op.result.type, op.words[0].removeprefix("dense<").removesuffix(">")
+    kind = op.result.type
+    text = op.words[0].removeprefix("dense<").removesuffix(">")
     if text.startswith(("[", "$")):
         items = text.replace("[", "").replace("]", "").split(", ")
         if len(items) != kind.size or text.startswith("$"):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ascendbench.executor.code import Index, Tile, require
 from ascendbench.executor.lowering import Lowering, lowers
+from ascendbench.executor.ops.layout import axis_of
 from ascendbench.executor.ops.memory import load_tile, store_tile
 from ascendbench.executor.ops.transfers import Lanes, pointee_of
 from ascendbench.ttir.ir import Op, Value
@@ -32,8 +33,9 @@ def _shifted(offsets: Sequence[str], index: Index) -> list[str]:
 
 
 def _constant(value: Value) -> int:
-    require(value.producer and value.producer.name == "arith.constant")
-    return int(value.producer.words[0])  # type: ignore[union-attr]
+    if value.producer is None or value.producer.name != "arith.constant":
+        raise ValueError("the operand is no constant")
+    return int(value.producer.words[0])
 
 
 def _indices(low: Lowering, op: Op) -> Tile:
@@ -46,25 +48,30 @@ def _lanes(low: Lowering, op: Op, shape: tuple[int, ...], strides: list[str], lo
     size = pointee_of(base.type).element_bytes
 
     def address(index: Index) -> str:
-        terms = (f"{at} * {stride}" for at, stride in zip(locate(index)[0], strides, strict=True))
+        positions, _ = locate(index)
+        terms = (f"{at} * {stride}" for at, stride in zip(positions, strides, strict=True))
         return f"{base.scalar} + ({' + '.join(terms)}) * {size}"
 
-    mask = Tile(Type("i1", shape), lambda index: " & ".join(("1", *locate(index)[1])))
-    return Lanes(Tile(base.type.with_shape(shape), address), mask)
+    def takes_part(index: Index) -> str:
+        _, conditions = locate(index)
+        return " & ".join(("1", *conditions))
+
+    return Lanes(Tile(base.type.with_shape(shape), address), Tile(Type("i1", shape), takes_part))
 
 
 @lowers("tt.index_select_simd")
 def index_select(low: Lowering, op: Op) -> None:
     """Whole slabs along one axis. The others are cut off at the tensor's shape; the indices are not."""
     indices, shape = _indices(low, op), op.result.type.shape
-    axis = range(len(shape))[int(op.words[0])]
+    axis = axis_of(op, op.result.type)
     extents, offsets = (_numbers(low, items) for items in op.lists[:2])
     require(indices.type.shape == (shape[axis],))
 
     def locate(index: Index) -> tuple[list[str], list[str]]:
         positions = _shifted(offsets, index)
         inside = _below(positions, extents)
-        positions[axis], inside[axis] = f"(i64){low.code.read(indices, (index[axis],))}", "1"
+        positions[axis] = f"(i64){low.code.read(indices, (index[axis],))}"
+        inside[axis] = "1"
         return positions, inside
 
     load_tile(low, op, _lanes(low, op, shape, _dense_strides(extents), locate), None)
@@ -79,7 +86,8 @@ def embedding_gather(low: Lowering, op: Op) -> None:
     require(indices.type.shape == kind.shape[:-1])
 
     def locate(index: Index) -> tuple[list[str], list[str]]:
-        row, positions = f"(i64){low.code.read(indices, index[:-1])}", _shifted(offsets, index)
+        row = f"(i64){low.code.read(indices, index[:-1])}"
+        positions = _shifted(offsets, index)
         return [row, positions[-1]], _below([row, *positions], [rows, *extents])
 
     load_tile(low, op, _lanes(low, op, kind.shape, [extents[-1], "1"], locate), Tile.filled(kind, "0"))
@@ -94,7 +102,8 @@ def gather_elements(low: Lowering, op: Op) -> None:
     require(indices.type.shape == kind.shape)
 
     def locate(index: Index) -> tuple[list[str], list[str]]:
-        chosen, positions = f"(i64){low.code.read(indices, index)}", _shifted(offsets, index)
+        chosen = f"(i64){low.code.read(indices, index)}"
+        positions = _shifted(offsets, index)
         inside = _below([chosen, *positions], [bound, *extents])
         positions[axis] = chosen
         return positions, inside

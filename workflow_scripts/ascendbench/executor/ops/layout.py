@@ -10,12 +10,20 @@ from ascendbench.executor.ops.scalars import unsigned
 from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
+# A tile that costs more than this is computed once before it is broadcast.
+_BROADCAST_COST = 8
+
 
 def _view(low: Lowering, source: Tile, shape: tuple[int, ...], locate: Callable[[Index], Index]) -> Tile:
     kind = source.type.with_shape(shape)
     if source.uniform is not None:
         return Tile.filled(kind, source.uniform)
     return Tile(kind, lambda index: low.code.read(source, locate(index)), source.cost + 1)
+
+
+def axis_of(op: Op, kind: Type) -> int:
+    """For an op that spells out its axis first, and may count it from the end."""
+    return range(len(kind.shape))[int(op.words[0])]
 
 
 def _replaced(index: tuple, axis: int, item: object) -> tuple:
@@ -25,8 +33,8 @@ def _replaced(index: tuple, axis: int, item: object) -> tuple:
 
 @lowers("tt.make_range")
 def make_range(low: Lowering, op: Op) -> None:
-    start, (_,) = int(op.attributes["start"]), op.result.type.shape
-    require(op.result.type.element == "i32")
+    start = int(op.attributes["start"])
+    require(op.result.type.element == "i32" and len(op.result.type.shape) == 1)
     low.define(op, Tile(op.result.type, lambda index: f"(i32){index[0]} + {start}"))
 
 
@@ -48,7 +56,7 @@ def broadcast(low: Lowering, op: Op) -> None:
     (source,), shape = low.tiles(op), op.result.type.shape
     extents = source.type.shape
     require(all(old in (1, new) for old, new in zip(extents, shape, strict=True)))
-    if source.cost > 8:
+    if source.cost > _BROADCAST_COST:
         source = low.code.materialise(source)
 
     def locate(index: Index) -> Index:
@@ -81,8 +89,10 @@ def transpose(low: Lowering, op: Op) -> None:
     require(sorted(order) == list(axes))
     shape = tuple(source.type.shape[axis] for axis in order)
     if source.array and list(order) == [1, 0]:
-        kind, (width, rows) = source.type.with_shape(shape), shape
-        size, array = kind.element_bytes, low.code.array(kind)
+        width, rows = shape
+        kind = source.type.with_shape(shape)
+        size = kind.element_bytes
+        array = low.code.array(kind)
         pitches = f"{source.array}, {width * size}, {array}, {rows * size}"
         low.code.line(f"tab_transpose({size}, {rows}, {width}, {pitches});")
         low.define(op, Tile.stored(kind, array))
@@ -94,7 +104,7 @@ def transpose(low: Lowering, op: Op) -> None:
 def flip(low: Lowering, op: Op) -> None:
     (source,) = low.tiles(op)
     shape = source.type.shape
-    axis = range(len(shape))[int(op.words[0])]
+    axis = axis_of(op, source.type)
     low.define(op, _view(low, source, shape, lambda i: _replaced(i, axis, f"({shape[axis] - 1}-{i[axis]})")))
 
 
@@ -138,7 +148,8 @@ def concatenate(low: Lowering, op: Op) -> None:
 @lowers("tt.gather")
 def gather(low: Lowering, op: Op) -> None:
     source, positions = low.tiles(op)
-    source, axis, code = low.code.materialise(source), op.attributes["axis"], low.code
+    code, axis = low.code, op.attributes["axis"]
+    source = code.materialise(source)
     shape = positions.type.shape
     require(positions.type.is_integer and _replaced(source.type.shape, axis, shape[axis]) == shape)
     kind = source.type.with_shape(shape)
@@ -176,7 +187,8 @@ def extract(low: Lowering, op: Op) -> None:
     source = low.code.materialise(low.tile(op.operands[0]))
     ones: list[Value | int] = [1] * len(source.type.shape)
     lists = op.lists if op.name == "tensor.extract_slice" else [*op.lists, ones, ones]
-    locate, shape = _window(low, op, source.type, lists), op.result.type.shape
+    locate = _window(low, op, source.type, lists)
+    shape = op.result.type.shape
     require(list(shape or ones) == lists[1])
     view = _view(low, source, shape, lambda index: locate(index or ("0",) * len(ones)))
     # Read at once: a jump in forged TTIR could otherwise reach a use without passing the check.
@@ -187,7 +199,8 @@ def extract(low: Lowering, op: Op) -> None:
 def insert_slice(low: Lowering, op: Op) -> None:
     part, whole = low.tiles(op)[:2]
     require(list(part.type.shape) == op.lists[1] and part.type.element == whole.type.element)
-    locate, array = _window(low, op, whole.type, op.lists), low.code.array(whole.type)
+    locate = _window(low, op, whole.type, op.lists)
+    array = low.code.array(whole.type)
     low.code.fill(array, whole)
     with low.code.loops(part.type.shape, independent=False) as index:
         low.code.line(f"{array}[{flat(whole.type.shape, locate(index))}] = {low.code.read(part, index)};")

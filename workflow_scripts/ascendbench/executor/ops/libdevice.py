@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from ascendbench.executor.code import Tile, Unsupported, require
 from ascendbench.executor.lowering import Lowering, lowers
@@ -67,6 +68,28 @@ _OF_INTEGERS = {
     "usad": "({u0} > {u1} ? {u0} - {u1} : {u1} - {u0}) + {2}",
 }
 
+
+def _in_each_rounding_mode() -> Iterator[tuple[str, str]]:
+    for name, (result, expression) in _ROUNDED.items():
+        for number, mode in enumerate(_ROUNDINGS):
+            if mode == "rn":
+                yield f"{name}_{mode}", expression.replace("OPAQUE", "")
+            else:
+                yield f"{name}_{mode}", f"ROUNDED({number}, {result}, {expression})"
+
+
+def _rounded_to_integers() -> Iterator[tuple[str, str]]:
+    def rounded(function: str, element: str, is_signed: bool) -> str:
+        return float_to_integer(Type(element), f"__builtin_{function}{{f}}({{0}})", is_signed)
+
+    for name, (element, is_signed) in _INTEGERS.items():
+        for mode, function in _ROUNDINGS.items():
+            for source in ("float", "double"):
+                yield f"{source}2{name}_{mode}", rounded(function, element, is_signed)
+    for function in ("rint", "round"):
+        yield f"ll{function}", rounded(function, "i64", True)
+
+
 FUNCTIONS = {
     **_OF_INTEGERS,
     **{name: f"__builtin_{name}{{f}}({{0}})" for name in _UNARY.split()},
@@ -83,25 +106,8 @@ FUNCTIONS = {
     **dict.fromkeys(("float_as_int", "float_as_uint"), "bits_of_f32({0})"),
     **dict.fromkeys(("double_as_longlong", "double2loint"), "bits_of_f64({0})"),
     **dict.fromkeys(("recip", "rcp64h"), "1.0{f} / {0}"),
-    **{
-        f"{name}_{mode}": f"ROUNDED({number}, {result}, {expression})"
-        if number
-        else expression.replace("OPAQUE", "")
-        for name, (result, expression) in _ROUNDED.items()
-        for number, mode in enumerate(_ROUNDINGS)
-    },
-    **{
-        f"{source}2{name}_{mode}": float_to_integer(
-            Type(element), f"__builtin_{function}{{f}}({{0}})", is_signed
-        )
-        for source in ("float", "double")
-        for name, (element, is_signed) in _INTEGERS.items()
-        for mode, function in _ROUNDINGS.items()
-    },
-    **{
-        f"ll{name}": float_to_integer(Type("i64"), f"__builtin_{name}{{f}}({{0}})", True)
-        for name in ("rint", "round")
-    },
+    **dict(_in_each_rounding_mode()),
+    **dict(_rounded_to_integers()),
     "double2hiint": "bits_of_f64({0}) >> 32",
     "fdivide": "{0} / {1}",
     "frsqrt_rn": "1 / __builtin_sqrt({0})",

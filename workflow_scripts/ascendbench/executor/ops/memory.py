@@ -14,7 +14,8 @@ from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
 I64 = Type("i64")
-_PAD_WITH_NAN = 2
+# By a block pointer's `padding` attribute.
+_PADDINGS = {1: "0", 2: '__builtin_nanf("")'}
 _ATOMICS = {
     **{"add": "addi", "fadd": "addf", "and": "andi", "or": "ori", "xor": "xori"},
     **{"max": "maxsi", "min": "minsi", "umax": "maxui", "umin": "minui"},
@@ -44,13 +45,13 @@ def make_block_pointer(low: Lowering, op: Op) -> None:
     rank = len(pointee_of(kind).shape)
     if op.name == "tt.make_tensor_descriptor":
         parts += [Tile.filled(I64, "0")] * rank
-    require(rank and len(parts) == 1 + 3 * rank)
+    require(rank and len(parts) == BlockPointer.count_parts(rank))
     low.bind(op.results, [BlockPointer(kind, parts)])
 
 
 def _advanced(low: Lowering, pointer: Value, steps: list[Value]) -> BlockPointer:
     block = low.get(pointer)
-    if not isinstance(block, BlockPointer) or len(block.parts) != 1 + 3 * len(steps):
+    if not isinstance(block, BlockPointer) or len(block.parts) != BlockPointer.count_parts(len(steps)):
         raise ValueError("the operand is no block pointer of this rank")
     moves = zip(block.parts[-len(steps) :], _scalars(low, steps), strict=True)
     offsets = [low.code.scalar(I64, f"{offset.scalar} + {step.scalar}") for offset, step in moves]
@@ -85,14 +86,20 @@ def _spread(block: BlockPointer, checked: list[int]) -> Lanes:
         return [Tile(Type("i1", tile.shape), element)] if axes else []
 
     require(all(axis in range(rank) for axis in checked))
-    pointers, last = Tile(Type("ptr", tile.shape, tile.with_shape(())), address), column_axis(tile.shape)
-    edges = Edges(inside([a for a in checked if a != last]), inside([a for a in checked if a == last]))
+    pointers = Tile(Type("ptr", tile.shape, tile.with_shape(())), address)
+    last = column_axis(tile.shape)
+    edges = Edges(
+        row_masks=inside([axis for axis in checked if axis != last]),
+        column_masks=inside([axis for axis in checked if axis == last]),
+    )
     return Lanes(pointers, inside(checked)[0] if checked else None, edges)
 
 
 def _lanes(low: Lowering, pointers: Value, mask: Value | None) -> Lanes:
-    separation, lanes = low.separation, Lanes(low.tile(pointers), low.tile(mask) if mask else None)
-    sums, terms = separation.narrow_sums(pointers), separation.terms(mask) if mask else []
+    separation = low.separation
+    lanes = Lanes(low.tile(pointers), low.tile(mask) if mask else None)
+    sums = separation.narrow_sums(pointers)
+    terms = separation.terms(mask) if mask else []
     if sums is None or terms is None:
         return lanes
     courses = {term: separation.along_row(term) for term in terms}
@@ -126,7 +133,7 @@ def _as_loaded(code: Code, tile: Tile) -> Tile:
 def load(low: Lowering, op: Op) -> None:
     source, kind = low.get(op.operands[0]), op.result.type
     if isinstance(source, BlockPointer):
-        padding = {1: "0", _PAD_WITH_NAN: '__builtin_nanf("")'}.get(op.attributes.get("padding", 0))
+        padding = _PADDINGS.get(op.attributes.get("padding", 0))
         other = Tile.filled(kind, narrowed(kind, padding)) if padding else None
         load_tile(low, op, _spread(source, op.attributes.get("boundaryCheck", [])), other)
     else:
@@ -165,21 +172,15 @@ def atomic(low: Lowering, op: Op) -> None:
     pointers, *operands = low.tiles(op)
     require(all(tile.type.shape == kind.shape for tile in (pointers, *operands)))
     require(pointee_of(pointers.type).element_bytes == kind.element_bytes and operands[0].type == kind)
-    array, before = code.array(kind), ascend_checks.lanes_so_far(low, op)
+    array = code.array(kind)
+    before = ascend_checks.lanes_so_far(low, op)
     with code.loops(kind.shape, independent=False) as index:
-        address, first, second = (*(code.read(tile, index) for tile in (pointers, *operands)), "1")[:3]
+        address, first, second, *_ = *(code.read(tile, index) for tile in (pointers, *operands)), "1"
         old = f"{array}[{flat(kind.shape, index)}]"
         if op.name == "tt.atomic_cas":
             active, new = "1", f"{bits_of(kind, old)} == {bits_of(kind, first)} ? {second} : {old}"
-        elif op.words[0] == "exch":
-            active, new = second, first
         else:
-            name = _ATOMICS[op.words[0]]
-            require(name not in ("andi", "ori", "xori") or kind.is_integer)
-            # triton-ascend keeps floats in `max` and `min`, where stock Triton compares their bits.
-            name = {"maxsi": "maximumf", "minsi": "minimumf"}.get(name, name) if kind.is_float else name
-            combined = expand(ARITHMETIC[f"arith.{name}"], [kind, kind], [old, first])
-            active, new = second, narrowed(kind, combined)
+            active, new = second, _updated(op.words[0], kind, old, first)
         code.line(f"{old} = 0;")
         with code.braces(f"if ({active})"):
             place = f"{low.site(op)}, {kind.element_bytes}, {address}"
@@ -187,6 +188,17 @@ def atomic(low: Lowering, op: Op) -> None:
             code.line(f"{old} = *cell; *cell = {new};")
     ascend_checks.check(low, op, Lanes(pointers, next(iter(operands[1:]), None)), before)
     low.define(op, Tile.stored(kind, array))
+
+
+def _updated(how: str, kind: Type, old: str, given: str) -> str:
+    if how == "exch":
+        return given
+    name = _ATOMICS[how]
+    require(name not in ("andi", "ori", "xori") or kind.is_integer)
+    if kind.is_float:
+        # triton-ascend keeps floats in `max` and `min`, where stock Triton compares their bits.
+        name = {"maxsi": "maximumf", "minsi": "minimumf"}.get(name, name)
+    return narrowed(kind, expand(ARITHMETIC[f"arith.{name}"], [kind, kind], [old, given]))
 
 
 def _use_of(low: Lowering, atomic: Op) -> str:

@@ -7,8 +7,9 @@ import math
 from ascendbench.executor.code import Tile, c_type, flat, require
 from ascendbench.executor.lowering import Lowered, Lowering, lowers
 from ascendbench.executor.ops.control import run_blocks
+from ascendbench.executor.ops.layout import axis_of
 from ascendbench.executor.ops.scalars import widened
-from ascendbench.ttir.ir import Op
+from ascendbench.ttir.ir import Op, Value
 from ascendbench.ttir.types import Type
 
 _PREBUILT = {f"arith.{name}": name for name in ("addf", "maxnumf", "minnumf")}
@@ -27,6 +28,10 @@ def _copies(low: Lowering, op: Op) -> list[str]:
         arrays.append(low.code.array(tile.type))
         low.code.fill(arrays[-1], tile)
     return arrays
+
+
+def _stored(values: list[Value], arrays: list[str]) -> list[Lowered]:
+    return [Tile.stored(value.type, array) for value, array in zip(values, arrays, strict=True)]
 
 
 def _apply(low: Lowering, op: Op, arguments: list[Lowered], places: list[tuple[Type, str]]) -> None:
@@ -65,7 +70,8 @@ def reduce(low: Lowering, op: Op) -> None:
         source, work = code.array_of(tile, "values"), code.scratch("work", tile.type)
         code.line(f"tab_reduce_{name}({outer}, {length}, {inner}, {source}, {work}, {results[0]});")
     else:
-        arrays, gap, at = _copies(low, op), code.name("gap"), code.name("n")
+        arrays = _copies(low, op)
+        gap, at = code.name("gap"), code.name("n")
         with code.loops((outer, inner), independent=False) as (row, column):
             start = flat((outer, length, inner), (row, "0", column))
             # A tree of neighbours: as accurate as a device's, and right for a combiner that does not commute.
@@ -93,9 +99,7 @@ def scan(low: Lowering, op: Op) -> None:
                 done, due = f"{length - 1}-{step}", f"{length - 2}-{step}"
             done, due = flat(whole, (row, done, column)), flat(whole, (row, due, column))
             _combine(low, op, arrays, done, due, due)
-    low.bind(
-        op.results, [Tile.stored(value.type, array) for value, array in zip(op.operands, arrays, strict=True)]
-    )
+    low.bind(op.results, _stored(op.operands, arrays))
 
 
 @lowers("tt.map_elementwise")
@@ -103,7 +107,8 @@ def map_elementwise(low: Lowering, op: Op) -> None:
     code, whole, pack = low.code, op.results[0].type, int(op.attributes["pack"])
     require(0 < pack <= len(op.regions[0][0].arguments) and whole.size % pack == 0)
     require(all(value.type.shape == whole.shape for value in op.operands + op.results))
-    sources, arrays = _copies(low, op), [code.array(value.type) for value in op.results]
+    sources = _copies(low, op)
+    arrays = [code.array(value.type) for value in op.results]
     with code.loops((whole.size // pack,), independent=False) as (group,):
         lanes = [f"[{group} * {pack} + {lane}]" for lane in range(pack)]
         elements: list[Lowered] = [
@@ -113,14 +118,13 @@ def map_elementwise(low: Lowering, op: Op) -> None:
         ]
         results = zip(op.results, arrays, strict=True)
         _apply(low, op, elements, [(value.type, array + lane) for value, array in results for lane in lanes])
-    low.bind(
-        op.results, [Tile.stored(value.type, array) for value, array in zip(op.results, arrays, strict=True)]
-    )
+    low.bind(op.results, _stored(op.results, arrays))
 
 
 @lowers("tt.histogram")
 def histogram(low: Lowering, op: Op) -> None:
-    code, kind, (values, *masks) = low.code, op.result.type, low.tiles(op)
+    code, kind = low.code, op.result.type
+    values, *masks = low.tiles(op)
     require(values.type.is_integer and all(mask.type.shape == values.type.shape for mask in masks))
     array = code.array(kind)
     code.fill(array, Tile.filled(kind, "0"))
@@ -135,7 +139,7 @@ def histogram(low: Lowering, op: Op) -> None:
 def sort(low: Lowering, op: Op) -> None:
     """Shell's sort, with NaN as the largest value, where PyTorch puts it."""
     code, kind = low.code, op.operands[0].type
-    whole = outer, length, inner = _around(kind.shape, range(len(kind.shape))[int(op.words[0])])
+    whole = outer, length, inner = _around(kind.shape, axis_of(op, kind))
     (array,) = _copies(low, op)
     first, second = widened(kind, "held"), widened(kind, f"line[(j - gap) * {inner}]")
     if op.words[1] == "true":

@@ -40,10 +40,12 @@ def transfer(
     low: Lowering, op: Op, function: str, lanes: Lanes, kind: Type, array: str, other: Tile | None = None
 ) -> None:
     """`other` is for the lanes that a load masks off."""
-    code, (pointers, mask, edges) = low.code, lanes
+    code = low.code
+    pointers, mask, edges = lanes
     require(pointee_of(pointers.type).with_shape(pointers.type.shape) == kind)
     require(mask is None or mask.type == Type("i1", kind.shape))
-    axis, start = column_axis(kind.shape), f"(launch, {low.site(op)}, {kind.element_bytes}"
+    axis = column_axis(kind.shape)
+    start = f"(launch, {low.site(op)}, {kind.element_bytes}"
     if edges and axis is not None:
         if other and other.uniform is None:
             code.fill(array, other)
@@ -55,10 +57,12 @@ def transfer(
         code.fill(array, other)
     if axis is None:
         with code.loops(kind.shape) as index:
-            address, is_on = code.read(pointers, index), code.read(mask, index) if mask else "1"
+            address = code.read(pointers, index)
+            is_on = code.read(mask, index) if mask else "1"
             code.line(f"if ({is_on}) {function}_one{start}, {address}, {array});")
         return
-    width, addresses = kind.shape[axis], code.array_of(pointers, "addresses")
+    width = kind.shape[axis]
+    addresses = code.array_of(pointers, "addresses")
     active = code.array_of(mask, "mask") if mask else "0"
     code.line(f"{function}{start}, {kind.size // width}, {width}, {addresses}, {active}, {array});")
 
@@ -75,8 +79,10 @@ def _all(code: Code, masks: list[Tile]) -> Tile:
 
 def _edges(code: Code, pointers: Tile, edges: Edges, axis: int) -> str:
     """Fill in an `Edges` of `runtime.h`, and return its name."""
-    shape, name = pointers.type.shape, code.name("edges")
-    width, rest = shape[axis], ("0",) * (len(shape) - axis - 1)
+    name = code.name("edges")
+    shape = pointers.type.shape
+    width = shape[axis]
+    rest = ("0",) * (len(shape) - axis - 1)
     parts = [*edges.row_masks, *edges.column_masks, edges.narrow_sum or pointers]
     require(all(tile.type.shape == shape for tile in parts))
     require(all(tile.type.element == "i1" for tile in parts[:-1]))
@@ -97,7 +103,8 @@ def _edges(code: Code, pointers: Tile, edges: Edges, axis: int) -> str:
     if edges.narrow_sum:
         spell("row_sums", first_column(edges.narrow_sum))
         spell("column_sums", first_row(edges.narrow_sum))
-    row, is_needed = first_row(pointers), "1"
+    row = first_row(pointers)
+    is_needed = "1"
     if edges.is_even:
         code.line(f"{name}.step = {code.read(row, ('1',))} - {name}.row_starts[0];")
         last = code.read(row, (str(width - 1),))
@@ -105,7 +112,8 @@ def _edges(code: Code, pointers: Tile, edges: Edges, axis: int) -> str:
     with code.braces(f"if ({is_needed})"):
         spell("columns", row)
     if edges.column_masks:
-        mask, is_needed = _all(code, list(map(first_row, edges.column_masks))), "1"
+        mask = _all(code, list(map(first_row, edges.column_masks)))
+        is_needed = "1"
         if edges.is_convex:
             is_needed = f"!({code.read(mask, ('0',))} && {code.read(mask, (str(width - 1),))})"
         with code.braces(f"if ({is_needed})"):
