@@ -45,23 +45,30 @@ def unaligned_buffers(schedule: str, lines: Mapping[int, Location]) -> Iterator[
         for op, offset, kind in _unaligned(function):
             place = lines.get(op.site or 1)
             if offset.first == offset.second:
-                message = (
-                    f"this computes on a slice that starts {_bytes(offset.first)} into its tile. The vector "
-                    "unit needs multiples of 32, so it goes one element at a time, or faults with an older "
-                    "CANN. Start the slice on a multiple of 32 bytes, or load it on its own."
-                )
-                yield finding_at(place, "unaligned_buffer", message, warning=True)
+                yield _unaligned_slice(place, offset.first)
             else:
-                # Only a mask is known to stop a card. For numbers, CANN's library may fall back on scalars.
-                is_mask = bool(_MASK.match(kind))
-                outcome = "a card stops" if is_mask else "this goes one element at a time, or a card stops"
-                message = (
-                    f"the compiler splits this tile between two vector cores, and the second half starts "
-                    f"{_bytes(offset.second)} into its buffer. The vector unit needs multiples of 32, so "
-                    f"{outcome} with an unaligned UB address ({_REPORT}). "
-                    "Launch with enable_auto_bind_sub_block=False."
-                )
-                yield finding_at(place, "unaligned_buffer", message, warning=not is_mask)
+                yield _unaligned_half(place, offset.second, is_mask=bool(_MASK.match(kind)))
+
+
+def _unaligned_slice(place: Location | None, bits: int) -> Finding:
+    message = (
+        f"this computes on a slice that starts {_bytes(bits)} into its tile. The vector "
+        "unit needs multiples of 32, so it goes one element at a time, or faults with an older "
+        "CANN. Start the slice on a multiple of 32 bytes, or load it on its own."
+    )
+    return finding_at(place, "unaligned_buffer", message, warning=True)
+
+
+def _unaligned_half(place: Location | None, bits: int, *, is_mask: bool) -> Finding:
+    """Only a mask is known to stop a card. For numbers, CANN's library may fall back on scalars."""
+    outcome = "a card stops" if is_mask else "this goes one element at a time, or a card stops"
+    message = (
+        f"the compiler splits this tile between two vector cores, and the second half starts "
+        f"{_bytes(bits)} into its buffer. The vector unit needs multiples of 32, so "
+        f"{outcome} with an unaligned UB address ({_REPORT}). "
+        "Launch with enable_auto_bind_sub_block=False."
+    )
+    return finding_at(place, "unaligned_buffer", message, warning=not is_mask)
 
 
 def _bytes(bits: int) -> str:
@@ -70,7 +77,9 @@ def _bytes(bits: int) -> str:
 
 def _unaligned(function: Node) -> Iterator[tuple[Node, _Offset, str]]:
     """Each instruction, with where its operand starts and the operand's type."""
-    numbers, starts, types = dict[str, _Offset](), dict[str, _Offset](), dict[str, str]()
+    numbers: dict[str, _Offset] = {}
+    starts: dict[str, _Offset] = {}
+    types: dict[str, str] = {}
     for op in function.walk():
         # Sibling regions use the same names.
         for name in (*op.results, *(name for body in op.regions for name, _ in body.arguments)):
@@ -106,17 +115,23 @@ def _start_of(view: Node, start: _Offset, kind: str, numbers: Mapping[str, _Offs
     """In bits."""
     if not (match := _UB_TILE.match(kind)):
         return None
-    sizes = match[1].split("x")[:-1]
-    if "?" in (match[3] or "".join(sizes[1:])):
+    shape, element_bits, layout = match.groups()
+    strides = _strides(shape.split("x")[:-1], layout)
+    if strides is None:
         return None
-    strides = (
-        [math.prod(map(int, sizes[axis + 1 :])) for axis in range(len(sizes))]
-        if not match[3]
-        else list(map(int, match[3].split(", ")))
-    )
     given = iter(view.operands[1:])
     for offset, stride in zip(view.integers("static_offsets"), strides, strict=True):
-        if not (steps := numbers.get(next(given)) if offset == _DYNAMIC else _Offset(offset, offset)):
+        steps = numbers.get(next(given)) if offset == _DYNAMIC else _Offset(offset, offset)
+        if steps is None:
             return None
-        start = start.moved(steps, stride * int(match[2]))
+        start = start.moved(steps, stride * int(element_bits))
     return start
+
+
+def _strides(sizes: list[str], layout: str | None) -> list[int] | None:
+    """None if one of them is only known when the kernel runs."""
+    if layout:
+        return None if "?" in layout else list(map(int, layout.split(", ")))
+    if "?" in "".join(sizes[1:]):
+        return None
+    return [math.prod(map(int, sizes[axis + 1 :])) for axis in range(len(sizes))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,7 +69,7 @@ class Compiler:
         """`ttir` has numbered sites. A variant is one of a kernel that is known to fail."""
         adapting = [] if self.toolchain.adapter else [paths.PACKAGE / "frontend/adapting.py"]
         code = code_digest(Path(pipeline.__file__).resolve(), *adapting)
-        key = digest(ttir, repr(self.flags), self.toolchain.id, code, "variant" * is_variant)
+        key = digest(ttir, repr(self.flags), self.toolchain.id, code, "variant" if is_variant else "")
         if (result := _COMPILED.recall(Compilation, key)) is None:
             installation = self.toolchain.install()
             run = pipeline.compile_once if is_variant else pipeline.compile_ttir
@@ -107,21 +108,9 @@ def check_kernel(
         overflow.finding(kernel, chip, scope, uses[scope], result, lines) for scope in result.overflows
     ]
     if result.error:
-        findings.append(
-            refusals.finding(kernel, chip, result.error, lines.get(result.error_origin.site or 0), definition)
-        )
-    if result.multibuffer_given_up:
-        message = (
-            f"{kernel.name} fits only because the compiler gave up multi-buffering, so its copies no longer "
-            "overlap its arithmetic. Halve the tile, or launch with multibuffer=False."
-        )
-        findings.append(finding_at(definition, "multibuffer_given_up", message, warning=True))
-    if unused := unused_options(kernel.options, toolchain):
-        message = (
-            f"triton-ascend {toolchain.release} takes {', '.join(unused)}, but the pinned compiler does not. "
-            f"So {kernel.name} is judged without, and may fit or run otherwise on a card."
-        )
-        findings.append(finding_at(definition, "emulated", message, warning=True))
+        place = lines.get(result.error_origin.site or 0)
+        findings.append(refusals.finding(kernel, chip, result.error, place, definition))
+    findings += _warnings(kernel, result, toolchain, definition)
     loops = {access.site for access in result.accesses.values() if access.is_element_loop}
     return Fit(
         release=toolchain.release,
@@ -132,6 +121,23 @@ def check_kernel(
         compilation=result,
         lines=lines,
     )
+
+
+def _warnings(
+    kernel: Kernel, result: Compilation, toolchain: Toolchain, definition: Location | None
+) -> Iterator[Finding]:
+    if result.multibuffer_given_up:
+        message = (
+            f"{kernel.name} fits only because the compiler gave up multi-buffering, so its copies no longer "
+            "overlap its arithmetic. Halve the tile, or launch with multibuffer=False."
+        )
+        yield finding_at(definition, "multibuffer_given_up", message, warning=True)
+    if unused := unused_options(kernel.options, toolchain):
+        message = (
+            f"triton-ascend {toolchain.release} takes {', '.join(unused)}, but the pinned compiler does not. "
+            f"So {kernel.name} is judged without, and may fit or run otherwise on a card."
+        )
+        yield finding_at(definition, "emulated", message, warning=True)
 
 
 def attributed(findings: list[Finding], toolchain: Toolchain) -> list[Finding]:

@@ -52,26 +52,31 @@ class Diagnosis:
         ops = reduction.needed_ops(
             number_sites(self.kernel.ttir)[0], lambda ttir: self._variant(ttir).error == error
         )
-        placed = [(op, place) for op in ops if (place := self._place(op))]
-        if not placed:
+        ops = list(filter(self._place, ops))
+        if not ops:
             return []
+        culprit, *others = ops
         # A loop is often needed only because it holds the others.
-        places = [place for n, (op, place) in enumerate(placed) if not (n and op.regions)]
-        name = reduction.name_of(placed[0][0])
+        partners = [op for op in others if not op.regions]
+        places = list(dict.fromkeys(filter(None, map(self._place, [culprit, *partners]))))
         return [
-            refusals.reduced(self.kernel, self.chip, error, name, list(dict.fromkeys(places))[:_MOST_LINES])
+            refusals.reduced(self.kernel, self.chip, error, reduction.name_of(culprit), places[:_MOST_LINES])
         ]
 
     def _overflow(self, scope: str) -> Finding:
         result = self.fit.compilation
-        padding = (
-            padding_of(number_sites(self.kernel.ttir)[0], result, self._variant) if scope == "UB" else None
-        )
+        padding = None
+        if scope == "UB":
+            padding = padding_of(number_sites(self.kernel.ttir)[0], result, self._variant)
         cure = padding.text if padding else overflow.shrinking(scope)
-        if self.respecialise and (
-            fits := largest_fits(self.kernel, overflow.planned(result, scope), self._fits)
-        ):
-            cure += f" It {'also ' * bool(padding)}fits with {', or with '.join(fits)}."
+        fits = (
+            largest_fits(self.kernel, overflow.planned(result, scope), self._fits)
+            if self.respecialise
+            else []
+        )
+        if fits:
+            verb = "also fits" if padding else "fits"
+            cure += f" It {verb} with {', or with '.join(fits)}."
         finding = overflow.finding(
             self.kernel, self.chip, scope, self.fit.buffers[scope], result, self.fit.lines, cure
         )
@@ -80,7 +85,8 @@ class Diagnosis:
         return finding
 
     def _fits(self, name: str, value: int) -> bool:
-        if not (self.respecialise and (smaller := self.respecialise(self.kernel, name, value))):
+        smaller = self.respecialise(self.kernel, name, value) if self.respecialise else None
+        if not smaller:
             return False
         result = self._variant(number_sites(smaller.ttir)[0])
         return not (result.error or result.overflows)

@@ -44,14 +44,15 @@ def padding_of(
         alike = {other for other, same in suspects if same == text}
         if padded_bytes(reduction.without(ttir, alike)) < total / 2:
             return Padding(op, text)
-    for op in reduction.needed_ops(ttir, lambda variant: padded_bytes(variant) >= padded[0].bytes)[:1]:
-        return Padding(
-            op,
-            f"The {reduction.name_of(op)} here makes the compiler pad a tile to {largest}, since each row "
-            f"must start on a multiple of {_ROW_BYTES} bytes. Give it a long, contiguous last axis, or write "
-            "it another way.",
-        )
-    return None
+    needed = reduction.needed_ops(ttir, lambda variant: padded_bytes(variant) >= padded[0].bytes)
+    if not needed:
+        return None
+    return Padding(
+        needed[0],
+        f"The {reduction.name_of(needed[0])} here makes the compiler pad a tile to {largest}, since each row "
+        f"must start on a multiple of {_ROW_BYTES} bytes. Give it a long, contiguous last axis, or write "
+        "it another way.",
+    )
 
 
 def _padded(module: Module, result: Compilation) -> list[PlannedBuffer]:
@@ -62,7 +63,8 @@ def _padded(module: Module, result: Compilation) -> list[PlannedBuffer]:
         extents = buffer.tile.split("x")[:-1]
         if len(extents) < 2 or not all(map(str.isdigit, extents)):
             return False
-        size, op = math.prod(map(int, extents)), ops.get(buffer.origin.position or 0)
+        size = math.prod(map(int, extents))
+        op = ops.get(buffer.origin.position or 0)
         own = max((value.type.size for value in (*op.operands, *op.results)), default=1) if op else 1
         return size >= 2 * own and sizes.isdisjoint((size, 2 * size))
 

@@ -115,30 +115,33 @@ def _element_loops(module: Module, fit: Fit) -> Iterator[Finding]:
     for op in main_accesses(module):
         if not (compiled := fit.access(op.position)).is_element_loop:
             continue
-        tile, along_row = accessed_tile(op), courses_of(op.operands[0])[-1:]
-        if along_row != (Course.UNIT,):
-            cause = (
-                ". Make the last axis contiguous: keep %, // and loaded indices out of it, "
-                "or load whole rows and use tl.gather"
-            )
-        elif compiled.has_irregular_mask and op.name == "tt.store":
-            cause = (
-                ", because its rows are gathered and its mask is not made of bounds alone, as when a row's "
-                "mask comes from data. Drop that part of the mask and send those rows to a spare one, or "
-                "store row by row under an `if`"
-            )
-        elif tile.shape[-1] * tile.element_bytes % ALIGNMENT:
-            cause = (
-                f", because its rows are gathered and are no multiple of {ALIGNMENT} bytes. "
-                f"Widen the tile to a multiple of {ALIGNMENT // tile.element_bytes} columns"
-            )
-        else:
-            cause = (
-                ", because it cannot follow how the rows' addresses are made. Compute them inside the loop, "
-                "as a base plus tl.arange, with no tl.where and no reshape"
-            )
-        message = f"the compiler turns this {op.name[3:]} into a loop over single elements{cause}."
+        cause = _cause_of_element_loop(op, compiled.has_irregular_mask)
+        message = f"the compiler turns this {op.short_name} into a loop over single elements{cause}."
         yield op.finding("scalar_access", message, warning=True)
+
+
+def _cause_of_element_loop(op: Op, has_irregular_mask: bool) -> str:
+    if courses_of(op.operands[0])[-1:] != (Course.UNIT,):
+        return (
+            ". Make the last axis contiguous: keep %, // and loaded indices out of it, "
+            "or load whole rows and use tl.gather"
+        )
+    if has_irregular_mask and op.name == "tt.store":
+        return (
+            ", because its rows are gathered and its mask is not made of bounds alone, as when a row's "
+            "mask comes from data. Drop that part of the mask and send those rows to a spare one, or "
+            "store row by row under an `if`"
+        )
+    tile = accessed_tile(op)
+    if tile.shape[-1] * tile.element_bytes % ALIGNMENT:
+        return (
+            f", because its rows are gathered and are no multiple of {ALIGNMENT} bytes. "
+            f"Widen the tile to a multiple of {ALIGNMENT // tile.element_bytes} columns"
+        )
+    return (
+        ", because it cannot follow how the rows' addresses are made. Compute them inside the loop, "
+        "as a base plus tl.arange, with no tl.where and no reshape"
+    )
 
 
 def _boolean_sums(module: Module) -> Iterator[Finding]:
@@ -204,7 +207,10 @@ def _unsigned(module: Module) -> Iterator[Finding]:
     """TTIR's integers have no sign, so only an op that depends on it tells. Bytes are supported."""
     for op in module.walk():
         compares = op.name == "arith.cmpi" and _UNSIGNED_COMPARISONS.intersection(op.words)
-        if (compares or op.name in _UNSIGNED_OPS) and (kind := op.operands[0].type).shape and kind.bits > 8:
+        if not (compares or op.name in _UNSIGNED_OPS):
+            continue
+        kind = op.operands[0].type
+        if kind.shape and kind.bits > 8:
             message = (
                 f"this computes on uint{kind.bits}, which triton-ascend documents as unsupported. "
                 "Use a signed type, and mask after a right shift."

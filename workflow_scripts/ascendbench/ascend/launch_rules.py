@@ -66,7 +66,8 @@ class Call:
 
 
 def grid_findings(call: Call, chip: Chip, release_name: str = PINNED) -> Iterator[Finding]:
-    programs, launched = math.prod(call.grid), f"{call.kernel.name} is launched on the grid {call.grid}"
+    programs = math.prod(call.grid)
+    launched = f"{call.kernel.name} is launched on the grid {call.grid}"
     unit, barriers = _outline(call.kernel.ttir)
     cores = "num_aicore" if unit == "cube" else "num_vectorcore"
     advice = f"Launch {cores} programs, and loop over the work inside the kernel."
@@ -142,27 +143,27 @@ def access_findings(call: Call, fit: Fit, counts: Counts) -> Iterator[Finding]:
     ragged = {tensor.element_bytes for tensor in call.tensors.values() if tensor.has_ragged_rows}
     yield from known_miscompiles(Sight(module, fit, counts))
     for op in main_accesses(module):
-        access, tile = counts.accesses.get(op), accessed_tile(op)
+        access = counts.accesses.get(op)
         if access is None or access.runs < _LEAST_RUNS:
             continue
-        # A tile of several axes may well be contiguous along another one than its last.
-        is_row = tile.size in tile.shape
         if fit.access(op.position).is_element_loop:
             continue  # That has its own warning, with the cause.
+        tile = accessed_tile(op)
+        # A tile of several axes may well be contiguous along another one than its last.
+        is_row = tile.size in tile.shape
+        is_often_misaligned = 2 * access.misaligned_runs >= access.runs - 1
+        has_long_runs = access.lanes * tile.element_bytes >= ALIGNMENT * access.runs
+        could_be_aligned = not (has_table or tile.element_bytes in ragged)
         if is_row and access.runs == access.lanes >= _LEAST_RUNS * counts.executions[op]:
             message = (
-                f"no two lanes of this {op.name[3:]} are neighbours in memory, so each moves on its own. "
+                f"no two lanes of this {op.short_name} are neighbours in memory, so each moves on its own. "
                 "Move a contiguous tile, and take it apart in the kernel."
             )
             yield op.finding("scalar_access", message, warning=True)
-        elif (
-            2 * access.misaligned_runs >= access.runs - 1
-            and access.lanes * tile.element_bytes >= ALIGNMENT * access.runs
-            and not (has_table or tile.element_bytes in ragged)
-        ):
+        elif is_often_misaligned and has_long_runs and could_be_aligned:
             message = (
-                f"{access.misaligned_runs:,} of the {access.runs:,} stretches that this {op.name[3:]} moves "
-                f"start off a {ALIGNMENT}-byte boundary. Make its offsets multiples of "
+                f"{access.misaligned_runs:,} of the {access.runs:,} stretches that this {op.short_name} "
+                f"moves start off a {ALIGNMENT}-byte boundary. Make its offsets multiples of "
                 f"{ALIGNMENT // tile.element_bytes} elements."
             )
             yield op.finding("misaligned_access", message, warning=True)

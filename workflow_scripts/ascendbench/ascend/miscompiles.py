@@ -99,7 +99,7 @@ def _misses_its_one_lane(op: Op, sight: Sight) -> bool:
         return False
     test = next(test for test in tests if test.name == "arith.cmpi")
     lanes = op.operands[0].type.size // test.result.type.size * sight.counts.executions[op]
-    return _lanes(op, sight) < lanes
+    return sight.counts.lanes(op) < lanes
 
 
 def _loses_the_start_of_a_range(op: Op, sight: Sight) -> bool:
@@ -120,7 +120,7 @@ def _ignores_an_atomics_mask(op: Op, sight: Sight) -> bool:
     if op.name != "tt.atomic_rmw" or not mask or compiled.has_irregular_mask or compiled.is_element_loop:
         return False
     is_scalar = is_uniform(mask) or (compiled.is_loop and courses_of(mask)[-1] is Course.CONSTANT)
-    return is_scalar and _lanes(op, sight) < mask.type.size * sight.counts.executions[op]
+    return is_scalar and sight.counts.lanes(op) < mask.type.size * sight.counts.executions[op]
 
 
 TABLE = (
@@ -201,25 +201,24 @@ def known_miscompiles(sight: Sight) -> Iterator[Finding]:
             yield from (entry.finding(op) for entry in unfixed if entry.rule(op, sight))
 
 
-def _lanes(access: Op, sight: Sight) -> int:
-    return sight.counts.accesses[access].lanes if access in sight.counts.accesses else 0
-
-
 def _is_one_value(value: Value) -> bool:
     return set(courses_of(value)) <= {Course.CONSTANT}
 
 
 def _constant(value: Value) -> int | None:
     op = value.producer
-    is_number = op and op.name == "arith.constant" and op.words[0].removeprefix("-").isdigit()
-    return int(op.words[0]) if op and is_number else None
+    if op and op.name == "arith.constant" and op.words[0].removeprefix("-").isdigit():
+        return int(op.words[0])
+    return None
 
 
 def _block_offsets(access: Op) -> Iterator[list[Value]]:
     """Those of the block pointer that this access uses, if that is made in sight of it."""
     block = access.operands[0].producer if access.name in ("tt.load", "tt.store") else None
     if block and block.name == "tt.make_tensor_ptr":
-        yield block.operands[-(len(block.operands) // 3) :]
+        # After the base come the shape, the strides and the offsets.
+        rank = len(block.operands) // 3
+        yield block.operands[-rank:]
 
 
 def _carries(op: Op, value: Value) -> bool:

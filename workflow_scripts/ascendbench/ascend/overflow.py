@@ -25,7 +25,8 @@ def finding(
 ) -> Finding:
     def described(buffer: PlannedBuffer) -> str:
         place = lines.get(buffer.origin.site or 0)
-        return f"{buffer.tile} ({buffer.bytes:,} bytes{f', {place.file}:{place.line}' if place else ''})"
+        where = f", {place.file}:{place.line}" if place else ""
+        return f"{buffer.tile} ({buffer.bytes:,} bytes{where})"
 
     largest = planned(result, scope)[:_BUFFERS_NAMED]
     named = f" The largest buffers are {', '.join(map(described, largest))}." if largest else ""

@@ -13,11 +13,13 @@ from dataclasses import replace
 import torch
 
 from ascendbench.executor.addresses import Pointer
+from ascendbench.executor.counts import Counts
 from ascendbench.executor.launch import Argument, Grid, Options, Result, bind, launch, writable_memory
 from ascendbench.executor.program import compile_ttir
 from ascendbench.frontend.bare_loads import LOAD
 from ascendbench.schemas.findings import FindingError
 from ascendbench.schemas.kernel import Kernel
+from ascendbench.ttir.ir import Op
 from ascendbench.ttir.parser import parse
 
 # NaN or -1, which survives a product with zero; and a large finite number, which `max` does not pass over.
@@ -41,15 +43,7 @@ def launch_probing_padding(
     result = launch(kernel.ttir, grid, arguments, tables, options)
     # Leftovers in a loop's bound can make it endless.
     quiet = Options(seconds=2 + 20 * result.seconds, programs=options.programs, waives=options.waives)
-    loads = [op for op in parse(kernel.ttir).walk() if op.name == "tt.load"]
-    counts = result.counts
-    suspects = {
-        number: op
-        for number, op in enumerate(loads)
-        if number in kernel.bare_loads
-        and (counts.accesses[op].lanes if op in counts.accesses else 0)
-        < counts.executions[op] * op.result.type.size
-    }
+    suspects = _suspects(kernel, result.counts)
     if not suspects:
         return result
     after = [item.clone() for item in memory]
@@ -78,6 +72,16 @@ def launch_probing_padding(
     finally:
         _restore(memory, after)
     return result
+
+
+def _suspects(kernel: Kernel, counts: Counts) -> dict[int, Op]:
+    """The loads with no `other` that did mask lanes off, by their number among all loads."""
+    loads = (op for op in parse(kernel.ttir).walk() if op.name == "tt.load")
+    return {
+        number: op
+        for number, op in enumerate(loads)
+        if number in kernel.bare_loads and counts.lanes(op) < counts.executions[op] * op.result.type.size
+    }
 
 
 def _restore(memory: list[torch.Tensor], contents: list[torch.Tensor]) -> None:

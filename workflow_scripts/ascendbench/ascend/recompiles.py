@@ -37,16 +37,18 @@ class BatchWatch:
             if cause := self._follows_the_rows(call, name) or _keeps_changing(call, name, latest):
                 message = f"{call.kernel.name}'s constexpr {name} {cause}. Make it a plain argument."
                 finding = call.finding("batch_constexpr", message, warning=True)
-                if (subject := (call.kernel.name, name, finding.line)) not in self._warned:
+                subject = (call.kernel.name, name, finding.line)
+                if subject not in self._warned:
                     self._warned.add(subject)
                     yield finding
         latest.append(call)
 
     def _follows_the_rows(self, call: Call, name: str) -> str:
         """Two launches are enough if it grows in step with a tensor's first axis."""
-        tensors, value = _by_name(call), call.kernel.constexprs[name]
+        value = call.kernel.constexprs[name]
         if not isinstance(value, int) or value < 2:
             return ""
+        tensors = _by_name(call)
         model = tuple((key, item.element_bytes, item.shape[1:]) for key, item in tensors.items())
         earlier = self._first.setdefault((call.kernel.name, model, name), call)
         before = earlier.kernel.constexprs[name]
@@ -65,14 +67,15 @@ class BatchWatch:
 def _keeps_changing(call: Call, name: str, latest: deque[Call]) -> str:
     others = [(_change(earlier, call), earlier.kernel.constexprs.get(name)) for earlier in latest]
     for change in dict.fromkeys(change for change, _ in others):
-        if len({key for key, _ in change}) < len(change):
+        changed_tensors = {key for key, _ in change}
+        if len(changed_tensors) < len(change):
             continue
         found = [*(value for other, value in others if other <= change), call.kernel.constexprs[name]]
         values = [value for value in dict.fromkeys(found) if _is_number(value)]
         # Sizes that are rounded up to a power of two are few.
-        if len(values) >= _MANY_VALUES * (1 if change else 2) and not all(
-            isinstance(v, int) and v.bit_count() <= 1 for v in values
-        ):
+        is_bucketed = all(isinstance(value, int) and value.bit_count() <= 1 for value in values)
+        many = _MANY_VALUES if change else 2 * _MANY_VALUES
+        if len(values) >= many and not is_bucketed:
             return f"took the values {', '.join(map(str, values[:_MANY_VALUES]))}, and each compiles anew"
     return ""
 

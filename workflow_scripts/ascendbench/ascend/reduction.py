@@ -13,7 +13,7 @@ from contextlib import suppress
 from ascendbench.errors import HarnessFault
 from ascendbench.ttir.ir import Location, Op, Value, walk
 from ascendbench.ttir.locations import split_location
-from ascendbench.ttir.parser import parse
+from ascendbench.ttir.parser import VALUE_NAME, parse
 from ascendbench.ttir.types import Type
 
 # Counting attempts makes the result repeat. The clock only ends a search on a kernel that is slow to compile.
@@ -30,12 +30,20 @@ _NAMES = {
 _PLAIN = ("arith.constant", "tt.splat")
 # More lines than this are seldom all innocent.
 _MOST_AT_ONCE = 12
-_NAME = re.compile(r"%[\w$.-]+(?:#\d+)?")
+_NAME = re.compile(VALUE_NAME)
+_ADDRESSING = (
+    "tt.addptr",
+    "tt.broadcast",
+    "tt.expand_dims",
+    "tt.splat",
+    "tt.make_range",
+    "tt.get_program_id",
+)
 # An op that nearly every kernel has is the last to be blamed. Later here is less likely.
 _EVERYDAY = (
     *("arith.extf", "arith.truncf", "arith.addf", "arith.subf", "arith.mulf", "tt.store", "tt.load"),
     *("scf.if", "scf.for", "arith.cmpi", "arith.andi", "arith.extsi", "arith.muli", "arith.addi"),
-    *("tt.addptr", "tt.broadcast", "tt.expand_dims", "tt.splat", "tt.make_range", "tt.get_program_id"),
+    *_ADDRESSING,
 )
 
 
@@ -55,7 +63,7 @@ def needed_ops(ttir: str, still_fails: Callable[[str], bool]) -> list[Op]:
     except _Spent:
         return []
     with suppress(_Spent):
-        search.cut_what_it_can([[op] for op in search.left(ops) if op.name not in _EVERYDAY[-6:]])
+        search.cut_what_it_can([[op] for op in search.left(ops) if op.name not in _ADDRESSING])
         for op in search.left(ops):
             if op.name not in _EVERYDAY:
                 search.sink_if_it_can(op)
@@ -84,7 +92,8 @@ class _Search:
         self._cut: set[Op] = set()
         # Those of them that were only needed to keep their operands alive. A store does that instead.
         self._sunk: set[Op] = set()
-        self._attempts, self._end = 0, time.monotonic() + _SECONDS
+        self._attempts = 0
+        self._end = time.monotonic() + _SECONDS
 
     def left(self, ops: Iterable[Op]) -> list[Op]:
         """Those that are neither cut nor dead."""
@@ -93,7 +102,7 @@ class _Search:
 
     def cut_what_it_can(self, groups: list[list[Op]]) -> None:
         """Last things first, since cutting one often leaves the ones before it dead."""
-        groups = [left for group in groups if (left := self.left(group))]
+        groups = list(filter(None, map(self.left, groups)))
         if not groups:
             return
         wanted = self._cut | {op for group in groups for op in group}
@@ -128,53 +137,62 @@ def _handed_on(op: Op) -> Value | None:
 
 def _gone(ttir: str, cut: set[Op], sunk: set[Op]) -> set[Op]:
     """The ops that are cut, lie inside one that is, or have no use left."""
-    gone = {inner for op in cut for region in op.regions for inner in walk(region)}
-    absent = set(gone)
+    absent = {inner for op in cut for region in op.regions for inner in walk(region)}
+
+    def needs(user: Op, value: Value) -> bool:
+        return user not in absent and (user not in cut or user in sunk or _handed_on(user) is value)
+
     for op in reversed(list(walk(parse(ttir).entry.body))):
-        uses = (
-            user
-            for value in op.results
-            for user in value.users
-            if user not in absent and (user not in cut or user in sunk or _handed_on(user) is value)
-        )
+        is_used = any(needs(user, value) for value in op.results for user in value.users)
         has_effect = not op.results or op.regions or op.name.startswith("tt.atomic")
-        if not has_effect and not any(uses):
+        if not has_effect and not is_used:
             absent.add(op)
     return cut | absent
 
 
 def without(ttir: str, cut: Collection[Op], sunk: Collection[Op] = ()) -> str:
     """Every line keeps its position."""
-    lines, entry = ttir.split("\n"), parse(ttir).entry
+    lines = ttir.split("\n")
     unknown: dict[Type, str] = {}
     for op in sorted(cut, key=lambda op: -op.position):
-        declaration, _, rest = split_location(lines[op.position - 1])[0].partition(" = ")
-        lines[op.position - 1 : op.end] = [""] * (op.end - op.position + 1)
-        if not op.results:
-            continue
-        if source := _handed_on(op):
-            names = [_NAME.findall(rest)[op.operands.index(source)]]
-        else:
-            names = [unknown.setdefault(value.type, f"%unknown_{len(unknown)}") for value in op.results]
-        types = ", ".join(_spelled(value.type) for value in op.results)
-        lines[op.position - 1] = (
-            f"{declaration} = builtin.unrealized_conversion_cast {', '.join(names)} : {types} to {types}"
-        )
-        for name, value in zip(_NAME.findall(rest), op.operands, strict=False) if op in sunk else ():
+        line = _replacement(op, lines[op.position - 1], unknown, is_sunk=op in sunk) if op.results else ""
+        lines[op.position - 1 : op.end] = [line] + [""] * (op.end - op.position)
+    header = next(n for n, line in enumerate(lines) if line.lstrip().startswith("tt.func public"))
+    lines[header] = _with_unknowns(lines[header], unknown, has_parameters=bool(parse(ttir).entry.parameters))
+    return "\n".join(lines)
+
+
+def _replacement(op: Op, line: str, unknown: dict[Type, str], *, is_sunk: bool) -> str:
+    """The line that defines a cut op's results. It adds the new arguments that it needs to `unknown`."""
+
+    def unknown_of(kind: Type) -> str:
+        return unknown.setdefault(kind, f"%unknown_{len(unknown)}")
+
+    declaration, _, rest = split_location(line)[0].partition(" = ")
+    operands = _NAME.findall(rest)
+    if source := _handed_on(op):
+        names = [operands[op.operands.index(source)]]
+    else:
+        names = [unknown_of(value.type) for value in op.results]
+    types = ", ".join(_spelled(value.type) for value in op.results)
+    line = f"{declaration} = builtin.unrealized_conversion_cast {', '.join(names)} : {types} to {types}"
+    if is_sunk:
+        for name, value in zip(operands, op.operands, strict=False):
             if not (value.type.pointee or value.type.element == "i1"):
                 target = Type("ptr", value.type.shape, value.type.with_shape(()))
-                address = unknown.setdefault(target, f"%unknown_{len(unknown)}")
-                lines[op.position - 1] += f" tt.store {address}, {name} : {_spelled(target)}"
-    header = next(n for n, line in enumerate(lines) if line.lstrip().startswith("tt.func public"))
+                line += f" tt.store {unknown_of(target)}, {name} : {_spelled(target)}"
+    return line
+
+
+def _with_unknowns(header: str, unknown: dict[Type, str], *, has_parameters: bool) -> str:
+    """The function's first line, with a scalar parameter for each, and the op that gives it its shape."""
     parameters = [f"{name}_ : {_spelled(kind.with_shape(()))}" for kind, name in unknown.items()]
-    start, _, rest = lines[header].partition("(")
-    lines[header] = f"{start}({', '.join([*parameters, ''] if entry.parameters else parameters)}{rest}"
+    start, _, rest = header.partition("(")
+    header = f"{start}({', '.join([*parameters, ''] if has_parameters else parameters)}{rest}"
     for kind, name in unknown.items():
         op_name, arrow = ("tt.splat", "->") if kind.shape else ("builtin.unrealized_conversion_cast", "to")
-        lines[header] += (
-            f" {name} = {op_name} {name}_ : {_spelled(kind.with_shape(()))} {arrow} {_spelled(kind)}"
-        )
-    return "\n".join(lines)
+        header += f" {name} = {op_name} {name}_ : {_spelled(kind.with_shape(()))} {arrow} {_spelled(kind)}"
+    return header
 
 
 def _spelled(kind: Type) -> str:

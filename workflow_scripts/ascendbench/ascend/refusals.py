@@ -28,7 +28,8 @@ def finding(
 def reduced(kernel: Kernel, chip: Chip, error: str, op: str, places: Sequence[Location]) -> Finding:
     """For a failure that named no line. It needs the ops at these places, and the first is that `op`."""
     others = ", ".join(str(place.line) for place in sorted(places[1:]))
-    partners = f", together with line{'s' * (len(places) > 2)} {others}" if others else ""
+    noun = "lines" if len(places) > 2 else "line"
+    partners = f", together with {noun} {others}" if others else ""
     cause = f"With all else cut away, it still fails on the {op} here{partners}"
     return finding_at(
         places[0], "compile_error", _message(kernel, chip, error, "Write that another way", cause)
@@ -37,6 +38,5 @@ def reduced(kernel: Kernel, chip: Chip, error: str, op: str, places: Sequence[Lo
 
 def _message(kernel: Kernel, chip: Chip, error: str, usual: str, *more: str) -> str:
     cure = next((cure for sign, cure in _CURES.items() if re.search(sign, error)), usual)
-    return (
-        ". ".join([f"{kernel.name} does not compile for {chip.name}: {error.rstrip('.')}", *more, cure]) + "."
-    )
+    refusal = f"{kernel.name} does not compile for {chip.name}: {error.rstrip('.')}"
+    return ". ".join([refusal, *more, cure]) + "."

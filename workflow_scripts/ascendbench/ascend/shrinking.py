@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.toolchain.pipeline import PlannedBuffer
@@ -14,34 +15,49 @@ _MOST_NAMES, _MOST_CURES = 3, 2
 _TILE_NAME = re.compile(r"BLOCK|TILE|CHUNK|ROWS|^B[A-Z]{1,2}$|^[XYZR]B", re.IGNORECASE)
 # A size that is no power of two is searched in this many steps, or in steps of the least tile.
 _STEPS, _LEAST_STEP = 64, 16
+# Up to this many values are tried one by one.
+_FEW_VALUES = 20
 
 
 def largest_fits(kernel: Kernel, buffers: list[PlannedBuffer], fits: Callable[[str, int], bool]) -> list[str]:
     """Each as a phrase. `buffers` are those of the scope that overflows, the largest first."""
     found = []
     for name, value in _tile_sizes(kernel, buffers)[:_MOST_NAMES]:
-        if value.bit_count() == 1 or value < 2 * _LEAST_STEP:
-            values, which = [1 << n for n in range((value - 1).bit_length())], "power of two"
-        else:
-            step = max(_LEAST_STEP, 1 << (value // _STEPS).bit_length() >> 1)
-            values, which = list(range(step, value, step)), f"multiple of {step}"
-        if largest := _last_that_fits(values, lambda smaller: fits(name, smaller)):  # noqa: B023
+        values, which = _smaller_sizes(value)
+        if largest := _last_that_fits(values, partial(fits, name)):
             found.append(f"{name}={largest} (the largest {which})")
         if len(found) == _MOST_CURES:
             break
     return found
 
 
+def _smaller_sizes(size: int) -> tuple[list[int], str]:
+    """Those to try, in rising order, and what each of them is."""
+    if size.bit_count() == 1 or size < 2 * _LEAST_STEP:
+        return [1 << n for n in range((size - 1).bit_length())], "power of two"
+    power_of_two = (1 << (size // _STEPS).bit_length()) // 2
+    step = max(_LEAST_STEP, power_of_two)
+    return list(range(step, size, step)), f"multiple of {step}"
+
+
 def _last_that_fits(values: list[int], fits: Callable[[int], bool]) -> int | None:
     """Comes down from the top in growing steps: a tiny tile may fail for a reason of its own."""
     failing, step = len(values), 1
-    while not fits(values[fitting := max(failing - step, 0)]):
+    while True:
+        fitting = max(failing - step, 0)
+        if fits(values[fitting]):
+            break
         if fitting == 0:
             return None
-        failing, step = fitting, 2 * step if len(values) > 20 else 1
+        failing = fitting
+        if len(values) > _FEW_VALUES:
+            step *= 2
     while failing - fitting > 1:
         middle = (fitting + failing) // 2
-        fitting, failing = (middle, failing) if fits(values[middle]) else (fitting, middle)
+        if fits(values[middle]):
+            fitting = middle
+        else:
+            failing = middle
     return values[fitting]
 
 
@@ -54,4 +70,9 @@ def _tile_sizes(kernel: Kernel, buffers: list[PlannedBuffer]) -> list[tuple[str,
     numbers = [(name, value) for name, value in kernel.constexprs.items() if type(value) is int and value > 1]
     named = [(name, value) for name, value in numbers if _TILE_NAME.search(name)]
     sizes = named or [(name, value) for name, value in numbers if value in tiles]
-    return sorted(sizes, key=lambda pair: (pair[1] not in large, pair[1] not in tiles, -pair[1]))
+
+    def unlikeliness(size: tuple[str, int]) -> tuple[bool, bool, int]:
+        _, value = size
+        return value not in large, value not in tiles, -value
+
+    return sorted(sizes, key=unlikeliness)

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from ascendbench.common.models import Model
 from ascendbench.errors import HarnessFault
 from ascendbench.toolchain.sites import origin_of
-from ascendbench.ttir.locations import split_location
+from ascendbench.ttir.locations import ALIAS, split_location
 
 # After the pass that deals with masks, and after the one that deals with addresses. Both are still TTIR.
 _PASSES = ("triton-to-annotation", "triton-to-linalg")
 DUMPING = (f"--mlir-print-ir-before={','.join(_PASSES)}", "--mlir-print-ir-tree-dir=passes")
 _ACCESS = re.compile(r"\btt\.(load|store|atomic_rmw) ([^:{]*)")
-_ALIAS = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)
 _MASKED_OPERANDS = {"load": 2, "store": 3, "atomic_rmw": 3}
 
 
@@ -62,21 +61,27 @@ def _accesses(folder: Path, name: str) -> Iterator[tuple[int, _Line]]:
     if dump is None:
         raise HarnessFault(f"The Ascend adapter left no IR from before {name}.")
     text = dump.read_text("utf-8", "replace")
-    aliases, is_guarded = dict(_ALIAS.findall(text)), False
+    aliases = dict(ALIAS.findall(text))
+    is_guarded = False
     for raw in text.splitlines():
-        match = _ACCESS.search(raw)
-        if match:
+        if match := _ACCESS.search(raw):
             line, location = split_location(raw)
             site, position = origin_of(aliases.get(location.removesuffix(")"), location))
-            # A masked atomic in a loop gets a branch of its own.
-            is_masked = match[2].count("%") >= _MASKED_OPERANDS[match[1]] or (
-                is_guarded and match[1] == "atomic_rmw" and "DiscreteMemAccess" in line
-            )
-            is_single = not re.search(r"tensor<(1x)*(?!1x)\d", line)
-            is_in_loop = "DiscreteMemAccess" in line
             if position:
-                yield (
-                    position,
-                    _Line(site, is_masked, "tensor<" not in line, is_in_loop, is_single, match[1] == "load"),
-                )
+                yield position, _read_line(line, match, site, is_guarded=is_guarded)
         is_guarded = "scf.if " in raw
+
+
+def _read_line(line: str, access: re.Match[str], site: int | None, *, is_guarded: bool) -> _Line:
+    kind, operands = access.groups()
+    is_in_loop = "DiscreteMemAccess" in line
+    # A masked atomic in a loop gets a branch of its own.
+    has_own_branch = is_guarded and kind == "atomic_rmw" and is_in_loop
+    return _Line(
+        site=site,
+        is_masked=operands.count("%") >= _MASKED_OPERANDS[kind] or has_own_branch,
+        is_scalar="tensor<" not in line,
+        is_in_loop=is_in_loop,
+        is_single=not re.search(r"tensor<(1x)*(?!1x)\d", line),
+        is_load=kind == "load",
+    )

@@ -101,7 +101,9 @@ def flags_for(
 
 def unused_options(options: Mapping[str, Setting], toolchain: Toolchain) -> list[str]:
     """Those of a later release that an emulation accepts, and cannot pass on."""
-    later = options.keys() - release().options.defaults.keys() - _FOLLOWED if toolchain.is_emulated else ()
+    if not toolchain.is_emulated:
+        return []
+    later = options.keys() - release().options.defaults.keys() - _FOLLOWED
     return sorted(
         name
         for name in later
@@ -112,7 +114,7 @@ def unused_options(options: Mapping[str, Setting], toolchain: Toolchain) -> list
 def _completed(options: Mapping[str, Setting], chip: Chip, rules: Release) -> dict[str, Setting]:
     """With the release's defaults, and with what one option means for another."""
     chosen = rules.options.defaults_on(chip.arch)
-    given = options.keys() & chosen.keys() - set(rules.options.ignored)
+    given = options.keys() & (chosen.keys() - set(rules.options.ignored))
     chosen |= {name: options[name] for name in given if options[name] is not None or name == "multibuffer"}
     if rules.num_stages.sets_multibuffer and chosen["num_stages"] == 1:
         chosen["multibuffer"] = False

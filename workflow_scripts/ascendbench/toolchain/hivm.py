@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ascendbench.ttir.locations import Locations, split_location
-from ascendbench.ttir.syntax import split_outside_brackets
+from ascendbench.ttir.syntax import split_outside_brackets, split_types
 from ascendbench.ttir.types import UnreadableIR
 
 _OP = re.compile(r'(?:(%[\w%:, ]+) = )?"([\w.]+)"\(([^()]*)\)(.*)')
@@ -59,7 +59,8 @@ class Node:
 
 
 def read_functions(text: str) -> dict[str, Node]:
-    locations, maps = Locations(text), dict(_ALIAS.findall(text))
+    locations = Locations(text)
+    maps = dict(_ALIAS.findall(text))
     root = Node("", [], [], regions=[Body()])
     nest = [root]
     for raw in text.splitlines():
@@ -70,8 +71,7 @@ def read_functions(text: str) -> dict[str, Node]:
         if line.startswith("^"):
             if body.ops:
                 raise UnreadableIR("its schedule has jumps")
-            pairs = split_outside_brackets(line.partition("(")[2].removesuffix("):"), ", ")
-            body.arguments = [(pair.partition(": ")[0], pair.partition(": ")[2]) for pair in pairs]
+            body.arguments = _arguments(line)
             continue
         if line == "}, {":
             nest[-1].regions.append(Body())
@@ -79,7 +79,8 @@ def read_functions(text: str) -> dict[str, Node]:
         if line.startswith("})"):
             node, rest = nest.pop(), line
         elif match := _OP.fullmatch(line):
-            node, rest = Node(match[2], _names(match[1] or ""), match[3].replace(",", "").split()), match[4]
+            declaration, name, operands, rest = match.groups("")
+            node = Node(name, _names(declaration), operands.replace(",", "").split())
             body.ops.append(node)
         else:
             raise UnreadableIR(f"its schedule has the line {line[:80]!r}")
@@ -89,11 +90,16 @@ def read_functions(text: str) -> dict[str, Node]:
             continue
         settings, _, signature = rest.rpartition(" : (")
         node.settings += re.sub(r"#map\d*", lambda alias: maps[alias[0]], settings)
-        results = signature.rpartition(") -> ")[2]
-        node.types = split_outside_brackets(results[1:-1] if results[:1] == "(" else results, ", ")
+        node.types = split_types(signature.rpartition(") -> ")[2])
         found = locations.resolve(place)
         node.site = found.line if found and found.file == "site" else None
     return {op.word("sym_name"): op for op in root.walk() if op.name == "func.func"}
+
+
+def _arguments(label: str) -> list[tuple[str, str]]:
+    listed = label.partition("(")[2].removesuffix("):")
+    parts = (argument.partition(": ") for argument in split_outside_brackets(listed, ", "))
+    return [(name, kind) for name, _, kind in parts]
 
 
 def _names(declaration: str) -> list[str]:

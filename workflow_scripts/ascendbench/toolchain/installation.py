@@ -49,7 +49,8 @@ class Toolchain:
     def pinned(local_files: Mapping[str, Path] | None = None) -> Toolchain:
         """The one in `config/toolchain.yaml`, installed or not. `local_files` is the setting of that name."""
         pins = wheel_pins()
-        own = {name: path for name, path in (local_files or {}).items() if name in (p.project for p in pins)}
+        projects = {pin.project for pin in pins}
+        own = {name: path for name, path in (local_files or {}).items() if name in projects}
         return Toolchain(paths.cache_dir("toolchain", _id_of(pins)), pins, own)
 
     @property
@@ -86,8 +87,10 @@ class Toolchain:
     @property
     def versions(self) -> dict[str, str]:
         """Of Huawei's own projects."""
-        pinned = {pin.project: pin.version for pin in self.pins if pin.project not in HELPERS}
-        return ({} if self.own_compiler else pinned) | (self.own.versions if self.own else {})
+        own = self.own.versions if self.own else {}
+        if self.own_compiler:
+            return own
+        return {pin.project: pin.version for pin in self.pins if pin.project not in HELPERS} | own
 
     def installation(self, thorough: bool = False) -> str | None:
         """An id that changes each time that it is installed, or None while it is absent or damaged."""
@@ -103,13 +106,13 @@ class Toolchain:
             raise HarnessFault(f"The installation in {self.own.folder} is being changed.")
         with cache_lock(self.folder):
             if not self.installation(thorough):
-                local = self.local_files
-                self._replace(
-                    [cached_file(p, local.get(p.project) or local.get(p.filename)) for p in self.pins]
-                )
+                self._replace([self._wheel(pin) for pin in self.pins])
             if not (found := self.installation()):
                 raise HarnessFault(f"The Ascend toolchain in {self.folder} changed while it was installed.")
         return found
+
+    def _wheel(self, pin: FilePin) -> Path:
+        return cached_file(pin, self.local_files.get(pin.project) or self.local_files.get(pin.filename))
 
     def _replace(self, wheels: list[Path]) -> None:
         # The lock makes a fixed name safe, and what a killed run left under it is cleared by the next.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -23,14 +24,15 @@ def _stamp(path: str) -> list[object]:
 
 
 def _content(path: str) -> str:
-    return file_digest(Path(path)) + " executable" * bool(os.stat(path).st_mode & 0o100)
+    mark = " executable" if os.stat(path).st_mode & stat.S_IXUSR else ""
+    return file_digest(Path(path)) + mark
 
 
 def take(folder: Path) -> None:
     names = (str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
     files = {name: [_content(f"{folder}/{name}"), *_stamp(f"{folder}/{name}")] for name in names}
     # Earlier releases that share the cache go by the sizes.
-    sizes = {name: entry[1] for name, entry in files.items() if not name.endswith(".pyc")}
+    sizes = {name: size for name, (_, size, *_) in files.items() if not name.endswith(".pyc")}
     write_json(
         folder / _INVENTORY, {"schema_version": 1, "id": uuid.uuid4().hex, "files": files, "sizes": sizes}
     )
@@ -40,12 +42,13 @@ def check(folder: Path, thorough: bool = False) -> str | None:
     """The id of the installation if it is whole. A thorough check also reads files that seem untouched."""
     try:
         inventory = json.loads((folder / _INVENTORY).read_bytes())
-        files, has_changed = inventory["files"], False
-        for name, entry in list(files.items()):
+        files = inventory["files"]
+        has_changed = False
+        for name, (content, *noted) in list(files.items()):
             path = f"{folder}/{name}"
-            if (stamp := _stamp_if_whole(path, entry, thorough)) is not None:
-                has_changed |= stamp != entry[1:]
-                files[name] = [entry[0], *stamp]
+            if (stamp := _stamp_if_whole(path, content, noted, thorough)) is not None:
+                has_changed |= stamp != noted
+                files[name] = [content, *stamp]
             elif name.endswith(".pyc"):
                 # Python writes these again, as after a copy of the cache that changed the sources' dates.
                 Path(path).unlink(missing_ok=True)
@@ -61,12 +64,12 @@ def check(folder: Path, thorough: bool = False) -> str | None:
         return None
 
 
-def _stamp_if_whole(path: str, entry: list[object], thorough: bool) -> list[object] | None:
+def _stamp_if_whole(path: str, content: str, noted: list[object], thorough: bool) -> list[object] | None:
     with suppress(FileNotFoundError):
-        now = [entry[0], *_stamp(path)]
-        if now == _read.get(path) or (now == entry and not thorough):
-            return now[1:]
-        if _content(path) == entry[0]:
-            _read[path] = now
-            return now[1:]
+        stamp = _stamp(path)
+        if _read.get(path) == [content, *stamp] or (stamp == noted and not thorough):
+            return stamp
+        if _content(path) == content:
+            _read[path] = [content, *stamp]
+            return stamp
     return None

@@ -88,17 +88,14 @@ class Compilation(Model):
 
 def compile_ttir(ttir: str, flags: Flags, toolchain: Toolchain, seconds: int) -> Compilation:
     """A tool that dies without a reason is the kernel's failure only if the kernel is proven to cause it."""
-
     for _ in range(_TRIES):
         try:
             return _attempt(ttir, flags, toolchain, seconds)
         except _Unexplained as failure:
             reason = str(failure)
     with suppress(_Unexplained):
-        if (
-            toolchain.installation(thorough=True)
-            and not _attempt(_PLAIN_KERNEL, flags, toolchain, seconds).error
-        ):
+        is_whole = toolchain.installation(thorough=True)
+        if is_whole and not _attempt(_PLAIN_KERNEL, flags, toolchain, seconds).error:
             return Compilation(error=reason)
     raise HarnessFault(
         f"The Ascend toolchain does not work here: {reason}. `tab doctor` checks and repairs it."

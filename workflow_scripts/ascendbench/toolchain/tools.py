@@ -73,23 +73,25 @@ def sandbox_for(toolchain: Toolchain) -> list[str]:
     """What goes before the command line of a tool that reads a stranger's TTIR."""
     if not toolchain.is_confined:
         return []
-    readable = [toolchain.folder]
-    if toolchain.own:
-        # A user's compiler may be a script, and starts others that lie beside it.
-        libraries = libraries_for(toolchain).get("LD_LIBRARY_PATH", "").split(os.pathsep)
-        readable += [
-            toolchain.own.folder,
-            toolchain.compiler.parent,
-            toolchain.compiler.parent.with_name("lib"),
-        ]
-        readable += map(Path, ["/bin", "/usr/bin", sys.executable, *filter(os.path.isabs, libraries)])
-        readable += [
-            Path(sys.prefix, "pyvenv.cfg"),
-            paths.CONFIG / "chips.yaml",
-            paths.CONFIG / "releases.yaml",
-        ]
     start = [sys.executable, "-I", "-c", _CONFINE, str(paths.PACKAGE.parent)]
-    return [*start, "forks" if toolchain.own else "alone", os.pathsep.join(map(str, readable))]
+    return [*start, "forks" if toolchain.own else "alone", os.pathsep.join(map(str, _readable(toolchain)))]
+
+
+def _readable(toolchain: Toolchain) -> list[Path]:
+    if not toolchain.own:
+        return [toolchain.folder]
+    libraries = libraries_for(toolchain).get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    return [
+        toolchain.folder,
+        toolchain.own.folder,
+        # A user's compiler may be a script, and starts others that lie beside it.
+        toolchain.compiler.parent,
+        toolchain.compiler.parent.with_name("lib"),
+        *map(Path, ["/bin", "/usr/bin", sys.executable, *filter(os.path.isabs, libraries)]),
+        Path(sys.prefix, "pyvenv.cfg"),
+        paths.CONFIG / "chips.yaml",
+        paths.CONFIG / "releases.yaml",
+    ]
 
 
 def takes_flag(toolchain: Toolchain, flag: str) -> bool:
