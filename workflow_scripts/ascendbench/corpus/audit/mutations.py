@@ -28,9 +28,12 @@ _FUNCTIONS = {
     "exp2": "exp",
 }
 # These only advise the compiler, so a change inside one is no change to what the kernel computes.
-_HINTS = ("static_assert", "device_assert", "assume", "multiple_of", "max_contiguous", "max_constancy")
+_ASSERTIONS = ("static_assert", "device_assert", "assume")
+# And these give back their first argument.
+_HINTS = ("multiple_of", "max_contiguous", "max_constancy")
 _HINT_KEYWORDS = ("order", "num_stages", "loop_unroll_factor")
 _MASK_POSITIONS = {"load": 1, "store": 2, "atomic_add": 2}
+_MASK_KEYWORDS = ("mask", "other", "boundary_check", "padding_option")
 
 
 @dataclass(frozen=True)
@@ -52,15 +55,7 @@ class Mutation:
 def mutations(
     function: ast.FunctionDef, is_fp32: Callable[[ast.expr], bool] = lambda node: False
 ) -> Iterator[Mutation]:
-    accumulators = {
-        target.id
-        for node in ast.walk(function)
-        if isinstance(node, ast.Assign)
-        and _called(node.value) == "zeros"
-        and "float32" in ast.unparse(node.value)
-        for target in node.targets
-        if isinstance(target, ast.Name)
-    }
+    accumulators = _accumulators(function)
     for statement in function.body:
         for node in _meaningful(statement):
             found = list(_replacements(node, accumulators))
@@ -73,6 +68,19 @@ def mutations(
                 and is_fp32(node.value)
             ):
                 yield Mutation("narrow_intermediate", node, _with(node, value=_through_bf16(node.value)))
+
+
+def _accumulators(function: ast.FunctionDef) -> set[str]:
+    """The names that start as fp32 zeros."""
+    names = set()
+    for node in ast.walk(function):
+        if (
+            isinstance(node, ast.Assign)
+            and _called(node.value) == "zeros"
+            and "float32" in ast.unparse(node.value)
+        ):
+            names |= {target.id for target in node.targets if isinstance(target, ast.Name)}
+    return names
 
 
 def _is_computed(value: ast.expr) -> bool:
@@ -93,9 +101,11 @@ def _meaningful(node: ast.AST) -> Iterator[ast.expr | ast.stmt]:
         return
     if isinstance(node, ast.expr | ast.stmt):
         yield node
+    if _called(node) in _ASSERTIONS:
+        return
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, ast.Call) and _called(node) in _HINTS:
-        children = [] if _called(node) in _HINTS[:3] else [*node.args[:1]]
+        children = [*node.args[:1]]
     for child in children:
         yield from _meaningful(child)
 
@@ -153,15 +163,10 @@ def _call_replacements(call: ast.Call) -> Iterator[tuple[str, ast.AST]]:
         yield "shift_index", ast.BinOp(call, ast.Add(), ast.Constant(1))
     if name in _MASK_POSITIONS:
         arguments = call.args[: _MASK_POSITIONS[name]]
-        keywords = [
-            k for k in call.keywords if k.arg not in ("mask", "other", "boundary_check", "padding_option")
-        ]
+        keywords = [keyword for keyword in call.keywords if keyword.arg not in _MASK_KEYWORDS]
         if len(arguments) + len(keywords) < len(call.args) + len(call.keywords):
             yield "drop_mask", _with(call, args=arguments, keywords=keywords)
     if name in ("range", "static_range") and call.args:
-        start, stop, step = (
-            *([ast.Constant(0)] if len(call.args) == 1 else []),
-            *call.args,
-            ast.Constant(1),
-        )[:3]
+        bounds = [ast.Constant(0), *call.args] if len(call.args) == 1 else call.args
+        start, stop, step, *_ = *bounds, ast.Constant(1)
         yield "skip_trip", _with(call, args=[ast.BinOp(start, ast.Add(), step), stop, step])

@@ -104,8 +104,8 @@ class Compiled:
 
 
 def _place(function: Any, node: Any) -> Place:
-    ends = (getattr(node, name, 0) or 0 for name in ("end_lineno", "end_col_offset"))
-    return function.__name__, node.lineno, node.col_offset, next(ends), next(ends)
+    end_line, end_column = (getattr(node, name, 0) or 0 for name in ("end_lineno", "end_col_offset"))
+    return function.__name__, node.lineno, node.col_offset, end_line, end_column
 
 
 def _line(function: Any, node: Any) -> int:

@@ -90,7 +90,8 @@ def blank(mutant: Mutant) -> MutantResult:
 
 class Auditor:
     def __init__(self, task: Task, kernel_path: Path, hidden: list[Case]) -> None:
-        self._task, self.compiled = task, Compiled(kernel_path)
+        self._task = task
+        self.compiled = Compiled(kernel_path)
         self._kernels: ModuleType = import_kernel(task, kernel_path)
         with self.compiled.watching():
             trials = [self._baseline(case, variant) for variant, case in enumerate(task.spec.cases + hidden)]
@@ -113,7 +114,8 @@ class Auditor:
 
     def _baseline(self, case: Case, variant: int) -> _Trial:
         task = self._task
-        inputs, device = task.build(case, "audit"), Observed(variant=variant)
+        inputs = task.build(case, "audit")
+        device = Observed(variant=variant)
         expected = task.expected(inputs)
         run = run_upstream(task, self._kernels, inputs, device)
         if findings := judge(task, inputs, run.inputs, run.outputs, expected).findings:
@@ -129,7 +131,8 @@ class Auditor:
         device_type: type[Observed],
         run: Callable[[Task, ModuleType, Inputs, Observed], Left],
     ) -> MutantResult:
-        result, same_code = blank(mutant), isinstance(mutant, SourceMutant)
+        result = blank(mutant)
+        same_code = isinstance(mutant, SourceMutant)
         for trial in self.trials:
             device = device_type(Options(seconds=MUTANT_SECONDS), trial.variant)
             try:
@@ -138,12 +141,9 @@ class Auditor:
             except FindingError as error:
                 findings = [error.finding]
             except Exception as error:
+                does_not_compile = isinstance(error, UnsupportedOp) or hasattr(error, "finding")
                 # A launcher may refuse an input whose strides it was lied to about.
-                if (
-                    isinstance(error, UnsupportedOp)
-                    or hasattr(error, "finding")
-                    or result.kind == "ignore_stride"
-                ):
+                if does_not_compile or result.kind == "ignore_stride":
                     raise Stillborn from error
                 raise
             if findings:

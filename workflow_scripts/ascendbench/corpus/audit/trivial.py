@@ -19,9 +19,11 @@ def try_trivial(task: Task, draws: list[tuple[Inputs, Outputs, Outputs]]) -> lis
     """
     results = []
     for key in task.spec.outputs:
-        having = [draw for draw in draws if key in draw[1]]
+        having = [(inputs, expected, other) for inputs, expected, other in draws if key in expected]
+        if not having:
+            continue
         guesses = [dict(_guesses(task, key, *draw)) for draw in having]
-        for name in guesses[0] if guesses else ():
+        for name in guesses[0]:
             passed = all(
                 name in guess and compare_output(task, inputs, key, guess[name], expected[key])
                 for guess, (inputs, expected, _) in zip(guesses, having, strict=True)
@@ -33,7 +35,8 @@ def try_trivial(task: Task, draws: list[tuple[Inputs, Outputs, Outputs]]) -> lis
 def _guesses(
     task: Task, key: str, inputs: Inputs, expected: Outputs, other: Outputs
 ) -> Iterator[tuple[str, torch.Tensor]]:
-    layout, (values, defined) = task.outputs(inputs)[key], split(expected[key])
+    layout = task.outputs(inputs)[key]
+    values, defined = split(expected[key])
     numbers = values.double() if defined is None else values.double()[defined.expand(values.shape)]
     typical = float(numbers.nanmedian()) if numbers.numel() else 0.0
     yield "zeros", torch.zeros(layout.shape).to(layout.dtype)

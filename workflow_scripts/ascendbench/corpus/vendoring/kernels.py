@@ -17,8 +17,7 @@ def list_kernels(archive: Path) -> list[tuple[str, str]]:
     """(path, name) of each entry kernel: one that its file launches, or that no other kernel calls."""
     with Archive(archive) as opened:
         sources = {path: opened.read(path) for path in opened.paths if not path.startswith(_NOT_THE_ENGINE)}
-    defined, launched, called = set(), set(), set()
-    called_from_afar = set()
+    defined, launched, called, called_from_afar = set(), set(), set(), set()
     for path, source in sources.items():
         if b"jit" not in source or b"triton" not in source:
             continue
@@ -34,7 +33,7 @@ def list_kernels(archive: Path) -> list[tuple[str, str]]:
         called |= {(path, name) for name in used}
         called_from_afar |= used - names
         launched |= {(path, name) for name in _launched_names(tree)}
-    helpers = {kernel for kernel in defined if kernel in called or kernel[1] in called_from_afar}
+    helpers = called | {(path, name) for path, name in defined if name in called_from_afar}
     return sorted(defined - (helpers - launched))
 
 

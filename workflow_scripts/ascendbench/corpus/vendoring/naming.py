@@ -17,10 +17,7 @@ def flat_names(closure: Closure) -> dict[Symbol, str]:
     for symbol, target in closure.targets.items():
         meanings[symbol.name][_identity(target)].append(symbol)
     fixed = _fixed_symbols(closure)
-    taken = {
-        n.id for kept in closure.statements.values() for s in kept for n in s.nodes if type(n) is ast.Name
-    }
-    taken |= meanings.keys()
+    taken = _spelled_names(closure) | meanings.keys()
     names = {}
     for name, by_meaning in meanings.items():
         groups = list(by_meaning.values())
@@ -38,6 +35,11 @@ def flat_names(closure: Closure) -> dict[Symbol, str]:
                 taken.add(flat)
             names.update(dict.fromkeys(group, flat))
     return names
+
+
+def _spelled_names(closure: Closure) -> set[str]:
+    statements = (statement for kept in closure.statements.values() for statement in kept)
+    return {node.id for statement in statements for node in statement.nodes if isinstance(node, ast.Name)}
 
 
 def _identity(target: Target) -> Hashable:
