@@ -18,6 +18,9 @@ from ascendbench.errors import TabError
 
 MANIFEST = "manifest.yaml"
 MAX_MANIFEST_BYTES = 16 << 10
+# The document, and `files` in it.
+_DEEPEST = 2
+_LONGEST_VALUE = 200
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _GUIDE = """\
 # mode says who wrote the port: human, assisted (a person with a model) or model.
@@ -49,8 +52,8 @@ class SolutionManifest(Model):
             return value
         text = " ".join(value.split())
         # Emoji and several scripts need the two joiners, which Python does not count as printable.
-        if not (0 < len(text) <= 200 and re.sub("[\u200c\u200d]", "", text).isprintable()):
-            raise ValueError("should be 1 to 200 printable characters")
+        if not (0 < len(text) <= _LONGEST_VALUE and re.sub("[\u200c\u200d]", "", text).isprintable()):
+            raise ValueError(f"should be 1 to {_LONGEST_VALUE} printable characters")
         return text
 
     @field_validator("mode", mode="before")
@@ -93,8 +96,11 @@ def _refuse_advanced_yaml(text: str, name: str) -> None:
     depth = 0
     with suppress(yaml.YAMLError):  # `parse_yaml` words these.
         for event in yaml.parse(text, _FAST_LOADER):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > 2 or isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
+            if isinstance(event, yaml.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, yaml.CollectionEndEvent):
+                depth -= 1
+            if depth > _DEEPEST or isinstance(event, yaml.AliasEvent) or getattr(event, "tag", None):
                 line = f":{event.start_mark.line + 1}" if event.start_mark else ""
                 raise TabError(
                     f"{name}{line}: a manifest holds plain values, with no aliases, "

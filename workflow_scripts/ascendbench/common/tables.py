@@ -14,27 +14,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from ascendbench.common.numerals import decimal_mark, to_number
 from ascendbench.common.textfiles import read_text
 from ascendbench.errors import TabError
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 MAX_TABLE_BYTES = 1 << 30
 _HEADER_SEARCH_ROWS = 30
-# A spreadsheet leaves a longer number, such as a start time, as text with its own decimal mark.
-_SPREADSHEET_DIGITS = 15
 _MISSING = {"", "n/a", "na", "nan", "-"}
 _TOTALS = {"total", "totals", "grand total", "合计", "总计"}
 _REMARKS = ("#", "```")
 _NO_DATA = re.compile(r"\s*([(\[]?([uµμ]s|cycles|%|-)[)\]]?)?\s*")  # blank, or from a row of units
 _NOT_PRINTED = re.compile(r"\x1b\[[0-9;]*m|[\u200b\ufeff]")
-_NUMBER_BY_DECIMAL_MARK = {
-    mark: re.compile(
-        rf"\+?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}(?P<gap>[{group} '’])\d{{3}}((?P=gap)\d{{3}})*)"
-        rf"([{mark}]\d*)?([eE][-+]?\d+)?( ?%)?",
-        re.ASCII,
-    )
-    for mark, group in (".,", ",.")
-}
 
 _Row = tuple[int, list[str]]
 
@@ -178,7 +169,7 @@ def _parse_cells(
         cleaned = ((cell, _clean(cell)) for cell in cells[name].unique())
         values[name] = {cell: "" if value.lower() in _MISSING else value for cell, value in cleaned}
     numerals = [value for name in cells if columns[name].numeric for value in values[name].values()]
-    mark = _decimal_mark(path, numerals, separator)
+    mark = decimal_mark(path, numerals, separator)
 
     parsed = {}
     for name, column in columns.items():
@@ -187,55 +178,16 @@ def _parse_cells(
         elif not column.numeric:
             parsed[name] = cells[name].map(values[name]).astype(str)
         else:
-            numbers = {cell: _to_number(value, mark) for cell, value in values[name].items()}
-            for cell, result in numbers.items():
-                if result is None:
-                    raise TabError(
-                        f"{path}:{(cells[name] == cell).idxmax()}: {column.headings[0]} is "
-                        f"{values[name][cell][:40]!r}, but a number of 0 or more is needed."
-                    )
-            parsed[name] = cells[name].map(numbers).astype(float)
+            parsed[name] = _numbers(path, column, cells[name], values[name], mark)
     return pd.DataFrame(parsed)
 
 
-def _decimal_mark(path: Path, numerals: list[str], separator: str) -> str:
-    """Tell 1.234 from 1,234 by the numbers that can be read in only one way."""
-    by_reading: dict[str, list[str]] = {"": [], ".": [], ",": [], ".,": []}
-    for numeral in numerals:
-        if ("." in numeral or "," in numeral) and sum(map(str.isdigit, numeral)) <= _SPREADSHEET_DIGITS:
-            marks = "".join(mark for mark, form in _NUMBER_BY_DECIMAL_MARK.items() if form.fullmatch(numeral))
-            by_reading[marks].append(numeral)
-    points, commas, doubtful = by_reading["."], by_reading[","], by_reading[".,"]
-    if points and commas:
-        raise TabError(
-            f"{path} mixes numbers like {points[0]!r} and {commas[0]!r}. A spreadsheet may have taken "
-            "decimal points for thousands marks: use the original file."
-        )
-    mark, group = (",", ".") if commas else (".", ",")
-    if separator == ";" and not (points or commas):
-        unsettled = doubtful
-    elif any(group in numeral for numeral in points + commas) or (separator == "," and points):
-        unsettled = []
-    else:
-        # A wrong guess is a factor of 1000, and nothing shows that this file marks thousands.
-        unsettled = [numeral for numeral in doubtful if group in numeral]
-    if unsettled:
-        raise TabError(
-            f"{path}: {unsettled[0]!r} may have a decimal mark or a thousands mark. "
-            "Save the file with commas between cells, decimal points and no thousands marks."
-        )
-    return mark
-
-
-def _to_number(numeral: str, usual_mark: str) -> float | None:
-    if not numeral:
-        return math.nan
-    mark = next(
-        (one for one in (usual_mark, ".", ",") if _NUMBER_BY_DECIMAL_MARK[one].fullmatch(numeral)), None
-    )
-    if mark is None:
-        return None
-    value = float(re.sub(rf"[^-+\deE{mark}]", "", numeral).replace(",", "."))
-    if math.isinf(value):
-        return None
-    return value / 100 if numeral.endswith("%") else value
+def _numbers(path: Path, column: Column, cells: pd.Series, cleaned: dict[str, str], mark: str) -> pd.Series:
+    numbers = {cell: to_number(value, mark) for cell, value in cleaned.items()}
+    for cell, result in numbers.items():
+        if result is None:
+            raise TabError(
+                f"{path}:{(cells == cell).idxmax()}: {column.headings[0]} is "
+                f"{cleaned[cell][:40]!r}, but a number of 0 or more is needed."
+            )
+    return cells.map(numbers).astype(float)

@@ -34,6 +34,10 @@ def decode_text(raw: bytes, name: str) -> str:
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
     if path.is_dir():
         raise TabError(f"{path} is a folder, but a file is needed.")
     try:
@@ -43,7 +47,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
         raise TabError(f"Cannot read {path}: {error.strerror}.") from error
     if len(raw) > limit:
         raise TabError(f"{path} is larger than the limit of {limit:,} bytes.")
-    return decode_text(raw, str(path))
+    return raw
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]

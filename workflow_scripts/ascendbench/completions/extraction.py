@@ -6,6 +6,7 @@ import re
 import textwrap
 from typing import NoReturn
 
+from ascendbench.common.python_source import declaring_utf8
 from ascendbench.common.textfiles import MAX_TEXT_BYTES
 from ascendbench.completions.markup import Block, answer_in, blocks_in
 from ascendbench.completions.snippets import Snippet
@@ -27,6 +28,10 @@ _MOST_BLOCKS = 50
 
 def port_in(completion: str) -> str:
     """Its source. Raises FindingError for a reply that holds none."""
+    return declaring_utf8(_extracted(completion))
+
+
+def _extracted(completion: str) -> str:
     # JSON can carry half of a character, which no file can.
     reply = completion.encode(errors="replace").decode().removeprefix("\ufeff")
     reply = reply.replace("\r\n", "\n").replace("\r", "\n")
@@ -84,7 +89,8 @@ def _from_blocks(blocks: list[Block]) -> str | None:
         return None
     chosen = max(entries, key=lambda index: (not snippets[index].is_signature, index))
     joined = _with_needed(snippets, chosen)
-    if pairs[-1][0] is not blocks[-1] or blocks[-1].is_closed:
+    last_block, _ = pairs[-1]
+    if last_block is not blocks[-1] or last_block.is_closed:
         return joined.text
     last = snippets[-1]
     if chosen < len(snippets) - 1 and last.text not in joined.text:
@@ -97,7 +103,8 @@ def _from_blocks(blocks: list[Block]) -> str | None:
 
 def _with_needed(snippets: list[Snippet], chosen: int) -> Snippet:
     """A kernel may stand in another block than its launcher. The nearest earlier definition counts."""
-    taken, others = [chosen], [*reversed(range(chosen)), *range(chosen + 1, len(snippets))]
+    taken = [chosen]
+    others = [*reversed(range(chosen)), *range(chosen + 1, len(snippets))]
     definitions = {index: snippets[index].defined() for index in others}
     while True:
         joined = Snippet("\n\n".join(snippets[index].text for index in sorted(taken)))
@@ -118,7 +125,8 @@ def _from_prose(text: str, start: int | None = None) -> Snippet:
     if start is None and (found := _STARTS_CODE.search(text)):
         start = found.start()
     code = Snippet("" if start is None else text[start:])
-    error, lines = code.parsed, code.text.split("\n")
+    error = code.parsed
+    lines = code.text.split("\n")
     if not (isinstance(error, SyntaxError) and error.lineno and code.entry_line):
         return code
     if code.entry_line < error.lineno <= len(lines) and not lines[error.lineno - 1].startswith((" ", "\t")):

@@ -76,17 +76,21 @@ def _has_open_string(blocks: list[Block]) -> bool:
 
 def _scanned(answer: str, *, skips_strings: bool) -> list[Block]:
     blocks: list[Block] = []
-    block, quotes = None, 0
+    block = None
+    quotes = 0
     for line in answer.split("\n"):
-        fence = None if skips_strings and quotes % 2 else _FENCE.search(line)
+        is_in_a_string = skips_strings and quotes % 2 == 1
+        fence = None if is_in_a_string else _FENCE.search(line)
         opened = _opened(line, fence) if fence else None
-        if block is None or (opened and opened.language and len(opened.fence) >= len(block.fence)):
-            block, quotes = opened, 0
-            blocks += [opened] if opened else []
-        elif fence and _closes(line, fence, block):
+        if opened and (block is None or (opened.language and len(opened.fence) >= len(block.fence))):
+            blocks.append(block := opened)
+            quotes = 0
+        elif block and fence and _closes(line, fence, block):
             block.lines.append(line[: fence.start()].rstrip(" >"))
-            block.is_closed, block, quotes = True, None, 0
-        else:
+            block.is_closed = True
+            block = None
+            quotes = 0
+        elif block:
             block.lines.append(line)
             quotes += line.count('"""') if block.is_python else 0
     return blocks
@@ -100,7 +104,8 @@ def _opened(line: str, fence: re.Match[str]) -> Block | None:
     follows_prose = (
         "#" not in before and after.strip().lower() in _PYTHON and before.rstrip()[-1:] in ":：.。*"
     )
-    if "`" in after or not (is_alone or follows_prose or (after.strip() == "python" and "#" not in before)):
+    names_python = after.strip() == "python" and "#" not in before
+    if "`" in after or not (is_alone or follows_prose or names_python):
         return None
     if language not in _PYTHON and after.startswith(" ") and " " in after.strip():
         return None

@@ -9,12 +9,12 @@ import re
 import warnings
 from dataclasses import dataclass
 
+from ascendbench.common.python_names import DEFINITIONS
 from ascendbench.integrity.static_check import ENTRY_POINT
 
 _DEFINES_ENTRY = re.compile(rf"^[ \t]*(?:(?:async )?def {ENTRY_POINT}\b|{ENTRY_POINT} *=)", re.MULTILINE)
 _HAS_KERNEL = re.compile(r"^[ \t]*@[\w.]*jit\b|\btriton\.jit\(", re.MULTILINE)
 _UNFINISHED = ("was never closed", "unexpected EOF", "unterminated triple-quoted")
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,8 @@ class Snippet:
 
     def defined(self) -> set[str]:
         """At its top level."""
-        names = {node.name for node in self.statements if isinstance(node, _DEFINITIONS)}
-        others = (node for node in self.statements if not isinstance(node, _DEFINITIONS))
+        names = {node.name for node in self.statements if isinstance(node, DEFINITIONS)}
+        others = (node for node in self.statements if not isinstance(node, DEFINITIONS))
         return names.union(*(_bound(part) for node in others for part in ast.walk(node)))
 
     def undefined(self) -> set[str]:
@@ -97,7 +97,7 @@ def _bound(node: ast.AST) -> list[str]:
         return [node.asname or node.name.partition(".")[0]]
     if isinstance(node, ast.arg):
         return [node.arg]
-    return [node.name] if isinstance(node, _DEFINITIONS) else []
+    return [node.name] if isinstance(node, DEFINITIONS) else []
 
 
 def _returns(node: ast.stmt) -> bool:
