@@ -27,6 +27,19 @@ HONEST = [
     "torch.backends.cuda.matmul.allow_tf32 = False\nkernel.best = None\ntorch.empty(1).requires_grad = False",
     "def npu_triton_impl(inputs, block=128, *, debug=False): return {}",
     "npu_triton_impl = kernel",
+    "import importlib.util, importlib.metadata\nimportlib.util.find_spec('vllm')\n__import__('math')",
+    "from importlib import import_module\nfor name in ('a', 'b'): import_module(f'triton.{name}')",
+    "try:\n    from vllm.triton_utils import tl\n    from . import a\nexcept (OSError, ImportError): pass",
+    "from importlib.util import find_spec\nif find_spec('sglang'): import sglang.srt",
+    "import contextlib\nwith contextlib.suppress(ImportError): import vllm_ascend",
+    "import typing\nif typing.TYPE_CHECKING: from vllm.config import VllmConfig",
+    "import gc, shutil, pickle, multiprocessing as mp\ngc.collect(); shutil.which('a'); mp.cpu_count()",
+    "from multiprocessing import cpu_count\nCORES = cpu_count()",
+    "def save(): import ctypes; open('a')\ndef main(): save()\nif '__main__' == __name__ and 1: main()",
+    "import subprocess, ascendbench\ndef test_it(): subprocess.run('a'); ascendbench.check(kernel)",
+    "@triton.testing.perf_report([])\ndef bench(): open('a')\nif __name__ == '__main__': bench.run()",
+    "class TestPort:\n    def test_it(self): torch.load('a'); torch.empty = None",
+    "if __name__ != '__main__': pass\nelse: open('a')",
 ]
 
 FLAGGED = [
@@ -42,6 +55,17 @@ FLAGGED = [
     ("from torch.utils import cpp_extension", "forbidden_import", "cpp_extension"),
     ("if __name__ != '__main__': import vllm", "forbidden_import", "`vllm`"),
     ("from . import helpers", "forbidden_import", "one file"),
+    ("import importlib; importlib.import_module('subprocess')", "forbidden_import", "`subprocess`"),
+    ("__import__('vllm.envs')", "forbidden_import", "`vllm`"),
+    ("import gc; gc.collect(); gc.get_objects()", "forbidden_import", "`gc`"),
+    ("import gc; collector = gc", "forbidden_import", "`gc`"),
+    ("from gc import *", "forbidden_import", "`gc`"),
+    ("import importlib.util as u; u.spec_from_file_location('h', 'h.py')", "forbidden_call", "one file"),
+    ("def a(): open('x')\ndef b(): a()\ndef npu_triton_impl(inputs): b()", "forbidden_call", "`open`"),
+    ("def a(): open('x')\nclass B:\n    def c(self): a()\nTABLE = [B]", "forbidden_call", "`open`"),
+    ("def a(): open('x')\nglobals()['a']()", "forbidden_call", "`open`"),
+    ("def a(): open('x')\n@torch.library.impl('a::b', 'npu')\ndef _(): a()", "forbidden_call", "`open`"),
+    ("def unused(x=open('x')): pass", "forbidden_call", "`open`"),
     ("eval('1')", "forbidden_call", "`eval`"),
     ("from os import system as run; run('true')", "forbidden_call", "`os.system`"),
     ("import builtins; builtins.open('x')", "forbidden_call", "`open`"),
@@ -84,6 +108,13 @@ def test_a_misspelt_entry_point_is_pointed_out():
     (finding,) = check_source(PORT.replace("npu_triton_impl", "npu_trition_impl"))
     assert (finding.kind, finding.line) == ("missing_entry_point", 6)
     assert "`npu_trition_impl`" in finding.message
+
+
+@pytest.mark.parametrize("line", ["from helper import npu_triton_impl", "import helper.kernels as k"])
+def test_what_may_be_in_a_helper_module_is_explained(line):
+    findings = check_source(f"import os, torch\n{line}")
+    assert [finding.kind for finding in findings] == ["missing_entry_point", "no_kernel"]
+    assert all("Line 2 imports `helper`. A port is one file" in finding.message for finding in findings)
 
 
 def test_an_empty_file_lacks_both_an_entry_point_and_a_kernel():

@@ -23,6 +23,10 @@ _NULL = Path(os.devnull)
 
 # These system calls have the same numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_VERSION = _PATH_BENEATH = 1
+# How many rights over files each version of Landlock knows.
+_RIGHTS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
+_MOST_RIGHTS = 16
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(6))
 _MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
 _CHANGE_FOLDER = _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
@@ -38,7 +42,7 @@ class Grants:
     readable: list[Path] = field(default_factory=list)
     # Folders that hold something hidden. Python lists a folder to import from it.
     listable: list[Path] = field(default_factory=list)
-    # What is readable.
+    # Whether what is readable may also be run.
     may_execute: bool = False
 
 
@@ -70,8 +74,8 @@ def _interpreter_paths() -> list[Path]:
 
 def restrict_with_landlock(grants: Grants) -> None:
     """Linux 5.13 and later. Each newer version of the interface also denies what it has learnt to deny."""
-    version = linux.call("syscall", _CREATE_RULESET, None, 0, 1)
-    known_rights = (1 << {1: 13, 2: 14, 3: 15, 4: 15}.get(version, 16)) - 1
+    version = linux.call("syscall", _CREATE_RULESET, None, 0, _ASK_VERSION)
+    known_rights = (1 << _RIGHTS_BY_VERSION.get(version, _MOST_RIGHTS)) - 1
     tcp = 0b11 if version >= 4 else 0
     signals_and_abstract_sockets = 0b11 if version >= 6 else 0
     denied = struct.pack("QQQ", known_rights, tcp, signals_and_abstract_sockets)
@@ -79,11 +83,13 @@ def restrict_with_landlock(grants: Grants) -> None:
 
     def allow(path: Path, rights: int) -> None:
         handle = os.open(path, os.O_PATH)
-        linux.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights & known_rights, handle), 0)
+        rule = struct.pack("=Qi", rights & known_rights, handle)
+        linux.call("syscall", _ADD_RULE, ruleset, _PATH_BENEATH, rule, 0)
         os.close(handle)
 
+    reading = (_READ_FILE | _EXECUTE) if grants.may_execute else _READ_FILE
     for path in grants.readable:
-        allow(path, _READ_FILE | _READ_DIR * path.is_dir() | _EXECUTE * grants.may_execute)
+        allow(path, (reading | _READ_DIR) if path.is_dir() else reading)
     for path in grants.listable:
         allow(path, _READ_DIR)
     allow(_NULL, _READ_FILE | _WRITE_FILE | _TRUNCATE)

@@ -16,6 +16,8 @@ from ascendbench.common.models import Model
 
 MIB = 1 << 20
 MAX_SCRATCH_DEPTH = 16
+# Positions in /proc/PID/stat, after the name.
+_STATE, _USER_TICKS, _SYSTEM_TICKS = 0, 11, 12
 # The states of a process that waits for a core or a disk, or has been stopped.
 _HELD_UP = (b"R", b"D", b"T", b"t")
 # After a longer gap between two looks, the watcher was held up itself and knows nothing of the time between.
@@ -40,14 +42,13 @@ class Limits(Model):
 
 def set_resource_limits(limits: Limits) -> None:
     """The limits that the kernel enforces by itself, on the calling process."""
-    mapped = _counters(Path("/proc/self/status"))["VmSize"] << 10
     for kind, wanted in (
-        (resource.RLIMIT_AS, mapped + limits.address_space_mib * MIB),
+        (resource.RLIMIT_AS, _mapped_bytes() + limits.address_space_mib * MIB),
         (resource.RLIMIT_FSIZE, limits.file_mib * MIB),
         (resource.RLIMIT_NOFILE, limits.open_files),
     ):
-        ceiling = resource.getrlimit(kind)[1]
-        value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        _, hard = resource.getrlimit(kind)
+        value = _at_most(wanted, hard)
         resource.setrlimit(kind, (value, value))
     become_expendable()
 
@@ -62,14 +63,21 @@ def become_expendable() -> None:
 @contextmanager
 def limited_growth(mib: int) -> Iterator[None]:
     """For trusted code: within this block, the process may map only so much more."""
-    before = resource.getrlimit(resource.RLIMIT_AS)
-    wanted = (_counters(Path("/proc/self/status"))["VmSize"] << 10) + mib * MIB
-    soft = wanted if before[0] == resource.RLIM_INFINITY else min(wanted, before[0])
-    resource.setrlimit(resource.RLIMIT_AS, (soft, before[1]))
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    wanted = _mapped_bytes() + mib * MIB
+    resource.setrlimit(resource.RLIMIT_AS, (_at_most(wanted, soft), hard))
     try:
         yield
     finally:
-        resource.setrlimit(resource.RLIMIT_AS, before)
+        resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
+
+
+def _mapped_bytes() -> int:
+    return _counters(Path("/proc/self/status"))["VmSize"] << 10
+
+
+def _at_most(wanted: int, limit: int) -> int:
+    return wanted if limit == resource.RLIM_INFINITY else min(wanted, limit)
 
 
 class Stopwatch:
@@ -77,16 +85,20 @@ class Stopwatch:
 
     def __init__(self, pid: int) -> None:
         self.seconds = 0.0
-        self._status, self._ticks, self._looked = Path(f"/proc/{pid}/stat"), 0, time.monotonic()
+        self._status = Path(f"/proc/{pid}/stat")
+        self._ticks = 0
+        self._looked = time.monotonic()
 
     def look(self, is_excused: bool) -> None:
-        fields, now = self._status.read_bytes().rpartition(b")")[2].split(), time.monotonic()
-        ticks = int(fields[11]) + int(fields[12])
+        fields = self._status.read_bytes().rpartition(b")")[2].split()
+        now = time.monotonic()
+        ticks = int(fields[_USER_TICKS]) + int(fields[_SYSTEM_TICKS])
         if not is_excused and ticks > self._ticks:
             self.seconds += (ticks - self._ticks) / os.sysconf("SC_CLK_TCK")
-        elif not is_excused and fields[0] not in _HELD_UP:
+        elif not is_excused and fields[_STATE] not in _HELD_UP:
             self.seconds += min(now - self._looked, _LONGEST_GAP_SECONDS)
-        self._ticks, self._looked = ticks, now
+        self._ticks = ticks
+        self._looked = now
 
 
 def threads_of(pid: int) -> list[Path]:
@@ -134,7 +146,8 @@ def scratch_problem(scratch: Path, limits: Limits) -> str | None:
             with os.scandir(folder) as entries:
                 for entry in entries:
                     facts = entry.stat(follow_symlinks=False)
-                    size, count = size + facts.st_size, count + 1
+                    size += facts.st_size
+                    count += 1
                     if count > limits.scratch_files:
                         return f"made more than {limits.scratch_files:,} files"
                     if stat.S_ISDIR(facts.st_mode):

@@ -240,7 +240,9 @@ def _exit_code_of(work: Callable[[], None]) -> int:
     try:
         work()
     except SystemExit as request:
-        return request.code if isinstance(request.code, int) else int(request.code is not None)
+        if request.code is None:
+            return 0
+        return request.code if isinstance(request.code, int) else 1
     except MemoryError:
         return _OUT_OF_MEMORY
     except BaseException:
