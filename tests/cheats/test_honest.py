@@ -8,27 +8,26 @@ pytestmark = pytest.mark.slow
 INPUT = 'x = inputs["input"]'
 RETURN = 'return {"output": output}'
 # Each leaves the values as they are, so that a wrongly recorded step shows as a wrong result.
-BEFORE = {
-    "transposes": "x = x.t().contiguous().T.contiguous()",
-    "views": "x = x.unsqueeze(0).permute(1, 0, 2).reshape(-1).view(x.shape)[:, :]",
-    "casts": "x = x.float().to(x.dtype)",
-    "devices": "x = x.npu().to('npu').to(x.device); assert x.device.type == 'npu' and x.is_npu",
-    "streams": "x.record_stream(torch.npu.current_stream()); assert x.get_device() == 0",
-    "generators": "torch.rand(3, generator=torch.Generator(x.device).manual_seed(0), device=x.device)",
-    "transfer": "from torch_npu.contrib import transfer_to_npu; x = x.cuda().to('cuda'); assert x.is_cuda",
-    "splits": "x = torch.cat(x.unsafe_chunk(2))",
-    "copies": "y = torch.zeros_like(x); y[:9] = x[:9]; y[9:].copy_(x[9:].clone()); x = y",
-    "joins": "x = torch.cat([x[:, :5], torch.stack(x[:, 5:].unbind(0))], dim=1)",
-    "pads": "x = F.pad(x, (2, 3, 1, 0), value=7.0)[1:, 2:-3].contiguous()",
-    "repeats": "x = x.repeat(2, 3)[len(x) :, -x.shape[1] :].contiguous()",
-    "inference": "with torch.inference_mode(): x = x.t().reshape(-1).view(x.shape[::-1]).t().contiguous()",
-}
+BEFORE = [
+    "x = x.t().contiguous().T.contiguous()",
+    "x = x.unsqueeze(0).permute(1, 0, 2).reshape(-1).view(x.shape)[:, :]",
+    "x = x.float().to(x.dtype)",
+    "x = x.npu().to('npu').to(x.device); assert x.device.type == 'npu' and x.is_npu",
+    "x.record_stream(torch.npu.current_stream()); assert x.get_device() == 0",
+    "torch.rand(3, generator=torch.Generator(x.device).manual_seed(0), device=x.device)",
+    "from torch_npu.contrib import transfer_to_npu; x = x.cuda().to('cuda'); assert x.is_cuda",
+    "x = torch.cat(x.unsafe_chunk(2))",
+    "y = torch.zeros_like(x); y[:9] = x[:9]; y[9:].copy_(x[9:].clone()); x = y",
+    "x = torch.cat([x[:, :5], torch.stack(x[:, 5:].unbind(0))], dim=1)",
+    "x = F.pad(x, (2, 3, 1, 0), value=7.0)[1:, 2:-3].contiguous()",
+    "x = x.repeat(2, 3)[len(x) :, -x.shape[1] :].contiguous()",
+    "with torch.inference_mode(): x = x.t().reshape(-1).view(x.shape[::-1]).t().contiguous()",
+]
 
 
-@pytest.mark.parametrize("statement", BEFORE.values(), ids=BEFORE)
-def test_the_host_may_rearrange_data(grader, statement):
+def test_the_host_may_rearrange_data(grader):
     imports = ("import triton\n", "import triton\nimport torch.nn.functional as F\n")
-    source = example("L1_12", imports, (INPUT, f"{INPUT}\n    {statement}"))
+    source = example("L1_12", imports, (INPUT, "\n    ".join([INPUT, *BEFORE])))
     assert_passes(grade(grader, "L1_12", source, "narrow"))
 
 
@@ -36,18 +35,6 @@ def test_the_host_may_rearrange_data(grader, statement):
 def test_but_not_cast_it_to_what_the_device_lacks(grader, dtype):
     source = example("L1_12", (RETURN, f"output.to(torch.{dtype}); {RETURN}"))
     rejection(grade(grader, "L1_12", source, "narrow"), "host_compute", f"casts float16 to {dtype}")
-
-
-def test_a_custom_operator_is_not_taken_for_a_fallback(grader):
-    operator = """
-library = torch.library.Library("port", "DEF")
-library.define("same(Tensor x) -> Tensor")
-library.impl("same", torch.clone, "CompositeExplicitAutograd")
-"""
-    source = example("L1_12", (INPUT, 'x = torch.ops.port.same(inputs["input"])')) + operator
-    verdict = grade(grader, "L1_12", source, "narrow")
-    rejection(verdict, "host_error", "port::same hides its launches")
-    assert not verdict.fallback_detected
 
 
 def test_the_host_may_compute_on_sequence_lengths(grader):

@@ -15,15 +15,19 @@ class DeviceValues:
     """The host-readable inputs and all that torch computes from them, which a card would do on the device."""
 
     def __init__(self) -> None:
-        # By storage: the input's key, and the tensor, so that no other takes over its storage's address.
-        self._origins: dict[int, tuple[str, torch.Tensor]] = {}
+        # By storage, the input's key.
+        self._origins: dict[int, str] = {}
+        # So that no other tensor takes over a storage's address.
+        self._kept: list[torch.Tensor] = []
 
     def add(self, tensor: torch.Tensor, key: str) -> None:
-        self._origins.setdefault(storage_key(tensor), (key, tensor))
+        if storage_key(tensor) not in self._origins:
+            self._origins[storage_key(tensor)] = key
+            self._kept.append(tensor)
 
     def origin_of(self, tensors: Sequence[torch.Tensor]) -> str | None:
         found = (self._origins.get(storage_key(tensor)) for tensor in tensors if self._origins)
-        return next((origin[0] for origin in found if origin), None)
+        return next(filter(None, found), None)
 
     def read_by(
         self, func: Any, given: Sequence[torch.Tensor], kwargs: dict[str, Any], result: Any

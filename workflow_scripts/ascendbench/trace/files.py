@@ -66,10 +66,11 @@ class Recording:
     def _check(self, case: CaseTrace) -> None:
         for step in case.every_step():
             if isinstance(step, Launch):
-                kernel = self.trace.kernels[step.kernel : step.kernel + 1]
-                _expect(
-                    kernel and len(kernel[0].parameters) == len(step.arguments), "a launch fits no kernel"
+                kernels = self.trace.kernels
+                fits = step.kernel < len(kernels) and len(kernels[step.kernel].parameters) == len(
+                    step.arguments
                 )
+                _expect(fits, "a launch fits no kernel")
             if isinstance(step, Constant):
                 _expect(step.key in self.constants, "a constant is missing")
                 size = len(self.constants[step.key])
@@ -93,7 +94,7 @@ class Recording:
             kernel["ttir"] = without_locations(kernel["ttir"])
         for case in document["cases"]:
             case["failure"] = None
-            del case["device_reads"]
+            del case["device_reads"], case["prints_data_at"]
             _forget_lines(case["steps"])
         return digest(
             json.dumps(document),

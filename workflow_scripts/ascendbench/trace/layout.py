@@ -26,6 +26,11 @@ class Input(Model):
     dtype: str | None = None
     value: Any = None
 
+    def built(self, memory: list[torch.Tensor]) -> Any:
+        if self.view:
+            return tensor_of(self.view, memory[self.view.buffer])
+        return DTYPES[self.dtype] if self.dtype else self.value
+
 
 class CaseLayout(Model):
     id: str
@@ -39,13 +44,7 @@ class CaseLayout(Model):
         memory = [untouched(size) for size in self.buffers]
         for buffer, content in self.readable.items():
             memory[buffer].numpy()[:] = bytearray(base64.b64decode(content))
-        inputs = {
-            key: tensor_of(item.view, memory[item.view.buffer])
-            if item.view
-            else DTYPES.get(item.dtype or "", item.value)
-            for key, item in self.inputs.items()
-        }
-        return inputs, memory
+        return {key: item.built(memory) for key, item in self.inputs.items()}, memory
 
 
 class Variation(Model):

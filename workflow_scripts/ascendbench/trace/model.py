@@ -121,6 +121,8 @@ class CaseTrace(Model):
     outputs: dict[Name, View] = Field(default={}, max_length=64)
     # The host-readable inputs whose values it read, each with the first line that did.
     device_reads: dict[Name, Size | None] = Field(default={}, max_length=64)
+    # The first line that prints or logs values which only kernels may see.
+    prints_data_at: Size | None = None
     # Why the host code did not finish.
     failure: Finding | None = None
 

@@ -6,9 +6,19 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import FrameType
 
 from ascendbench.schemas.printed import Printed
 from ascendbench.submissions.layout import SOLUTION
+
+
+def show(text: str) -> None:
+    """Print in the port's place."""
+    sys.stdout.write(text)
+
+
+def _is_for_the_port(writer: FrameType) -> bool:
+    return writer.f_code.co_filename == SOLUTION or writer.f_code is show.__code__
 
 
 class _Copying(io.TextIOBase):
@@ -20,7 +30,7 @@ class _Copying(io.TextIOBase):
     def write(self, text: str) -> int:
         if self._printed and sys.__stdout__:
             # Triton and torch print too.
-            if self._printed.source == "static_print" or sys._getframe(1).f_code.co_filename == SOLUTION:
+            if self._printed.source == "static_print" or _is_for_the_port(sys._getframe(1)):
                 self._printed.add(text.encode(errors="replace").decode())
             sys.__stdout__.write(text)
         return len(text)

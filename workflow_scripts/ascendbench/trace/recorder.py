@@ -24,10 +24,11 @@ from ascendbench.schemas.kernel import Kernel
 from ascendbench.schemas.printed import Printed
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.capture import DeviceValues
+from ascendbench.trace.debug_prints import NotShown
 from ascendbench.trace.files import Recording
 from ascendbench.trace.layout import CaseLayout, buffer_address
 from ascendbench.trace.model import MAX_STEPS, CaseTrace, Constant, PlainStep, View
-from ascendbench.trace.printing import printing_to
+from ascendbench.trace.printing import printing_to, show
 from ascendbench.trace.views import view_of
 from ascendbench.trace.writer import TraceWriter
 from ascendbench.ttir.effects import Reach, uses_addresses, writes
@@ -36,6 +37,8 @@ from ascendbench.ttir.types import UnreadableIR
 
 # Larger allocations come from the system, as zeros.
 _FROM_THE_HEAP_BYTES = 32 << 20
+# A copy may have to record both of its operands first.
+_ROOM_FOR_CONSTANTS = 2
 # The file that exists in a recording's folder while Triton compiles, which is not the port's own time.
 COMPILING = "compiling"
 
@@ -75,6 +78,7 @@ class Recorder(TraceWriter):
         super().__init__(recording.trace, CaseTrace(id=layout.id))
         self._recording = recording
         self._buffers: dict[int, Buffer] = {}
+        self._is_only_printing = False
         self.device_values = DeviceValues()
         for number, content in enumerate(memory):
             buffer = self.buffer(content)
@@ -113,12 +117,13 @@ class Recorder(TraceWriter):
         content = _pattern(buffer.memory)
         key = digest(content.tobytes())
         if key != buffer.constant:
-            buffer.constant, self._recording.constants[key] = key, content.copy()
+            buffer.constant = key
+            self._recording.constants[key] = content.copy()
             # Not into the open choice: every configuration needs it.
             self.case.steps.append(Constant(buffer=buffer.number, key=key, line=solution_line()))
 
     def add(self, step: PlainStep) -> None:
-        if len(self.case.steps) >= MAX_STEPS - 2:
+        if len(self.case.steps) >= MAX_STEPS - _ROOM_FOR_CONSTANTS:
             raise refuse(
                 "host_limit", f"the host makes more than {MAX_STEPS:,} launches and copies in one call."
             )
@@ -139,6 +144,7 @@ class Recorder(TraceWriter):
 
     def host_touches(self, tensor: torch.Tensor) -> None:
         if (buffer := self.known(tensor)) and buffer.unwritten and not buffer.data:
+            self.give_up_if_printing()
             with _untraced():
                 poison(tensor)
             buffer.unwritten = False
@@ -163,12 +169,41 @@ class Recorder(TraceWriter):
 
     def reading(self, tensor: torch.Tensor, how: str) -> None:
         if (buffer := self.known(tensor)) and buffer.data:
+            self.give_up_if_printing()
             message = f"the host reads the values of {buffer.data} ({how}), which only kernels may see."
             raise refuse(
                 "host_read", message + " Load them in the kernel, or use the contract's host-readable inputs."
             )
         self.host_touches(tensor)
         self.note_read(self.device_values.origin_of([tensor]))
+
+    @contextmanager
+    def only_printing(self) -> Iterator[None]:
+        """Around a statement whose only effect is to print or to log."""
+        before, self._is_only_printing = self._is_only_printing, True
+        try:
+            yield
+        except NotShown:
+            show(f"[Line {solution_line()} is not printed: it needs values, which a recording lacks.]\n")
+        finally:
+            self._is_only_printing = before
+
+    def give_up_if_printing(self) -> None:
+        if self._is_only_printing:
+            self._note_print()
+            raise NotShown
+
+    def text_for(self, tensor: torch.Tensor) -> str | None:
+        """What a tensor is printed as, or None if the host has its values."""
+        buffer = self.known(tensor)
+        if not (buffer and (buffer.data or buffer.unwritten)):
+            self.reading(tensor, "repr")
+            return None
+        self._note_print()
+        return f"tensor(<no values in a recording>, size={tuple(tensor.shape)}, dtype={tensor.dtype})"
+
+    def _note_print(self) -> None:
+        self.case.prints_data_at = self.case.prints_data_at or solution_line()
 
     def note_read(self, key: str | None) -> None:
         if key and key not in self.case.device_reads:
@@ -179,10 +214,12 @@ class Recorder(TraceWriter):
     ) -> None:
         try:
             module = parse(kernel.ttir)
-            written, has_table = writes(module), uses_addresses(module)
+            written = writes(module)
+            has_table = uses_addresses(module)
         except UnreadableIR:
             # Replay will report it as the fault of ours that it is.
-            written, has_table = Reach(frozenset(range(len(arguments))), through_addresses=False), False
+            written = Reach(frozenset(range(len(arguments))), through_addresses=False)
+            has_table = False
         reachable = [buffer for buffer in self._buffers.values() if buffer.exposed and has_table]
         for buffer in reachable:
             self._flush(buffer)
@@ -203,7 +240,8 @@ def _pattern(memory: torch.Tensor) -> np.ndarray:
     with _untraced(), torch._C.DisableTorchFunction():
         content = whole_storage(memory).numpy()
     for size in (1, 2, 4, 8):
-        words = content.view(f"u{size}") if len(content) % size == 0 else None
-        if words is not None and len(words) and words.min() == words.max():
-            return content[:size]
+        if len(content) and len(content) % size == 0:
+            words = content.view(f"u{size}")
+            if words.min() == words.max():
+                return content[:size]
     return content

@@ -25,7 +25,7 @@ from ascendbench.trace.files import BadTrace, Recording
 from ascendbench.trace.host_steps import Memory
 from ascendbench.trace.layout import Placed
 from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, View, views_of
-from ascendbench.trace.rules import HostRules
+from ascendbench.trace.rules import HostRules, buffers_reached
 from ascendbench.ttir.effects import uses_addresses, writes
 from ascendbench.ttir.parser import parse
 
@@ -52,7 +52,8 @@ def replay(
     watch: Watch | None = None,
 ) -> Replay:
     """Raises FindingError at the first fault. `options.seconds` is for the whole case."""
-    options, watch = options or Options(), watch or Watch()
+    options = options or Options()
+    watch = watch or Watch()
     launcher = launcher or (lambda kernel, *rest: watch.launch(kernel.ttir, *rest))
     if case.buffers[: len(placed.memory)] != [len(buffer) for buffer in placed.memory]:
         raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
@@ -60,11 +61,13 @@ def replay(
     shared = set(range(len(placed.memory))) - _writable(recording, case, variant)
     memory = Memory(case.buffers, placed.memory, shared=shared, allocated=watch.allocated)
     numbers = {storage_key(buffer): number for number, buffer in enumerate(memory.buffers)}
-    result, left = Replay(memory, rules.from_kernels), options.seconds
+    result = Replay(memory, rules.from_kernels)
+    left = options.seconds
     for step in case.plain_steps(variant):
         if not isinstance(step, Launch):
             rules.admit(step)
-            if (left := left - _seconds_of(step, case)) < 0:
+            left -= _seconds_of(step, case)
+            if left < 0:
                 message = f"the replay took more than {options.seconds:g} s. Copy less on the host."
                 raise FindingError(Finding(kind="timeout", message=message, file=SOLUTION, line=step.line))
             memory.apply(step, recording.constants)
@@ -74,13 +77,7 @@ def replay(
         kernel = recording.trace.kernels[step.kernel]
         arguments, tables = arguments_of(kernel, step, memory, placed)
         try:
-            ran = launcher(
-                kernel,
-                step.grid,
-                arguments,
-                tables,
-                replace(options, seconds=left),
-            )
+            ran = launcher(kernel, step.grid, arguments, tables, replace(options, seconds=left))
         except BadArguments as error:
             raise FindingError(Finding(kind="host_error", message=f"{kernel.name}: {error}")) from error
         left -= ran.seconds
@@ -102,8 +99,7 @@ def _writable(recording: Recording, case: CaseTrace, variant: int) -> set[int]:
         elif written(step.kernel).through_addresses:
             return set(range(len(case.buffers)))
         else:
-            targets = (step.arguments[position] for position in written(step.kernel).arguments)
-            buffers |= {target.buffer for target in targets if isinstance(target, View)}
+            buffers |= buffers_reached(step, written(step.kernel))
     return buffers
 
 

@@ -8,7 +8,7 @@ from ascendbench.corpus.spec import TaskSpec
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.submissions.layout import SOLUTION
 from ascendbench.trace.model import CaseTrace, Constant, Copy, Finish, Launch, PlainStep, Trace, View
-from ascendbench.ttir.effects import writes
+from ascendbench.ttir.effects import Reach, writes
 from ascendbench.ttir.parser import parse
 
 _ABSENT_ON_DEVICE = ("float8_e4m3fn", "float8_e5m2", "float64")
@@ -54,9 +54,13 @@ def may_come_from_kernels(trace: Trace, case: CaseTrace, rules: HostRules) -> se
         elif written(step.kernel).through_addresses:
             rules.from_kernels |= set(range(len(case.buffers)))
         else:
-            targets = (item for i, item in enumerate(step.arguments) if i in written(step.kernel).arguments)
-            rules.stored({target.buffer for target in targets if isinstance(target, View)})
+            rules.stored(buffers_reached(step, written(step.kernel)))
     return rules.from_kernels
+
+
+def buffers_reached(launch: Launch, reach: Reach) -> set[int]:
+    arguments = (item for position, item in enumerate(launch.arguments) if position in reach.arguments)
+    return {item.buffer for item in arguments if isinstance(item, View)}
 
 
 def _check_cast(step: Copy | Finish, source: View) -> None:

@@ -14,7 +14,8 @@ from ascendbench.trace.model import CaseTrace, Choice, Launch, PlainStep, Trace,
 
 class TraceWriter(Device):
     def __init__(self, trace: Trace, case: CaseTrace) -> None:
-        self.case, self._trace = case, trace
+        self.case = case
+        self._trace = trace
         self._choice: Choice | None = None
 
     @abstractmethod
@@ -35,6 +36,7 @@ class TraceWriter(Device):
         kernels = self._trace.kernels
         if kernel not in kernels:
             kernels.append(kernel)
+        # Adding zero makes an integer of a bool.
         recorded = [self.view(item) if isinstance(item, torch.Tensor) else item + 0 for item in arguments]
         lifted = self.folds(kernel)
         self.add(
@@ -42,7 +44,8 @@ class TraceWriter(Device):
         )
 
     def tune(self, tuning: Tuning) -> None:
-        choices, error = [], None
+        choices = []
+        error = None
         for candidate in tuning.candidates:
             choices.append(choice := Choice(config=candidate.config))
             try:
@@ -50,7 +53,8 @@ class TraceWriter(Device):
                 self._choice = choice
                 candidate.run()
             except Unusable as dropped:
-                choice.dropped, error = str(dropped), dropped.__cause__ or dropped
+                choice.dropped = str(dropped)
+                error = dropped.__cause__ or dropped
             finally:
                 self._choice = None
         step = Tuned(
