@@ -1,5 +1,6 @@
 import gzip
 import io
+import json
 import os
 import random
 import stat
@@ -111,6 +112,34 @@ def test_a_static_error_packs_with_a_warning_and_fails_validation_unrun(make_por
     assert len(unpack(out, tmp_path / "suite")) == 1
 
 
+def test_a_coding_line_stays_true_in_the_archive(make_ports, tmp_path, tab):
+    root, out = make_ports(TASK), tmp_path / "a.zip"
+    source = f"# coding: big5\n{(root / SOLUTION).read_text().replace('中文注释', '')}word = '許功蓋'\n"
+    (root / SOLUTION).write_bytes(source.encode("big5"))
+    (tmp_path / "run.jsonl").write_text(json.dumps({"task_id": TASK, "completion": source}))
+    for origin in (root, tmp_path / "run.jsonl"):
+        assert package(origin, out).ports[0].source.decode() == source.replace("big5", "utf-8")
+        assert tab("validate-submission", out).exit_code == 0
+
+    lie = "# coding: gbk\n# 块\n".encode()
+    manifest = SOUND[MANIFEST].replace(digest("x").encode(), digest(lie).encode())
+    out.write_bytes(write_zip({SOLUTION: lie, MANIFEST: manifest}))
+    result = tab("validate-submission", out)
+    assert result.exit_code == 1 and "says 'gbk', but line 2 is not" in result.output
+
+
+def test_a_helper_module_is_not_left_out_in_silence(make_ports, tmp_path, tab):
+    root, out = make_ports(TASK), tmp_path / "a.zip"
+    imports = "import tiles_beside\nfrom shared_above.sizes import BLOCK\nimport math, yaml\n"
+    (root / SOLUTION).write_text(imports + (root / SOLUTION).read_text())
+    (root / TASK / "tiles_beside.py").touch()
+    (root / "shared_above").mkdir()
+    packed, checked = tab("package", root, "--out", out), tab("validate-submission", out)
+    assert f"{SOLUTION}:1: it imports `tiles_beside`, but {TASK}/tiles_beside.py is left out" in packed.output
+    assert f"{SOLUTION}:2: it imports `shared_above`, but shared_above is left out" in packed.output
+    assert [result.output.count("A port is one file") for result in (packed, checked)] == [2, 2]
+
+
 def test_a_bad_archive_is_rejected_but_a_bad_path_is_bad_usage(tmp_path, tab):
     (tmp_path / "text").write_text("no archive")
     codes = [tab("validate-submission", tmp_path / name).exit_code for name in ("text", "absent", ".")]
@@ -137,6 +166,7 @@ UNSOUND = {
     "unknown task": (SOUND | {MANIFEST: b"task_id: L1_12_rmsnorm"}, f"nearest is {TASK}"),
     "other task": (moved("L2_04_silu_and_mul"), "lies in the folder"),
     "extra file": (SOUND | {f"{TASK}/answers.pt": b""}, "does not belong"),
+    "helper": (SOUND | {f"{TASK}/kernels/helper.py": b""}, "A port is one file"),
     "no manifest": ({SOLUTION: b"x"}, "manifest.yaml is missing"),
     "port and samples": (SOUND | moved(f"{TASK}/a"), "both a port and samples"),
     "port and suite": (SOUND | moved("."), "lone port"),

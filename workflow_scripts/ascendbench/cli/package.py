@@ -23,6 +23,6 @@ def command(folder: Path, out: Path, task: str | None, **fields: str | None) -> 
     from ascendbench.submissions.archive import package
 
     submission = package(folder, out, task, **{key: text for key, text in fields.items() if text is not None})
-    for problem in (*submission.problems, *submission.static_findings()):
+    for problem in (*submission.problems, *submission.static_findings(), *submission.warnings()):
         click.echo(f"warning: {problem}", err=True)
     click.echo(f"Wrote {click.format_filename(out)}: {submission}")

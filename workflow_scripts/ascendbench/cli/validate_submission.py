@@ -40,6 +40,8 @@ def validated(archive: Path) -> PackedSubmission:
         reject(error)
     if problems := [*submission.problems, *submission.static_findings()]:
         reject(*problems)
+    for warning in submission.warnings():
+        click.echo(f"warning: {warning}", err=True)
     return submission
 
 

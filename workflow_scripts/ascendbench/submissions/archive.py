@@ -9,15 +9,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascendbench.common.files import digest, write_atomic
-from ascendbench.common.messages import printable
+from ascendbench.common.messages import counted, printable
 from ascendbench.common.models import validate
-from ascendbench.common.textfiles import decode_text, read_text
+from ascendbench.common.python_source import decode_source, read_source
+from ascendbench.common.textfiles import decode_text
 from ascendbench.completions.extraction import port_or_nothing
 from ascendbench.errors import HarnessFault, TabError
+from ascendbench.integrity.imports import ONE_FILE
 from ascendbench.integrity.static_check import check_source
 from ascendbench.manifest import MANIFEST, MAX_MANIFEST_BYTES, SolutionManifest
-from ascendbench.schemas.findings import Finding
+from ascendbench.schemas.findings import Finding, unique
 from ascendbench.submissions import containers
+from ascendbench.submissions.helpers import absent_modules, modules_left_out
 from ascendbench.submissions.json_lines import CompletionFile, is_json_lines
 from ascendbench.submissions.layout import (
     SOLUTION,
@@ -27,6 +30,8 @@ from ascendbench.submissions.layout import (
     folder_name,
     resolve_task,
 )
+
+_Writer = Callable[[dict[str, bytes]], bytes]
 
 
 class InvalidSubmission(TabError):
@@ -51,12 +56,21 @@ class PackedPort:
         contents = {MANIFEST: self.manifest.to_yaml().encode(), SOLUTION: self.source}
         return {f"{self.folder}/{name}": content for name, content in contents.items()}
 
+    @property
+    def name(self) -> str:
+        return f"{self.folder}/{SOLUTION}"
+
     def static_findings(self) -> list[Finding]:
-        name = f"{self.folder}/{SOLUTION}"
         try:
-            return check_source(decode_text(self.source, "the file"), name)
+            return check_source(decode_source(self.source, "the file"), self.name)
         except TabError as error:
-            return [Finding(kind="syntax_error", message=str(error), file=name)]
+            return [Finding(kind="syntax_error", message=str(error), file=self.name)]
+
+    def absent_modules(self) -> list[Finding]:
+        try:
+            return absent_modules(decode_source(self.source, self.name), self.name)
+        except TabError:
+            return []
 
 
 @dataclass(frozen=True)
@@ -67,13 +81,17 @@ class PackedSubmission:
     ports: list[PackedPort]
     # Where it was made from JSON Lines, those that were left out.
     problems: Sequence[str] = ()
+    # Where it was made from a folder, the imports of modules that lie there.
+    left_out: Sequence[Finding] = ()
 
     def static_findings(self) -> list[Finding]:
         return [finding for port in self.ports for finding in port.static_findings()]
 
+    def warnings(self) -> list[Finding]:
+        return unique([*self.left_out, *(item for port in self.ports for item in port.absent_modules())])
+
     def __str__(self) -> str:
-        count = len(self.ports)
-        return f"{count} port{'s' * (count != 1)}, sha256 {digest(self.raw)}"
+        return f"{counted(len(self.ports), 'port')}, sha256 {digest(self.raw)}"
 
 
 def package(root: Path, out: Path, task: str | None = None, **fields: str) -> PackedSubmission:
@@ -90,16 +108,22 @@ def package(root: Path, out: Path, task: str | None = None, **fields: str) -> Pa
     if is_json_lines(root):
         submission = _from_completions(root, write, fields)
     else:
-        ports = [_load_port(solution, fields) for solution in find_solutions(root, task)]
-        submission = parse_submission(write(_files_of(ports)), str(root))
+        submission = _from_folder(root, task, write, fields)
     write_atomic(out, submission.raw)
     return submission
 
 
-def _from_completions(
-    path: Path, write: Callable[[dict[str, bytes]], bytes], fields: dict[str, str]
-) -> PackedSubmission:
-    file, ports = CompletionFile.read(path), []
+def _from_folder(root: Path, task: str | None, write: _Writer, fields: dict[str, str]) -> PackedSubmission:
+    ports, left_out = [], []
+    for solution in find_solutions(root, task):
+        ports.append(port := _load_port(solution, fields))
+        left_out += modules_left_out(port.source.decode(), port.name, solution.path, root)
+    return replace(parse_submission(write(_files_of(ports)), str(root)), left_out=left_out)
+
+
+def _from_completions(path: Path, write: _Writer, fields: dict[str, str]) -> PackedSubmission:
+    file = CompletionFile.read(path)
+    ports = []
     for line in file.lines:
         source = port_or_nothing(file.completion(line)).encode()
         stated = {"mode": "model", **fields, "task_id": line.task_id, "files": {SOLUTION: digest(source)}}
@@ -168,7 +192,7 @@ def _files_of(ports: list[PackedPort]) -> dict[str, bytes]:
 
 def _load_port(solution: SolutionFile, fields: dict[str, str]) -> PackedPort:
     # As UTF-8 with LF, so that the editor that saved it leaves no mark on the archive.
-    source = read_text(solution.path).encode()
+    source = read_source(solution.path).encode()
     path = solution.path.with_name(MANIFEST)
     if not path.exists() and (near_miss := next(path.parent.glob("[Mm]anifest.y*ml*"), None)):
         raise TabError(f"{near_miss} should be named {MANIFEST}.")
@@ -185,9 +209,10 @@ def _ports_in(files: dict[str, bytes]) -> list[PackedPort]:
     for name, content in files.items():
         folder, _, base = name.rpartition("/")
         if base not in (SOLUTION, MANIFEST) or folder.count("/") > 1:
+            advice = f" {ONE_FILE}" if base.endswith(".py") and base != SOLUTION else ""
             raise TabError(
                 f"{name!r} does not belong in a submission, which holds only "
-                f"<task_id>/[<sample>/]{SOLUTION} and the {MANIFEST} beside each."
+                f"<task_id>/[<sample>/]{SOLUTION} and the {MANIFEST} beside each.{advice}"
             )
         folders.setdefault(folder, {})[base] = content
     if not folders:

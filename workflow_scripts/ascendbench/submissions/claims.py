@@ -18,12 +18,11 @@ def claimed_score(submission: Submission) -> Path:
 
 def enclosures(submission: Submission) -> dict[str, Path]:
     """By name, all that a submission holds: its ports' sources, manifests and profiles, and a score."""
-    files = {"score": claimed_score(submission)} | {
-        f"{port}/{name}": solution.path.with_name(name)
-        for port, solution in submission.ports.items()
-        if not submission.completions
-        for name in (solution.path.name, "manifest.yaml", PROFILE)
-    }
+    files = {"score": claimed_score(submission)}
+    if not submission.completions:
+        for port, solution in submission.ports.items():
+            for name in (solution.path.name, "manifest.yaml", PROFILE):
+                files[f"{port}/{name}"] = solution.path.with_name(name)
     return {name: path for name, path in files.items() if submission.holds(path)}
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ascendbench import paths
 from ascendbench.common.files import digest, file_digest
-from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text, read_text
+from ascendbench.common.python_source import decode_source
+from ascendbench.common.textfiles import MAX_TEXT_BYTES, decode_text, read_bytes
 from ascendbench.completions.extraction import port_or_nothing
 from ascendbench.corpus import suites
 from ascendbench.errors import TabError
@@ -20,6 +21,7 @@ from ascendbench.submissions.layout import SOLUTION, SolutionFile, find_solution
 EXAMPLES = paths.ROOT / "examples" / "solutions"
 # The name under which `snakemake survival` files the unmodified kernels.
 UPSTREAM = "upstream"
+_MOST_NAMED = 3
 _SUFFIX = re.compile(r"\.(tar\.gz|tgz|zip|(?i:jsonl|ndjson|json))$")
 
 
@@ -51,7 +53,7 @@ class Submission:
         if is_json_lines(origin):
             return _of_completions(name, CompletionFile.read(origin))
         solutions, packed = _packed(origin) if is_file else (find_solutions(origin), {})
-        ports = {"/".join([s.task_id, *([plain_name(s.sample)] if s.sample else [])]): s for s in solutions}
+        ports = {_port_name(solution): solution for solution in solutions}
         if len(ports) < len(solutions):
             raise TabError(f"Two samples in {origin} have names that differ only in punctuation. Rename one.")
         return Submission(name, origin, ports, packed)
@@ -80,7 +82,9 @@ class Submission:
         """Of a completion, the port in it, which may be none."""
         if (completion := self.completion(path)) is not None:
             return port_or_nothing(completion)
-        return decode_text(self.packed[path], str(path)) if path in self.packed else read_text(path, limit)
+        raw = self.packed[path] if path in self.packed else read_bytes(path, limit)
+        decode = decode_source if path.name == SOLUTION else decode_text
+        return decode(raw, str(path))
 
     def selected(self, tasks: Collection[str] | None) -> dict[str, SolutionFile]:
         return {
@@ -92,9 +96,13 @@ class Submission:
         left_out = sorted({port.task_id for port in self.ports.values()} - set(suites.offered(name)))
         if not left_out:
             return None
-        named = ", ".join(left_out[:3]) + ", ..." * (len(left_out) > 3)
+        named = ", ".join(left_out if len(left_out) <= _MOST_NAMED else [*left_out[:_MOST_NAMED], "..."])
         other = suites.holding(left_out)
         return f"{self.name} has ports outside the suite {name} ({named}). The suite {other} grades them."
+
+
+def _port_name(solution: SolutionFile) -> str:
+    return f"{solution.task_id}/{plain_name(solution.sample)}" if solution.sample else solution.task_id
 
 
 def _of_completions(name: str, file: CompletionFile) -> Submission:

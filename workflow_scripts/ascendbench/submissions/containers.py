@@ -19,6 +19,7 @@ from ascendbench.errors import TabError
 MAX_ARCHIVE_BYTES = 64 << 20
 MAX_ENTRIES = 30_000
 _ZIP_MAGIC, _GZIP_MAGIC, _ZIP_DIRECTORY_ENTRY = b"PK", b"\x1f\x8b", b"PK\x01\x02"
+_LONGEST_NAME = 255
 _UNIX = 3
 _DAMAGE = (
     *(tarfile.TarError, zipfile.BadZipFile, zlib.error, struct.error),
@@ -73,8 +74,8 @@ def read_files(raw: bytes) -> dict[str, bytes]:
 
 
 def _plain_name(name: str) -> str:
-    if len(name) > 255:
-        raise TabError(f"the name {name[:60]!r}... is longer than 255 characters.")
+    if len(name) > _LONGEST_NAME:
+        raise TabError(f"the name {name[:60]!r}... is longer than {_LONGEST_NAME} characters.")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if ".." in parts or "\\" in name or re.match(r"/|[A-Za-z]:", name):
         raise TabError(f"the path {name!r} could lead outside the archive.")
@@ -95,9 +96,9 @@ def _check_count(count: int) -> None:
 
 def _check_entry(name: str, size: int, *, plain: bool) -> None:
     if not plain:
-        raise TabError(f"{name[:255]!r} is a link or a special file; only plain files are allowed.")
+        raise TabError(f"{name[:_LONGEST_NAME]!r} is a link or a special file; only plain files are allowed.")
     if not 0 <= size <= MAX_TEXT_BYTES:
-        raise TabError(f"{name[:255]!r} is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
+        raise TabError(f"{name[:_LONGEST_NAME]!r} is larger than the limit of {MAX_TEXT_BYTES:,} bytes.")
 
 
 def _zip_entries(raw: bytes) -> Iterator[tuple[str, bytes | None]]:
@@ -109,7 +110,7 @@ def _zip_entries(raw: bytes) -> Iterator[tuple[str, bytes | None]]:
             _check_entry(name, entry.file_size, plain=kind in (0, stat.S_IFREG, stat.S_IFDIR))
             # zipfile cannot bound the output of the other methods.
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise TabError(f"{name[:255]!r} is compressed by a method other than deflate.")
+                raise TabError(f"{name[:_LONGEST_NAME]!r} is compressed by a method other than deflate.")
             with archive.open(entry) as stream:
                 yield name, None if name.endswith("/") else stream.read(entry.file_size + 1)
 
@@ -127,9 +128,11 @@ def _tar_entries(raw: bytes) -> Iterator[tuple[str, bytes | None]]:
         extension = entry.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME)
         is_file = entry.type in (tarfile.REGTYPE, tarfile.AREGTYPE)
         _check_entry(entry.name, entry.size, plain=is_file or entry.isdir() or extension)
-        _check_count(count := count + 1)
+        count += 1
+        _check_count(count)
         content = tar[offset + block : offset + block + entry.size]
-        offset += block + entry.size + -entry.size % block
+        padding = -entry.size % block
+        offset += block + entry.size + padding
         if entry.type == tarfile.GNUTYPE_LONGNAME:
             long_name = content.rstrip(b"\0").decode()
         elif not extension:

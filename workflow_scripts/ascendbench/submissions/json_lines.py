@@ -82,22 +82,28 @@ class CompletionFile:
         raise ChangedSubmission(self.path)
 
     def _index(self, stream: IO[bytes]) -> None:
+        # By task and sample, the number of the line that has that name.
         taken: dict[str, dict[str, int]] = defaultdict(dict)
         resolve = functools.cache(catalogue.resolve)
         for number, offset, raw in _lines(stream):
             try:
                 document = _parsed(raw)
-                task_id, sample = resolve(document["task_id"].strip()), _sample(document.get("sample"))
+                task_id = resolve(document["task_id"].strip())
+                sample = _sample(document.get("sample"))
                 hashed = digest(text_of(document["completion"]))
-                if sample is not None and (first := taken[task_id].setdefault(str(sample), number)) != number:
+                first = number if sample is None else taken[task_id].setdefault(str(sample), number)
+                if first != number:
                     raise TabError(f"line {first} is the sample {sample!r} of {task_id} already.")
                 self.lines.append(Line(number, offset, task_id, sample, hashed))
             except TabError as error:
                 self.problems.append(printable(f"{self.path.name}:{number}: {str(error)[:300]}"))
-        free = {task_id: _unused(names) for task_id, names in taken.items()}
+        self._number_the_unnamed(taken)
+
+    def _number_the_unnamed(self, taken: dict[str, dict[str, int]]) -> None:
+        free = {task_id: _unused(taken[task_id]) for task_id in {line.task_id for line in self.lines}}
         for index, line in enumerate(self.lines):
             if line.sample is None:
-                self.lines[index] = replace(line, sample=next(free.setdefault(line.task_id, _unused({}))))
+                self.lines[index] = replace(line, sample=next(free[line.task_id]))
 
 
 class ChangedSubmission(OSError):

@@ -12,12 +12,13 @@ import tenacity
 
 from ascendbench.about import __version__
 from ascendbench.common.files import digest
-from ascendbench.common.messages import printable
+from ascendbench.common.messages import counted, printable
 from ascendbench.errors import TabError
 from ascendbench.processes.forking import ChildTimeout, call_forked
 from ascendbench.submissions.containers import media_type
 
 MAX_REPLY_BYTES = 4096
+_TRY_LATER = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _PAUSE = tenacity.wait_exponential(multiplier=0.5, max=8)
 
 
@@ -56,7 +57,7 @@ def upload(raw: bytes, endpoint: str, *, seconds: float = 60, retries: int = 3) 
         return retrying(call_forked, lambda: _post(request), seconds=seconds)
     except (_Transient, ChildTimeout) as error:
         cause = f"no answer within {seconds:g} s" if isinstance(error, ChildTimeout) else error
-        attempts = f"{retries + 1} attempt{'s' * (retries > 0)}"
+        attempts = counted(retries + 1, "attempt")
         raise TabError(f"Could not submit to {endpoint} in {attempts}: {cause}.") from None
 
 
@@ -81,21 +82,19 @@ def _post(request: urllib.request.Request) -> str:
         except urllib.error.HTTPError as error:
             response = error
         with response:
-            status, reply = (
-                response.status,
-                printable(response.read(MAX_REPLY_BYTES).decode(errors="replace")),
-            )
+            status = response.status
+            reply = printable(response.read(MAX_REPLY_BYTES).decode(errors="replace"))
     except (ValueError, http.client.InvalidURL) as error:
         raise TabError(f"Cannot post to {request.full_url}: {printable(str(error))}.") from None
     except (OSError, http.client.HTTPException) as error:
         raise _Transient(printable(str(getattr(error, "reason", error)))) from None
 
-    if status < 300:
+    if status < HTTPStatus.MULTIPLE_CHOICES:
         return reply
-    if status < 400:
+    if status < HTTPStatus.BAD_REQUEST:
         target = printable(response.headers.get("Location", "another address"))
         raise TabError(f"The endpoint redirects to {target}. If you trust that, give it as the endpoint.")
     answer = f"HTTP {status} {reply[:300]}".rstrip(". ")
-    if status >= 500 or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS):
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status in _TRY_LATER:
         raise _Transient(answer)
     raise Refused(f"The endpoint refused the submission: {answer}.")
