@@ -6,8 +6,7 @@ A launch that breaks a rule still runs where the executor can run it, so that on
 from __future__ import annotations
 
 import linecache
-import traceback
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +14,8 @@ from pathlib import Path
 import torch
 
 from ascendbench.analysis.launches import Analysis, Build
-from ascendbench.ascend.launch_rules import (
-    Call,
-    Operand,
-    access_findings,
-    tuning_findings,
-)
+from ascendbench.ascend.compiler import Fit
+from ascendbench.ascend.launch_rules import Call, Operand, access_findings, tuning_findings
 from ascendbench.ascend.padding import launch_probing_padding
 from ascendbench.ascend.portability import release_findings
 from ascendbench.chips import chip
@@ -28,6 +23,7 @@ from ascendbench.cost.errors import Unpriceable
 from ascendbench.cost.model import CostModel
 from ascendbench.cost.work import launch_work
 from ascendbench.executor.addresses import Pointer, byte_offset, storage_key
+from ascendbench.executor.counts import Counts
 from ascendbench.executor.launch import Argument, Grid, Result
 from ascendbench.executor.lowering import UnsupportedOp
 from ascendbench.fake_device.target import Candidate, Tuning, Unusable
@@ -37,9 +33,7 @@ from ascendbench.schemas.kernel import Kernel
 from ascendbench.scripts.journalling import Journalling
 from ascendbench.scripts.ordering import OrderProbe
 from ascendbench.scripts.report import ScriptSettings
-from ascendbench.ttir.ir import Location
-
-_LIBRARIES = ("torch", "triton", "ascendbench")
+from ascendbench.scripts.sources import launching_line
 
 
 class Checking(Journalling):
@@ -86,49 +80,70 @@ class Checking(Journalling):
     def execute(
         self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
     ) -> Result:
+        call, fit = self.check(kernel, grid, arguments)
+        try:
+            result = self._run(kernel, grid, arguments, tables)
+        except UnsupportedOp:
+            if fit.errors:  # The chip lacks it too, so this is the kernel's failure and not ours.
+                raise FindingError(fit.errors[0]) from None
+            raise
+        result.warnings += access_findings(replace(call, kernel=self.as_run(kernel)), fit, result.counts)
+        if min(grid) > 0 and not fit.errors:
+            with suppress(Unpriceable):
+                self.current.predicted_us = self.price(call, fit, arguments, tables, lambda: [result.counts])
+        return result
+
+    def check(self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument]) -> tuple[Call, Fit]:
+        """Compile the launch, and report what the rules that need no run say of it."""
         tensors = {
             position: _operand(item.tensor)
             for position, item in enumerate(arguments)
             if isinstance(item, Pointer)
         }
         tuned = self._tuning.candidates[0].config if self._tuning else ()
-        call = Call(kernel, grid, tensors, self.folds(kernel), _launching_line(), tuned)
-        fit = self._analysis.fit(Build(kernel, call.all_blocks_parallel))
-        self.current.buffers, self.current.dropped = fit.buffers, self._dropped
+        call = Call(kernel, grid, tensors, self.folds(kernel), launching_line(), tuned)
+        fit = self._analysis.fit(self._build(kernel))
+        self.current.buffers = fit.buffers
+        self.current.dropped = self._dropped
         self._report_all(self._analysis.findings(call))
-        if (file := source_file_of(kernel)) and file not in self._files:
-            self._files.add(file)
-            self._report_all(
-                release_findings("".join(linecache.getlines(str(file))), file.name, self._analysis.toolchain)
-            )
+        self._check_source(kernel)
         if self._tuning and len(self._tuning.candidates) > 1:
             self._report_all(tuning_findings(call, self._tuning.restored))
-        # A benchmark repeats one launch many times, and the probe would triple its cost.
-        key = (
-            kernel.ttir,
-            grid,
-            *(item.tensor.shape if isinstance(item, Pointer) else item for item in arguments),
-        )
+        return call, fit
+
+    def price(
+        self,
+        call: Call,
+        fit: Fit,
+        arguments: Sequence[Argument],
+        tables: Mapping[int, Pointer] | None,
+        counts: Callable[[], Sequence[Counts]],
+    ) -> float:
+        """In microseconds. `counts` is called only if the vector unit decides a loop or a branch."""
+        work = launch_work(call.kernel, fit, self._analysis.chip, call.grid, arguments, tables, counts)
+        return self._cost_model.predict(work).us
+
+    def _check_source(self, kernel: Kernel) -> None:
+        file = source_file_of(kernel)
+        if file and file not in self._files:
+            self._files.add(file)
+            source = "".join(linecache.getlines(str(file)))
+            self._report_all(release_findings(source, file.name, self._analysis.toolchain))
+
+    def _run(
+        self, kernel: Kernel, grid: Grid, arguments: Sequence[Argument], tables: Mapping[int, Pointer] | None
+    ) -> Result:
+        shapes = [item.tensor.shape if isinstance(item, Pointer) else item for item in arguments]
+        key = (kernel.ttir, grid, *shapes)
+        # A benchmark repeats one launch many times, and the probes would triple its cost.
+        if key in self._probed:
+            return super().execute(kernel, grid, arguments, tables)
+        self._probed.add(key)
         running = self.as_run(kernel)
-        try:
-            if key in self._probed:
-                result = super().execute(kernel, grid, arguments, tables)
-            else:
-                self._probed.add(key)
-                orders = OrderProbe(running.ttir, grid, arguments, tables, self.options)
-                result = launch_probing_padding(running, grid, arguments, tables, self.options)
-                result.warnings += orders.warnings() if result.contested else []
-        except UnsupportedOp:
-            if fit.errors:  # The chip lacks it too, so this is the kernel's failure and not ours.
-                raise FindingError(fit.errors[0]) from None
-            raise
-        result.warnings += access_findings(replace(call, kernel=running), fit, result.counts)
-        if min(grid) > 0 and not fit.errors:
-            with suppress(Unpriceable):
-                work = launch_work(
-                    kernel, fit, self._analysis.chip, grid, arguments, tables, lambda: [result.counts]
-                )
-                self.current.predicted_us = self._cost_model.predict(work).us
+        orders = OrderProbe(running.ttir, grid, arguments, tables, self.options)
+        result = launch_probing_padding(running, grid, arguments, tables, self.options)
+        if result.contested:
+            result.warnings += orders.warnings()
         return result
 
     def _report_all(self, findings: Iterable[Finding]) -> None:
@@ -145,10 +160,3 @@ def _operand(tensor: torch.Tensor) -> Operand:
         tuple(tensor.shape),
         tensor.stride(),
     )
-
-
-def _launching_line() -> Location | None:
-    for frame, line in traceback.walk_stack(None):
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
-            return Location(Path(frame.f_code.co_filename).name, line)
-    return None
