@@ -6,9 +6,10 @@ It ends with the constants that fit all rows, and the accuracy by family, as con
 """
 
 import argparse
+import functools
 import json
 import statistics
-from collections import defaultdict
+from collections import defaultdict, namedtuple
 
 import torch
 import yaml
@@ -26,30 +27,25 @@ from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached, load_front_end
 from ascendbench.toolchain.installation import Toolchain
 
+Point = namedtuple("Point", "predicted_us measured_us kernel")
+
 
 class Listener(Immediate):
     """Learns each launch's work, and runs none in full."""
 
     def __init__(self, row):
         super().__init__()
-        self.row, self.works = row, []
+        self.row = row
+        self.works = []
 
     def launch(self, kernel, grid, arguments):
         named = [Pointer("tensor", item) if isinstance(item, torch.Tensor) else item for item in arguments]
-        compiled, warm = check_kernel(kernel, self.row.chip), () if "L2 flushed" in self.row.method else None
-        if not compiled.errors:
-            self.works.append(
-                launch_work(
-                    kernel,
-                    compiled,
-                    self.row.chip,
-                    grid,
-                    named,
-                    None,
-                    lambda: sample_counts(kernel, grid, named),
-                    warm,
-                )
-            )
+        compiled = check_kernel(kernel, self.row.chip)
+        if compiled.errors:
+            return
+        warm = () if "L2 flushed" in self.row.method else None
+        counts = functools.partial(sample_counts, kernel, grid, named)
+        self.works.append(launch_work(kernel, compiled, self.row.chip, grid, named, None, counts, warm))
 
     def allocated(self, tensor):
         """Untouched memory costs nothing."""
@@ -63,12 +59,12 @@ def observe(rows):
     from cards import launchers
 
     for row in rows:
-        listener, chip = Listener(row), row.chip
+        listener = Listener(row)
         if row.kernel not in launchers.WITHOUT_STAND_IN:
-            with attached(listener, Target("ascend", chip.name, chip.cube_cores, chip.vector_cores)):
+            with attached(listener, Target.of_chip(row.chip.name)):
                 launchers.run(row)
         if listener.works:
-            yield row, Observation(row.kernel, chip, listener.works, row.measured_us)
+            yield row, Observation(row.kernel, row.chip, listener.works, row.measured_us)
 
 
 def unfitted(chip):
@@ -87,28 +83,38 @@ def left_out(observations):
     return [predictions[item] for item in observations]
 
 
-def report(rows, predictions):
-    families, sweeps = defaultdict(list), defaultdict(list)
+def report_accuracy(rows, predictions):
+    families = defaultdict(list)
     for row, us in zip(rows, predictions, strict=True):
         for family in (row.family, "all"):
             families[family].append(us / row.measured_us)
-        sweeps[row.sweep].append((us, row.measured_us, row.kernel))
     print("| Family | Points | Median factor | Within 2 times | Worst |\n|---|---|---|---|---|")
     for family, ratios in sorted(families.items(), key=lambda item: item[0] == "all"):
-        found, near = accuracy(ratios), statistics.fmean(0.5 <= ratio <= 2 for ratio in ratios)
+        found = accuracy(ratios)
+        near = statistics.fmean(0.5 <= ratio <= 2 for ratio in ratios)
         print(f"| {family} | {found.points} | {found.median_factor} | {near:.0%} | {found.worst_factor} |")
-    sweeps = {name: points for name, points in sweeps.items() if name and points[1:]}
+    return {family: accuracy(ratios).model_dump() for family, ratios in families.items() if family != "all"}
+
+
+def report_regret(rows, predictions):
+    sweeps = defaultdict(list)
+    for row, us in zip(rows, predictions, strict=True):
+        sweeps[row.sweep].append(Point(us, row.measured_us, row.kernel))
+    compared = [points for name, points in sweeps.items() if name and len(points) > 1]
     for title, is_one_kernel in (
         ("sweeps of one kernel's tiles", True),
         ("pairs of different kernels", False),
     ):
-        chosen = [points for points in sweeps.values() if (len({p[2] for p in points}) == 1) == is_one_kernel]
-        regrets = [min(points)[1] / min(point[1] for point in points) for points in chosen]
+        chosen = [points for points in compared if has_one_kernel(points) == is_one_kernel]
+        regrets = [min(points).measured_us / min(point.measured_us for point in points) for points in chosen]
         print(
             f"\nRegret over {len(regrets)} {title}: mean {statistics.fmean(regrets):.3f}, worst "
             f"{max(regrets):.3f}."
         )
-    return {family: accuracy(ratios).model_dump() for family, ratios in families.items() if family != "all"}
+
+
+def has_one_kernel(points):
+    return len({point.kernel for point in points}) == 1
 
 
 def main():
@@ -121,7 +127,8 @@ def main():
         help="judge fits that leave each kernel out, the figures before any fit, or config/cost.yaml",
     )
     parser.add_argument("--json", action="store_true", help="end with the accuracy by family, on one line")
-    arguments, every = parser.parse_args(), read_rows()
+    arguments = parser.parse_args()
+    every = read_rows()
     rows, observations = zip(*observe(every), strict=True)
     print(f"{len(rows)} of {len(every)} points have a prediction.\n")
     if arguments.constants == "left-out":
@@ -130,12 +137,12 @@ def main():
         predictions = [predicted(item, {}) for item in observations]
     else:
         predictions = [item.predicted_us(CostModel.of(item.chip)) for item in observations]
-    for row, us in zip(rows, predictions, strict=True) if arguments.points else ():
-        print(
-            f"{row.kernel:26} measured {row.measured_us:9.1f} us, predicted {us / row.measured_us:.2f} of "
-            "that"
-        )
-    found = report(rows, predictions)
+    if arguments.points:
+        for row, us in zip(rows, predictions, strict=True):
+            ratio = us / row.measured_us
+            print(f"{row.kernel:26} measured {row.measured_us:9.1f} us, predicted {ratio:.2f} of that")
+    found = report_accuracy(rows, predictions)
+    report_regret(rows, predictions)
     if arguments.constants == "left-out":
         factors = fit(observations, unfitted)
         fitted = {

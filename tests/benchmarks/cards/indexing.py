@@ -58,11 +58,9 @@ def several_requests(
     counts = tl.load(ends + own, is_random) - firsts
     for i in range(SHARE):
         if tl.get_element(is_random, (i,)):
-            request, first, count = (
-                tl.program_id(0) * SHARE + i,
-                tl.get_element(firsts, (i,)),
-                tl.get_element(counts, (i,)),
-            )
+            request = tl.program_id(0) * SHARE + i
+            first = tl.get_element(firsts, (i,))
+            count = tl.get_element(counts, (i,))
             accept_drafts(
                 out, drafts, guessed, wanted, bonus, recovered, draws, request, first, count, most, vocabulary
             )

@@ -24,7 +24,9 @@ def by_transposed(
 
 
 def ua_matmul_transb(chip, grid, a, b):
-    (m, k), n, edge = a.shape, len(b), 256 // a.element_size()
+    m, k = a.shape
+    n = len(b)
+    edge = 256 // a.element_size()
     tile = [
         min(max(triton.next_power_of_2(size), 16), most)
         for size, most in ((m, edge), (n, edge), (k, 2 * edge))
@@ -47,7 +49,9 @@ def by_groups(
     K: tl.constexpr,
 ):
     """The original takes its tiles along diagonals, which changes only what the L2 holds."""
-    across, programs, taken, top = tl.cdiv(n, N), tl.num_programs(0), 0, 0
+    across = tl.cdiv(n, N)
+    programs = tl.num_programs(0)
+    taken, top = 0, 0
     for group in range(GROUPS):
         rows = tl.load(sizes + group).to(tl.int32)
         tiles = tl.cdiv(rows, M) * across
@@ -107,15 +111,15 @@ def attend_to_pages(
         query, result = tl.load(q + at, place < length, 0.0), tl.zeros((16, WIDTH), tl.float32)
         peak, mass = tl.full((16,), -float("inf"), tl.float32), tl.zeros((16,), tl.float32)
         for number in range(tl.cdiv(length, PAGE)):
-            page, seen = (
-                tl.load(table + request * most_pages + number),
-                (number * PAGE + tl.arange(0, PAGE))[None, :],
-            )
+            page = tl.load(table + request * most_pages + number)
+            seen = (number * PAGE + tl.arange(0, PAGE))[None, :]
             scores = tl.dot(query, tl.trans(page_of(keys, page, kv_head, kv_heads, pitch, PAGE, WIDTH)))
             scores = tl.where((place >= seen) & (seen < length), scores * scale, -float("inf"))
             higher = tl.maximum(peak, tl.max(scores, 1))
             weights, kept = tl.exp(scores - higher[:, None]), tl.exp(peak - higher)
-            peak, mass, result = higher, kept * mass + tl.sum(weights, 1), result * kept[:, None]
+            peak = higher
+            mass = kept * mass + tl.sum(weights, 1)
+            result = result * kept[:, None]
             result += tl.dot(
                 weights.to(query.dtype), page_of(values, page, kv_head, kv_heads, pitch, PAGE, WIDTH)
             )
@@ -123,7 +127,8 @@ def attend_to_pages(
 
 
 def mojo_paged_prefill(chip, grid, q, keys, values, starts, table):
-    (_, heads, width), (_, kv_heads, page, _) = q.shape, keys.shape
+    _, heads, width = q.shape
+    _, kv_heads, page, _ = keys.shape
     grid = len(table), heads, triton.cdiv(int(starts.diff().max()), 16)
     tensors = q, keys, values, torch.empty_like(q), starts, table.int()
     attend_to_pages[grid](*tensors, heads, kv_heads, width, table.shape[1], width**-0.5, page, width)

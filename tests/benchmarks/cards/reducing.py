@@ -136,10 +136,8 @@ def rms_in_two_passes(x, weight, out, rows, width, eps, ROWS: tl.constexpr, LANE
         scale = tl.where(row < rows, tl.rsqrt(tl.where(row < rows, squares, 0) / width + eps), 0.0)
         for left in range(0, width, LANES):
             column = left + tl.arange(0, LANES)
-            at, inside = (
-                row[:, None] * width + column[None, :],
-                (row < rows)[:, None] & (column < width)[None, :],
-            )
+            at = row[:, None] * width + column[None, :]
+            inside = (row < rows)[:, None] & (column < width)[None, :]
             values, gain = tl.load(x + at, inside, 0.0), tl.load(weight + column, column < width, 0.0)
             tl.store(
                 out + at, (values.to(tl.float32) * scale[:, None] * gain[None, :]).to(values.dtype), inside

@@ -14,6 +14,8 @@ import torch
 from ascendbench.chips import Chip, chip
 
 _TENSOR = re.compile(r"(\w+)\[([\d,]*)\](?:=(.*))?")
+# No larger tensor steers a kernel's branches.
+_STEERING_ELEMENTS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,15 @@ def read_rows():
 def _value(item):
     if not isinstance(item, str) or not (match := _TENSOR.fullmatch(item)):
         return item
-    dtype, shape, content = getattr(torch, match[1]), tuple(map(int, match[2].split(","))), match[3]
+    dtype_name, extents, content = match.groups()
+    dtype = getattr(torch, dtype_name)
+    shape = tuple(map(int, extents.split(",")))
     count = math.prod(shape)
     # NumPy's zeros take no memory until they are touched, and one input is 2 GiB.
     flat = torch.from_numpy(np.zeros(count * dtype.itemsize, np.uint8)).view(dtype)
     if content is None and dtype.is_floating_point:
-        # Only small tensors steer a kernel's branches.
-        flat[: count if count <= 1 << 22 else 0].uniform_(generator=torch.Generator().manual_seed(count))
+        if count <= _STEERING_ELEMENTS:
+            flat.uniform_(generator=torch.Generator().manual_seed(count))
     elif content and content.startswith("<"):
         flat[:] = torch.randint(int(content[1:]), (count,), generator=torch.Generator().manual_seed(count))
     elif content and ":" in content:
@@ -72,5 +76,6 @@ def _value(item):
         flat[:] = first + step * torch.arange(count)
     elif content and content != "0":
         values = list(map(float, content.split(",")))
-        flat[:], flat[: len(values)] = values[-1], torch.tensor(values)
+        flat[:] = values[-1]
+        flat[: len(values)] = torch.tensor(values)
     return flat.view(shape)

@@ -116,11 +116,9 @@ def gates(decay, share, log_rate, a, b, bias, tokens, heads, steps, sharpness, l
             head = group * 8 + tl.arange(0, 8)
             at = token * steps * heads + tl.program_id(1) * heads + head[None, :]
             inside = (token < tokens) & (head < heads)[None, :]
-            rate, x, y = (
-                tl.load(log_rate + head, head < heads),
-                tl.load(a + at, inside),
-                tl.load(b + at, inside),
-            )
+            rate = tl.load(log_rate + head, head < heads)
+            x = tl.load(a + at, inside)
+            y = tl.load(b + at, inside)
             x = x.to(tl.float32) + tl.load(bias + head, head < heads)[None, :]
             curved = 1 / sharpness * tl.log(1 + tl.exp(sharpness * x))
             tl.store(decay + at, -tl.exp(rate) * tl.where(sharpness * x <= linear_from, curved, x), inside)

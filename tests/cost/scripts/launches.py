@@ -19,10 +19,8 @@ def copy(x, out, n, BLOCK: tl.constexpr, WRAP: tl.constexpr, CASE: tl.constexpr)
 @triton.jit
 def product(a, b, out, k, b_row, b_column, CASE: tl.constexpr):
     lanes, total = tl.arange(0, 64), tl.zeros([64, 64], tl.float32)
-    left, right = (
-        a + lanes[:, None] * k + lanes[None, :],
-        b + lanes[:, None] * b_row + lanes[None, :] * b_column,
-    )
+    left = a + lanes[:, None] * k + lanes[None, :]
+    right = b + lanes[:, None] * b_row + lanes[None, :] * b_column
     for _ in range(0, k, 64):
         if CASE == "mixed":
             total += tl.exp(tl.dot(tl.load(left), tl.load(right)))

@@ -44,7 +44,10 @@ class Analysis:
         threads: int = 1,
         respecialise: Respecialise | None = None,
     ) -> None:
-        self.chip, self.toolchain, self._seconds, self._threads = chip, toolchain, seconds, threads
+        self.chip = chip
+        self.toolchain = toolchain
+        self._seconds = seconds
+        self._threads = threads
         self._respecialise = respecialise
         self._fits: dict[Hashable, Fit] = {}
         self._as_run: dict[Hashable, str] = {}
@@ -96,16 +99,17 @@ class Analysis:
         if not (fit.compilation.error or fit.compilation.overflows):
             return fit.findings
         fault = build.kernel.name, fit.compilation.error, *fit.compilation.overflows, fit.findings[0].line
-        if build.key not in self._diagnoses and once_a_fault and fault in self._faults:
+        if build.key in self._diagnoses:
+            found = self._diagnoses[build.key]
+        elif once_a_fault and fault in self._faults:
             moved = zip(fit.findings, self._faults[fault], strict=False)
             found = [own.model_copy(update={"file": first.file, "line": first.line}) for own, first in moved]
         else:
-            if build.key not in self._diagnoses:
-                flags = flags_for(build.kernel.options, self.chip, build.all_blocks_parallel, self.toolchain)
-                compiler = Compiler(flags, self.toolchain, min(self._seconds, _VARIANT_SECONDS))
-                diagnosis = Diagnosis(build.kernel, fit, self.chip, compiler, self._respecialise)
-                self._diagnoses[build.key] = self._faults[fault] = attributed(
-                    diagnosis.errors(), self.toolchain
-                )
-            found = self._diagnoses[build.key]
+            found = self._diagnoses[build.key] = self._faults[fault] = self._diagnose(build, fit)
         return found + fit.findings[len(found) :]
+
+    def _diagnose(self, build: Build, fit: Fit) -> list[Finding]:
+        flags = flags_for(build.kernel.options, self.chip, build.all_blocks_parallel, self.toolchain)
+        compiler = Compiler(flags, self.toolchain, min(self._seconds, _VARIANT_SECONDS))
+        diagnosis = Diagnosis(build.kernel, fit, self.chip, compiler, self._respecialise)
+        return attributed(diagnosis.errors(), self.toolchain)

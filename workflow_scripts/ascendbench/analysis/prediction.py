@@ -26,6 +26,8 @@ from ascendbench.ttir.ir import Location
 
 # A line with a smaller share of the time is left out.
 _LEAST_SHARE = 0.005
+# A step with no price ranks after every priced one, and before a configuration that was dropped.
+_UNPRICED_US = 1e30
 _GUESSED = "The vector unit decides some of its loops or branches, whose averages come from sampled programs."
 
 
@@ -46,7 +48,8 @@ class Predictor:
 
     def priced(self, work: Work) -> Priced:
         if isinstance(work, HostWork):
-            return Priced(found := self.model.predict(work), [Part(None, "host", found.us)])
+            prediction = self.model.predict(work)
+            return Priced(prediction, [Part(None, "host", prediction.us)])
         timed = self.model.time(work)
         prediction = timed.prediction(self.model.constants)
         return Priced(prediction, list(parts(self.model, timed)), work.schedule.family, work.is_guessed)
@@ -75,11 +78,9 @@ class Predictor:
         if result.roofline_us and result.predicted_us:
             result.predicted_efficiency = result.roofline_us / result.predicted_us
         result.family = hardest(item.family for _, item in priced if item.family)
-        result.known_error, result.lines = (
-            self._errors.get(result.family),
-            _by_line(priced, result.predicted_us),
-        )
-        result.note = _GUESSED * any(item.is_guessed for _, item in priced)
+        result.known_error = self._errors.get(result.family)
+        result.lines = _by_line(priced, result.predicted_us)
+        result.note = _GUESSED if any(item.is_guessed for _, item in priced) else ""
         return result
 
 
@@ -87,11 +88,10 @@ def fastest(trace: CaseTrace, prices: Mapping[int, Priced | Finding]) -> list[Ch
     """One for each autotuned launch."""
 
     def total(choices: Sequence[Choice]) -> float:
+        if any(choice.dropped is not None for choice in choices):
+            return math.inf
         found = (prices.get(id(step)) for choice in choices for step in choice.steps)
-        is_dropped = any(choice.dropped is not None for choice in choices)
-        return (
-            math.inf if is_dropped else sum(x.prediction.us if isinstance(x, Priced) else 1e30 for x in found)
-        )
+        return sum(item.prediction.us if isinstance(item, Priced) else _UNPRICED_US for item in found)
 
     chosen: dict[int, Choice] = {}
     for positions in sharing_a_key(trace):
@@ -104,13 +104,15 @@ def narrowed(trace: CaseTrace, configs: Sequence[Config]) -> CaseTrace | None:
     """With only these configurations left, one for each autotuned launch. None if the trace lacks one."""
     if len(configs) != len(trace.tuned):
         return None
-    wanted, steps = iter(configs), list(trace.steps)
+    wanted = iter(configs)
+    steps = list(trace.steps)
     for position, step in enumerate(steps):
         if isinstance(step, Tuned):
             config = next(wanted)
-            if not (choices := [choice for choice in step.usable if choice.config == config][:1]):
+            kept = next((choice for choice in step.usable if choice.config == config), None)
+            if kept is None:
                 return None
-            steps[position] = step.model_copy(update={"choices": choices})
+            steps[position] = step.model_copy(update={"choices": [kept]})
     return trace.model_copy(update={"steps": steps})
 
 
@@ -138,6 +140,5 @@ def _by_line(priced: list[tuple[PlainStep, Priced]], total: float) -> list[LineS
         )
         for place, limits in lines.items()
     ]
-    return sorted(
-        (share for share in shares if share.us >= _LEAST_SHARE * total), key=lambda share: -share.us
-    )
+    large = [share for share in shares if share.us >= _LEAST_SHARE * total]
+    return sorted(large, key=lambda share: -share.us)

@@ -88,7 +88,8 @@ class CasePricer:
         found: dict[int, T | Finding] = {}
         for position, step in enumerate(self.case.steps):
             ways = [choice.steps for choice in step.usable] if isinstance(step, Tuned) else [[step]]
-            for item in ways[0]:
+            first_way = ways[0]
+            for item in first_way:
                 if not isinstance(item, Launch):
                     self._apply(item)
             items = [item for way in ways for item in way]
@@ -97,7 +98,7 @@ class CasePricer:
                 self._advance(priced[0], position)
             elif any(launches_of(items)):
                 self._is_exact = False
-            for item in ways[0]:
+            for item in first_way:
                 self._note_use(item)
         return found
 
@@ -124,28 +125,17 @@ class CasePricer:
     def _launch_work(self, step: Launch) -> LaunchWork | HostWork | Finding:
         kernel = self._kernel(step)
 
-        def sampled() -> list[Counts]:
-            # Configurations are sampled side by side, and none may see another's updates.
-            written, memory = {view.buffer for view in self._written(step)}, copy.copy(self._memory)
-            memory.buffers = [
-                buffer.clone() if number in written and len(buffer) <= _PRIVATE_BYTES else buffer
-                for number, buffer in enumerate(memory.buffers)
-            ]
-            return sample_counts(
-                kernel, step.grid, *arguments_of(kernel, step, memory, self.placed), self.seconds
-            )
-
         if min(step.grid) < 1:
             return HostWork(0, 0)
         try:
-            counts = sampled() if self.tries_programs else None
+            counts = self._sampled(step) if self.tries_programs else None
             return launch_work(
                 kernel,
                 self.analysis.fit(step),
                 self.analysis.chip,
                 step.grid,
                 *arguments_of(kernel, step, self._memory, self.placed),
-                lambda: counts or sampled(),
+                lambda: counts or self._sampled(step),
                 {storage_key(self._memory.buffers[buffer]) for buffer in self._warm},
             )
         except BadArguments as error:
@@ -157,6 +147,18 @@ class CasePricer:
                 return error.finding
             return unpriced(f"a sample of {kernel.name} stopped: {error.finding}")
 
+    def _sampled(self, step: Launch) -> list[Counts]:
+        # Configurations are sampled side by side, and none may see another's updates.
+        written = {view.buffer for view in self._written(step)}
+        memory = copy.copy(self._memory)
+        memory.buffers = [
+            buffer.clone() if number in written and len(buffer) <= _PRIVATE_BYTES else buffer
+            for number, buffer in enumerate(memory.buffers)
+        ]
+        kernel = self._kernel(step)
+        arguments, tables = arguments_of(kernel, step, memory, self.placed)
+        return sample_counts(kernel, step.grid, arguments, tables, self.seconds)
+
     def _advance(self, step: Launch, position: int) -> None:
         """A launch runs in full only if it makes indices for a later one, whose trips may depend on them."""
         later = self.case.model_copy(update={"steps": self.case.steps[position + 1 :]})
@@ -166,12 +168,8 @@ class CasePricer:
             return
         kernel = self._kernel(step)
         try:
-            launch(
-                kernel.ttir,
-                step.grid,
-                *arguments_of(kernel, step, self._memory, self.placed),
-                Options(self.seconds),
-            )
+            arguments, tables = arguments_of(kernel, step, self._memory, self.placed)
+            launch(kernel.ttir, step.grid, arguments, tables, Options(self.seconds))
         except FindingError:
             self._is_exact = False
 

@@ -22,6 +22,8 @@ from ascendbench.trace.model import CaseTrace, Choice, Launch, Trace, Tuned, Vie
 from ascendbench.ttir.dialect import in_ascend_dialect
 from ascendbench.ttir.ir import Location, finding_at
 
+_MOST_REASON_CHARACTERS = 1000
+
 
 def call_of(trace: Trace, step: Launch, tuned: Collection[str] = ()) -> Call:
     def operand(view: View) -> Operand:
@@ -53,7 +55,9 @@ class TraceAnalysis:
         threads: int,
         respecialise: Respecialise | None = None,
     ) -> None:
-        self.trace, self.chip, self.release = trace, chip(settings.soc), toolchain.rules
+        self.trace = trace
+        self.chip = chip(settings.soc)
+        self.release = toolchain.rules
         self._analysis = Analysis(
             self.chip, toolchain, settings.limits.compile_seconds, threads, respecialise
         )
@@ -87,7 +91,8 @@ class TraceAnalysis:
     def drop(self, choice: Choice, reason: Finding | None) -> None:
         """Replay and the device runner then pass it over. Its first reason stands."""
         if reason and choice.dropped is None:
-            choice.dropped, self._reasons[id(choice)] = str(reason), reason
+            choice.dropped = str(reason)
+            self._reasons[id(choice)] = reason
 
     def reason(self, step: Tuned, choice: Choice) -> Finding:
         """Why it was dropped, here or by the front end."""
@@ -96,11 +101,11 @@ class TraceAnalysis:
         )
 
     def grid_error(self, steps: Iterable[object]) -> Finding | None:
-        calls = (call_of(self.trace, step) for step in launches_of(steps))
-        findings = (
-            finding for call in calls for finding in grid_findings(call, self.chip, self.release.name)
-        )
-        return next((finding for finding in findings if finding.severity == "error"), None)
+        for step in launches_of(steps):
+            for finding in grid_findings(call_of(self.trace, step), self.chip, self.release.name):
+                if finding.severity == "error":
+                    return finding
+        return None
 
     def sift(self, cases: list[CaseTrace]) -> None:
         """Compile all that has not been dropped yet, and drop what does not compile or fit."""
@@ -112,9 +117,10 @@ class TraceAnalysis:
         """Of a case that has been sifted."""
         findings: list[Finding] = []
         for step in case.steps:
-            findings += (
-                [*step.findings, *self._tuned(step)] if isinstance(step, Tuned) else self._launched([step])
-            )
+            if isinstance(step, Tuned):
+                findings += [*step.findings, *self._tuned(step)]
+            else:
+                findings += self._launched([step])
         return findings
 
     def obstacles(self, case: CaseTrace) -> list[Finding]:
@@ -126,20 +132,18 @@ class TraceAnalysis:
         results: dict[tuple[int, bool], KernelResult] = {}
         for case in self.trace.cases:
             for step in launches_of(case.every_step()):
-                if (key := (step.kernel, step.all_blocks_parallel)) not in results:
+                key = step.kernel, step.all_blocks_parallel
+                if key not in results:
                     results[key] = self._kernel_result(step)
-                results[key].cases += [case.id] * (case.id not in results[key].cases)
+                if case.id not in results[key].cases:
+                    results[key].cases.append(case.id)
         return list(results.values())
 
     def dropped(self) -> list[DroppedConfiguration]:
         entries: dict[str, DroppedConfiguration] = {}
-        for case, step in [(c, tuned) for c in self.trace.cases for tuned in c.tuned]:
-            for choice in step.choices:
-                if choice.dropped is not None:
-                    entry = DroppedConfiguration(
-                        kernel=step.kernel, config=choice.config, case=case.id, reason=choice.dropped[:1000]
-                    )
-                    entries.setdefault(repr((step.kernel, choice.config, case.id)), entry)
+        for case in self.trace.cases:
+            for entry in _dropped_in(case):
+                entries.setdefault(repr((entry.kernel, entry.config, entry.case)), entry)
         return list(entries.values())
 
     def _kernel_result(self, step: Launch) -> KernelResult:
@@ -184,6 +188,16 @@ class TraceAnalysis:
             f"no autotune configuration of {step.kernel} is usable. With {choice.config}: {first.message}"
         )
         return first.model_copy(update={"message": message})
+
+
+def _dropped_in(case: CaseTrace) -> Iterator[DroppedConfiguration]:
+    for step in case.tuned:
+        for choice in step.choices:
+            if choice.dropped is not None:
+                reason = choice.dropped[:_MOST_REASON_CHARACTERS]
+                yield DroppedConfiguration(
+                    kernel=step.kernel, config=choice.config, case=case.id, reason=reason
+                )
 
 
 def _location(step: Launch | Tuned) -> Location | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascendbench.cost.breakdown import busy_us, bytes_by_step, place_of, totals_of
+from ascendbench.cost.breakdown import busy_us, bytes_by_step, messages_by_step, place_of
 from ascendbench.cost.model import CostModel, Limits, Timed, waves
 from ascendbench.cost.steps import AMOUNTS, Action, Step
 from ascendbench.cost.tiles import NAN_TEST
@@ -20,6 +20,8 @@ from ascendbench.ttir.ir import Location
 _LEAST_SHARE = 0.02
 # The costs that every instruction or transfer has, however little it does.
 _FIXED = ("scalar", "call", "load_start", "store_start", "l0_start", "mad_start", "vector_start")
+# The causes of the steps that any kernel needs.
+_PLAIN = ("issue", "transfer", "workspace", "vector", "dot")
 
 
 class Change(NamedTuple):
@@ -109,14 +111,27 @@ _FAULTS = (
 def changes(model: CostModel, timed: Timed, needed_bytes: float) -> list[Change]:
     """`needed_bytes` is what any port must move. A change with no place is about the launch as a whole."""
     trials = _Trials(model, timed)
-    found = [*trials.of_lines(), *trials.of_grid(), *trials.of_tiles(), *trials.of_memory(needed_bytes)]
+    found = [
+        *trials.of_lines(),
+        *trials.of_grid(),
+        *trials.of_balance(),
+        *trials.of_tiles(),
+        *trials.of_overlap(),
+        *trials.of_shared_reads(),
+        *trials.of_reuse(needed_bytes),
+    ]
     return sorted((item for item in found if item.gain_us > 0), key=lambda item: -item.gain_us)
 
 
 class _Trials:
     def __init__(self, model: CostModel, timed: Timed) -> None:
-        self._model, self._timed, self._work, self._limits = model, timed, timed.work, timed.limits
-        self._steps, self._demand = timed.work.schedule.steps, timed.demand
+        self._model = model
+        self._timed = timed
+        self._work = timed.work
+        self._limits = timed.limits
+        self._demand = timed.demand
+        self._steps = timed.work.schedule.steps
+        self._starts_us = timed.demand.first_wave * model.constants.program_us
         self._cores = model.chip.cores("cube" if timed.demand.uses_cube else "vector")
 
     def _gain(self, limits: Limits) -> float:
@@ -126,12 +141,15 @@ class _Trials:
         kept = np.ones((len(self._steps), AMOUNTS + 1))
         for number in numbers:
             own = self._steps[number].terms
-            kept[number, [own.index(term) for term in terms if term in own] if terms else slice(None)] = share
+            if terms:
+                kept[number, [own.index(term) for term in terms if term in own]] = share
+            else:
+                kept[number] = share
         return kept
 
     def _what(self, numbers: Collection[int]) -> str:
         for step in (self._steps[number] for number in numbers):
-            if name := self._work.names.get(-1 if step.tensor is None else step.tensor):
+            if step.tensor is not None and (name := self._work.names.get(step.tensor)):
                 return f"the {'store to' if step.is_store else 'load of'} `{name}`"
         return "this access"
 
@@ -145,20 +163,21 @@ class _Trials:
                 yield from self._mended(fault, place, numbers)
 
     def _mended(self, fault: _Fault, place: Location | None, numbers: list[int]) -> Iterator[Change]:
-        kept, critical = self._kept(numbers, fault.terms, fault.share_left), self._timed.critical_us
-        (pipe, before), (_, after) = (
-            busy_us(self._model, self._timed, k).most_common(1)[0] for k in (1, kept)
-        )
+        kept = self._kept(numbers, fault.terms, fault.share_left)
+        critical = self._timed.critical_us
+        [(pipe, before)] = busy_us(self._model, self._timed).most_common(1)
+        after = max(busy_us(self._model, self._timed, kept).values())
         if max((critical * (1 - kept)).sum(), before - after) < _LEAST_SHARE * critical.sum():
             return
         limits = self._model.time(self._work, kept).limits
         if not fault.terms and self._work.hot_line.step in numbers:
             limits = limits._replace(contention=0)
-        gain, reason = self._gain(limits), fault.reason
+        gain = self._gain(limits)
+        reason = fault.reason
         # Other changes can remove every wait. The busiest pipe and the memory are then what is left.
-        floors = [Limits(limits.launch, us, 0, limits.bandwidth).us for us in (before, after)]
-        if floors[0] - floors[1] > 2 * gain:
-            gain = floors[0] - floors[1]
+        old_floor, new_floor = (Limits(limits.launch, us, 0, limits.bandwidth).us for us in (before, after))
+        if old_floor - new_floor > 2 * gain:
+            gain = old_floor - new_floor
             reason += (
                 f" That keeps {pipe} busy for {before:,.0f} us, a floor that shows once the waits are gone."
             )
@@ -166,7 +185,6 @@ class _Trials:
 
     def of_grid(self) -> Iterator[Change]:
         demand, limits, cores = self._demand, self._limits, self._cores
-        starts_us = demand.first_wave * self._model.constants.program_us
         if demand.programs > cores:
             rounds = waves(demand.programs, self._model.chip, demand.uses_cube)
             # A loop saves each program's start, evens the last wave out, and reads what they share once.
@@ -181,53 +199,53 @@ class _Trials:
                 "overlap the next one's arithmetic.",
             )
         elif demand.programs < cores:
-            split_us = (
-                limits.cores - starts_us
-            ) * demand.programs / cores + starts_us * cores / demand.programs
+            work_us = limits.cores - self._starts_us
+            split_us = work_us * demand.programs / cores + self._starts_us * cores / demand.programs
             yield Change(
                 None,
                 self._gain(limits._replace(cores=split_us)),
                 f"Split the work over {cores} programs.",
                 f"It launches {demand.programs}, so {cores - demand.programs} cores stay idle.",
             )
+
+    def of_balance(self) -> Iterator[Change]:
+        if self._demand.programs > self._cores:
+            return
         cycles = [timing.cycles for timing in self._timed.timings]
-        usual = float(self._work.weights @ cycles) / demand.programs / max(cycles)
-        if demand.programs <= cores:
-            yield Change(
-                None,
-                self._gain(limits._replace(cores=starts_us + (limits.cores - starts_us) * usual)),
-                "Give the programs equal shares of the work.",
-                f"The longest takes {1 / usual:.1f} times as long as their mean.",
-            )
+        usual = float(self._work.weights @ cycles) / self._demand.programs / max(cycles)
+        work_us = self._limits.cores - self._starts_us
+        yield Change(
+            None,
+            self._gain(self._limits._replace(cores=self._starts_us + work_us * usual)),
+            "Give the programs equal shares of the work.",
+            f"The longest takes {1 / usual:.1f} times as long as their mean.",
+        )
 
     def of_tiles(self) -> Iterator[Change]:
-        demand, limits, everything = self._demand, self._limits, range(len(self._steps))
-        plain = [
-            n
-            for n in everything
-            if self._steps[n].cause in ("issue", "transfer", "workspace", "vector", "dot")
-        ]
+        demand, limits = self._demand, self._limits
+        plain = [number for number, step in enumerate(self._steps) if step.cause in _PLAIN]
+        signals = [number for number, step in enumerate(self._steps) if step.action is not Action.WORK]
         kept = self._kept(plain, _FIXED, 0.5)
-        kept[[n for n in everything if n in plain or self._steps[n].action is not Action.WORK], AMOUNTS] = 0.5
+        kept[plain + signals, AMOUNTS] = 0.5
         halved = self._model.time(self._work, kept).demand._replace(messages=demand.messages / 2)
         if demand.messages:
-            sends = totals_of(self._work)[:, AMOUNTS] * [step.action is Action.SEND for step in self._steps]
-            place = place_of(self._work, self._steps[int(sends.argmax())])
+            place = place_of(self._work, self._steps[int(messages_by_step(self._work).argmax())])
             change = "Double the tiles of tl.dot, or keep vector ops out of the loop that sums its products."
             reason = (
                 f"The cube and vector cores exchange {demand.messages:,.0f} messages, and one scheduler "
                 "passes them all. Each tile also goes through global memory."
             )
         else:
-            place, change = (
-                None,
-                "Double the tile, as far as the buffers allow, so that there are half as many trips.",
-            )
+            place = None
+            change = "Double the tile, as far as the buffers allow, so that there are half as many trips."
             fixed = (self._timed.critical_us * (1 - kept)).sum() * 2 / limits.cores
             reason = (
                 f"{fixed:.0%} of a core's time is the start-up and latency of transfers and instructions."
             )
         yield Change(place, self._gain(self._model.limits(halved)), change, reason)
+
+    def of_overlap(self) -> Iterator[Change]:
+        demand, limits = self._demand, self._limits
         (pipe, busiest), *others = busy_us(self._model, self._timed).most_common()
         if others and not demand.messages and demand.programs <= self._cores and pipe != "scalar":
             yield Change(
@@ -239,16 +257,18 @@ class _Trials:
                 f"The busiest pipe, {pipe}, works for only {busiest / limits.cores:.0%} of the time.",
             )
 
-    def of_memory(self, needed_bytes: float) -> Iterator[Change]:
-        limits, hot = self._limits, self._work.hot_line
+    def of_shared_reads(self) -> Iterator[Change]:
+        hot = self._work.hot_line
         if hot.reads:
             yield Change(
                 place_of(self._work, self._steps[hot.step]),
-                self._gain(limits._replace(contention=0)),
+                self._gain(self._limits._replace(contention=0)),
                 f"Do {self._what([hot.step])} once on each core, before the loop.",
                 f"The cores read the same 512 bytes {self._demand.shared_reads:,.0f} times, and the L2 "
                 "serves such reads in turn.",
             )
+
+    def of_reuse(self, needed_bytes: float) -> Iterator[Change]:
         moved = bytes_by_step(self._work)
         loads = [
             n

@@ -20,6 +20,8 @@ Opcode = IntEnum(
     start=0,
 )
 OPERANDS = 6
+# The place in an instruction of its result's register, or of where it jumps to.
+_TARGET = 1
 UNKNOWN = math.nan
 
 _FOLDED: dict[Opcode, Callable[..., float]] = {
@@ -53,7 +55,9 @@ class Register:
         return self.code.apply(Opcode.SUB, other, self)
 
     def __mul__(self, other: Number) -> Number:
-        return 0 if other == 0 else self if other == 1 else self.code.apply(Opcode.MUL, self, other)
+        if other == 0:
+            return 0
+        return self if other == 1 else self.code.apply(Opcode.MUL, self, other)
 
     def __truediv__(self, other: Number) -> Number:
         return self if other == 1 else self.code.apply(Opcode.DIV, self, other)
@@ -61,7 +65,8 @@ class Register:
     def __rtruediv__(self, other: Number) -> Number:
         return self.code.apply(Opcode.DIV, other, self)
 
-    __radd__, __rmul__ = __add__, __mul__
+    __radd__ = __add__
+    __rmul__ = __mul__
 
 
 Number = Register | float
@@ -138,13 +143,14 @@ class Assembly:
     def when(self, condition: Number) -> Iterator[None]:
         jump = self.write(Opcode.JUMP_UNLESS, 0, condition)
         yield
-        jump[1] = len(self.instructions)
+        jump[_TARGET] = len(self.instructions)
 
     @contextmanager
     def loop(self) -> Iterator[Callable[[Number], None]]:
         """Gives a function that leaves the loop unless its argument holds."""
-        start, exits = len(self.instructions), list[list[int]]()
+        start = len(self.instructions)
+        exits: list[list[int]] = []
         yield lambda condition: exits.append(self.write(Opcode.JUMP_UNLESS, 0, condition))
         self.write(Opcode.JUMP, start)
         for jump in exits:
-            jump[1] = len(self.instructions)
+            jump[_TARGET] = len(self.instructions)

@@ -36,17 +36,22 @@ def totals_of(work: LaunchWork) -> np.ndarray:
 
 
 def bytes_by_step(work: LaunchWork) -> np.ndarray:
-    steps = zip(work.schedule.steps, totals_of(work).tolist(), strict=True)
-    return np.array(
-        [
-            sum(_BYTES.get(term, 0) * amount for term, amount in zip(step.terms, row, strict=False))
-            for step, row in steps
-        ]
-    )
+    moved = []
+    for step, amounts in zip(work.schedule.steps, totals_of(work).tolist(), strict=True):
+        terms = zip(step.terms, amounts, strict=False)
+        moved.append(sum(_BYTES.get(term, 0) * amount for term, amount in terms))
+    return np.array(moved)
+
+
+def messages_by_step(work: LaunchWork) -> np.ndarray:
+    is_send = [step.action is Action.SEND for step in work.schedule.steps]
+    return np.where(is_send, totals_of(work)[:, AMOUNTS], 0)
 
 
 def parts(model: CostModel, timed: Timed) -> Iterator[Part]:
-    work, demand, shares, constants = timed.work, timed.demand, timed.limits.shares, model.constants
+    work, demand = timed.work, timed.demand
+    shares = timed.limits.shares
+    constants = model.constants
     steps = work.schedule.steps
 
     def spread(us: float, weights: np.ndarray, rest: float, limit: str = "") -> Iterator[Part]:
@@ -56,7 +61,7 @@ def parts(model: CostModel, timed: Timed) -> Iterator[Part]:
         for step, weight in zip(steps, weights.tolist(), strict=True):
             yield Part(place_of(work, step), limit or step.limit, weight * unit)
 
-    messages = totals_of(work)[:, AMOUNTS] * [step.action is Action.SEND for step in steps]
+    messages = messages_by_step(work)
     messages *= demand.messages * constants.message_us / (messages.sum() or 1)
     found = [
         Part(None, "launch", shares.launch),
@@ -70,7 +75,8 @@ def parts(model: CostModel, timed: Timed) -> Iterator[Part]:
 
 def busy_us(model: CostModel, timed: Timed, kept: np.ndarray | float = 1) -> Counter[str]:
     """How long each pipe of the busiest core works, whether or not anything waits for it."""
-    work, busy = timed.work, Counter[str]()
+    work = timed.work
+    busy = Counter[str]()
     costs = (price_list(work.schedule, model.cycles)["cycles"] * kept)[:, :AMOUNTS]
     totals = np.tensordot(timed.rounds, [sample.totals[:, :AMOUNTS] for sample in work.samples], 1)
     cycles = iter((totals * costs).sum(1).tolist())

@@ -17,7 +17,8 @@ from ascendbench.common.models import Model, load_yaml, validate
 from ascendbench.paths import CONFIG
 from ascendbench.schemas.prediction import Accuracy, Family
 
-_REPEAT_BYTES, _FRACTAL_OPS = 256, 8192
+_REPEAT_BYTES = 256
+_FRACTAL_OPS = 8192
 
 
 class Constants(Model):

@@ -23,18 +23,30 @@ from ascendbench.schemas.prediction import Accuracy, Family, hardest
 
 # Each constant that is fitted, and the factor by which its starting value may well be wrong.
 DOUBT = {
-    **dict.fromkeys(
-        ("vector_launch_us", "cube_launch_us", "host_op_us", "message_us", "shared_read_cycles"), 2
-    ),
-    **dict.fromkeys(("program_cycles", "call_cycles", "element_cycles", "miss_cycles", "message_cycles"), 3),
-    **dict.fromkeys(("run_cycles", "misaligned_run_cycles"), 3),
-    **dict.fromkeys(
-        ("program_us", "scalar_cycles", "latency_cycles", "vector_start_cycles", "binary_cycles"), 1.5
-    ),
-    **dict.fromkeys(
-        ("core_gb_per_s", "l1_gb_per_s", "drain_gb_per_s", "hbm_read_share", "hbm_write_share"), 1.3
-    ),
-    **dict.fromkeys(("l0a_bytes_per_cycle", "l0b_bytes_per_cycle"), 1.3),
+    "vector_launch_us": 2,
+    "cube_launch_us": 2,
+    "host_op_us": 2,
+    "message_us": 2,
+    "shared_read_cycles": 2,
+    "program_cycles": 3,
+    "call_cycles": 3,
+    "element_cycles": 3,
+    "miss_cycles": 3,
+    "message_cycles": 3,
+    "run_cycles": 3,
+    "misaligned_run_cycles": 3,
+    "program_us": 1.5,
+    "scalar_cycles": 1.5,
+    "latency_cycles": 1.5,
+    "vector_start_cycles": 1.5,
+    "binary_cycles": 1.5,
+    "core_gb_per_s": 1.3,
+    "l1_gb_per_s": 1.3,
+    "drain_gb_per_s": 1.3,
+    "hbm_read_share": 1.3,
+    "hbm_write_share": 1.3,
+    "l0a_bytes_per_cycle": 1.3,
+    "l0b_bytes_per_cycle": 1.3,
 }
 # An error of this share is usual. Much larger ones are taken for a gap in the model, and pull less.
 _NOISE = 0.1
@@ -64,7 +76,8 @@ class Observation:
 def fit(observations: Sequence[Observation], start: Callable[[Chip], Constants]) -> dict[str, float]:
     """The factor for each constant in `DOUBT`."""
     starts = {item.chip: start(item.chip) for item in observations}
-    sizes, spreads = Counter(item.group for item in observations), np.log(list(DOUBT.values()))
+    sizes = Counter(item.group for item in observations)
+    spreads = np.log(list(DOUBT.values()))
     weights = np.array([sizes[item.group] ** -0.5 for item in observations])
     demands: list[list[Demand]] = []
 
@@ -92,10 +105,8 @@ def fit(observations: Sequence[Observation], start: Callable[[Chip], Constants])
         A small change leaves the same events critical.
         """
         here = with_chains_held(logs)
-        return (
-            np.transpose([with_chains_held(logs + nudge) - here for nudge in _NUDGE * np.eye(len(logs))])
-            / _NUDGE
-        )
+        changes = [with_chains_held(logs + nudge) - here for nudge in _NUDGE * np.eye(len(logs))]
+        return np.transpose(changes) / _NUDGE
 
     found = least_squares(residuals, np.zeros(len(DOUBT)), slopes, ftol=1e-3, max_nfev=25)
     return dict(zip(DOUBT, np.exp(found.x).tolist(), strict=True))

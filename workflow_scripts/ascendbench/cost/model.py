@@ -76,16 +76,18 @@ class Limits(NamedTuple):
     contention: float = 0
 
     @property
+    def _powers(self) -> list[float]:
+        return [limit**_SOFTNESS for limit in (self.cores, self.scheduler, self.bandwidth, self.contention)]
+
+    @property
     def us(self) -> float:
-        return self.launch + sum(limit**_SOFTNESS for limit in self[1:]) ** (1 / _SOFTNESS)
+        return self.launch + sum(self._powers) ** (1 / _SOFTNESS)
 
     @property
     def shares(self) -> Limits:
         """The parts of `us` that each limit accounts for."""
-        powers = [limit**_SOFTNESS for limit in self[1:]]
-        return Limits(
-            self.launch, *((self.us - self.launch) * power / (sum(powers) or 1) for power in powers)
-        )
+        total = sum(self._powers) or 1
+        return Limits(self.launch, *((self.us - self.launch) * power / total for power in self._powers))
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,24 +165,27 @@ class CostModel:
 
     def _busiest_core(self, work: LaunchWork, cycles: np.ndarray) -> np.ndarray:
         """How many times the core that ends last runs each sample."""
-        count, uses_cube = waves(work.programs, self.chip, work.schedule.uses_cube), work.schedule.uses_cube
-        usual = np.r_[np.ones(len(cycles) - 1), len(cycles) == 1] / max(len(cycles) - 1, 1)
-        last, longest = (np.arange(len(cycles)) == place for place in (len(cycles) - 1, cycles.argmax()))
+        uses_cube = work.schedule.uses_cube
+        count = waves(work.programs, self.chip, uses_cube)
+        only = np.eye(len(cycles))
+        last, longest = only[-1], only[cycles.argmax()]
+        # An even mix of the samples but the last, which stands for itself.
+        usual = (1 - last) / (len(cycles) - 1) if len(cycles) > 1 else last
         last_is_alone = waves(work.programs - 1, self.chip, uses_cube) < count
         shares = (count - 1) * usual + (last if last_is_alone else usual)
-        return shares if shares @ cycles > cycles.max() else longest.astype(float)
+        return shares if shares @ cycles > cycles.max() else longest
 
     def _demand(self, work: LaunchWork, critical: np.ndarray, rounds: float) -> Demand:
-        schedule, terms = work.schedule, Counter[str]()
+        schedule = work.schedule
+        terms = Counter[str]()
         for step, amounts in zip(schedule.steps, critical.tolist(), strict=True):
             terms.update(dict(zip(step.terms, amounts, strict=False)))
             if step.latency:
                 terms[step.latency] += amounts[AMOUNTS]
-        senders = [
-            (step.action is Action.SEND) * (1 if core.is_cube or not schedule.uses_cube else VECTOR_PARTNERS)
-            for core in schedule.cores
-            for step in core.steps
-        ]
+        senders = []
+        for core in schedule.cores:
+            copies = VECTOR_PARTNERS if schedule.uses_cube and not core.is_cube else 1
+            senders += [copies if step.action is Action.SEND else 0 for step in core.steps]
         runs = work.weights @ [sample.totals[:, AMOUNTS] for sample in work.samples]
         return Demand(
             schedule.uses_cube,
@@ -211,13 +216,14 @@ class CostModel:
         )
         starts_us = demand.programs * constants.program_us
         messages_us = demand.messages * constants.message_us
+        last_program_us = program_us if demand.programs > demand.first_wave else 0
         return Limits(
-            constants.cube_launch_us if demand.uses_cube else constants.vector_launch_us,
-            demand.first_wave * constants.program_us + core_us,
+            launch=constants.cube_launch_us if demand.uses_cube else constants.vector_launch_us,
+            cores=demand.first_wave * constants.program_us + core_us,
             # The last program still has to run, unless its messages are what the scheduler is busy with.
-            starts_us + max(messages_us, program_us * (demand.programs > demand.first_wave)),
-            self._memory_us(demand.hbm_read, demand.hbm_written, demand.l2_bytes),
-            demand.shared_reads * self.cycles["shared_read"] / self.chip.clock_mhz,
+            scheduler=starts_us + max(messages_us, last_program_us),
+            bandwidth=self._memory_us(demand.hbm_read, demand.hbm_written, demand.l2_bytes),
+            contention=demand.shared_reads * self.cycles["shared_read"] / self.chip.clock_mhz,
         )
 
     def host_us(self, work: HostWork) -> float:

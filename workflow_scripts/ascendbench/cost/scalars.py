@@ -53,7 +53,8 @@ def arithmetic(code: Assembly, op: Node, operands: list[Number]) -> tuple[Number
     if name in _TESTS:
         return _compared(code, _TESTS[name][int(op.word("predicate"))], first, last), 1
     if name in _BINARY:
-        return code.apply(_BINARY[name], first, last), {"mul": _MULTIPLY, "div": _DIVIDE}.get(name[:3], 1)
+        opcode = _BINARY[name]
+        return code.apply(opcode, first, last), {Opcode.MUL: _MULTIPLY, Opcode.DIV: _DIVIDE}.get(opcode, 1)
     if name in ("shrsi", "shrui"):
         return code.apply(Opcode.SHIFT, first, 0 - last), 1
     if name in ("fptosi", "fptoui"):
@@ -61,11 +62,18 @@ def arithmetic(code: Assembly, op: Node, operands: list[Number]) -> tuple[Number
     if name == "absi":
         return code.most(first, 0 - first), 1
     if "div" in name or "rem" in name:
-        exact = code.apply(Opcode.DIV, first, last)
-        rounded = {"ceil": code.ceiling, "floo": code.floor}.get(name[:4])
-        quotient = rounded(exact) if rounded else code.apply(Opcode.TRUNC, exact)
-        return first - quotient * last if "rem" in name else quotient, _division(last)
+        return _divided(code, name, first, last), _division(last)
     return UNKNOWN, _DIVIDE if dialect == "math" else 1
+
+
+def _divided(code: Assembly, name: str, dividend: Number, divisor: Number) -> Number:
+    exact = code.apply(Opcode.DIV, dividend, divisor)
+    if name.startswith("ceil"):
+        return code.ceiling(exact)
+    if name.startswith("floor"):
+        return code.floor(exact)
+    quotient = code.apply(Opcode.TRUNC, exact)
+    return dividend - quotient * divisor if "rem" in name else quotient
 
 
 def _division(divisor: Number) -> float:
@@ -84,7 +92,8 @@ def _compared(code: Assembly, test: str, first: Number, second: Number) -> Numbe
 
 
 def _affine(code: Assembly, op: Node, operands: list[Number]) -> tuple[Number, float]:
-    (dimensions, symbols, text), cost = _AFFINE.findall(op.settings)[0], 0
+    dimensions, symbols, text = _AFFINE.findall(op.settings)[0]
+    cost = 0
     names = dict(zip(re.findall(r"\w+", f"{dimensions} {symbols}"), operands, strict=True))
     operators: dict[type, Callable[[Number, Number], Number]] = {
         ast.Add: lambda a, b: a + b,
@@ -105,15 +114,14 @@ def _affine(code: Assembly, op: Node, operands: list[Number]) -> tuple[Number, f
         return names[node.id] if isinstance(node, ast.Name) else float(ast.literal_eval(node))
 
     results = [value(node) for node in _expressions(text)]
-    return functools.reduce(code.least if op.name == "affine.min" else code.most, results), cost + len(
-        results
-    ) - 1
+    extreme = functools.reduce(code.least if op.name == "affine.min" else code.most, results)
+    comparisons = len(results) - 1
+    return extreme, cost + comparisons
 
 
 @functools.lru_cache(maxsize=1024)
 def _expressions(text: str) -> list[ast.expr]:
     """With these operators, which bind as tightly, an affine map's results are Python."""
-    tree = ast.parse(
-        text.replace("floordiv", "//").replace("ceildiv", "@").replace("mod", "%"), mode="eval"
-    ).body
+    python = text.replace("floordiv", "//").replace("ceildiv", "@").replace("mod", "%")
+    tree = ast.parse(python, mode="eval").body
     return tree.elts if isinstance(tree, ast.Tuple) else [tree]

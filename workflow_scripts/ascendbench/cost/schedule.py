@@ -42,7 +42,7 @@ class Schedule:
     @property
     def family(self) -> Family:
         if self.uses_cube:
-            return "mixed" if self.cores[1:] else "cube"
+            return "mixed" if len(self.cores) > 1 else "cube"
         return "reduction" if any(step.name == "vreduce" for step in self.steps) else "vector"
 
 
@@ -55,7 +55,7 @@ def read_schedule(packed: str) -> Schedule:
         entries = [function for function in functions.values() if function.has("hacc.entry")]
         if len(entries) not in (1, 2):
             raise Unpriceable(f"its schedule has {len(entries)} entry points")
-        copies = {"AIV": VECTOR_PARTNERS} if entries[1:] else {}
+        copies = {"AIV": VECTOR_PARTNERS} if len(entries) > 1 else {}
         return Schedule(
             [translate(entry, functions, copies.get(entry.word("func_core_type"), 1)) for entry in entries]
         )

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import c_double, c_int, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,8 @@ _NATIVE = Path(__file__).parent / "native"
 _EVENT = np.dtype([("step", "i4"), ("flag", "i4"), ("amounts", "f4", AMOUNTS)])
 _PRICE = np.dtype([("action", "i4"), ("pipe", "i4"), ("partner", "i4"), ("cycles", "f4", AMOUNTS + 1)])
 _COURSE = np.dtype([("start", "f8"), ("end", "f8"), ("cause", "i8"), ("next", "i8")])
-_READ, _READS = np.dtype([("line", "i8"), ("count", "i8"), ("step", "i8")]), 2048
+_READ = np.dtype([("line", "i8"), ("count", "i8"), ("step", "i8")])
+_READS = 2048
 _FINISHED, _NEEDS_GUESSES = 0, 1
 # Of a longer program, this many events of each core are timed, and the rest in proportion.
 MOST_EVENTS = 1 << 16
@@ -35,25 +37,26 @@ class NeedsGuesses(Exception):
 
 class _Machine(ctypes.Structure):
     _fields_ = (
-        *(("code", c_void_p), ("length", c_int64), ("registers", c_void_p)),
-        *(("spans", c_void_p), ("span_count", c_int64)),
-        *(("events", c_void_p), ("room", c_int64), ("count", c_int64)),
-        *(
-            ("totals", c_void_p),
-            ("latest", c_void_p),
-            ("traffic", c_void_p),
-            ("reads", c_void_p),
-            ("fuel", c_int64),
-        ),
+        ("code", c_void_p),
+        ("length", c_int64),
+        ("registers", c_void_p),
+        ("spans", c_void_p),
+        ("span_count", c_int64),
+        ("events", c_void_p),
+        ("room", c_int64),
+        ("count", c_int64),
+        ("totals", c_void_p),
+        ("latest", c_void_p),
+        ("traffic", c_void_p),
+        ("reads", c_void_p),
+        ("fuel", c_int64),
     )
 
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    sources = (
-        path.read_text() for path in sorted(_NATIVE.glob("*.[ch]"), key=lambda path: path.suffix == ".c")
-    )
-    library = build_library("".join(sources).replace('#include "machine.h"', ""))
+    source = "".join((_NATIVE / name).read_text() for name in ("machine.h", "machine.c", "pipes.c"))
+    library = build_library(source.replace('#include "machine.h"', ""))
     library.cost_time.restype = c_double
     library.cost_time.argtypes = [c_void_p, c_int64, c_int64, c_int, c_void_p, c_void_p, c_void_p]
     return library
@@ -87,6 +90,13 @@ class Timing:
     courses: np.ndarray
 
 
+class _CoreRun(NamedTuple):
+    events: np.ndarray
+    is_cut: bool
+    reads: np.ndarray
+    effort: int
+
+
 def issue(
     schedule: Schedule,
     program: int,
@@ -95,30 +105,60 @@ def issue(
     guesses: Mapping[Guess, float],
 ) -> Issued:
     """`program` is numbered as on a card, with the last axis fastest. `parameters` end with the grid."""
-    totals, traffic = np.zeros((len(schedule.steps), AMOUNTS + 1)), np.zeros((len(spans), 2))
-    lists, reads, first, effort, is_cut = [], [], 0, 0, False
+    totals = np.zeros((len(schedule.steps), AMOUNTS + 1))
+    traffic = np.zeros((len(spans), 2))
+    runs = []
+    first_step = 0
     for core in schedule.cores:
         registers = _registers(core, program, parameters, guesses)
-        events, latest = np.empty(MOST_EVENTS, _EVENT), np.zeros(len(core.steps), np.int64)
-        table = np.zeros(_READS, _READ)
-        machine = _Machine(
-            *(core.instructions.ctypes.data, len(core.instructions), registers.ctypes.data),
-            *(ctypes.addressof(spans), len(spans), events.ctypes.data, len(events), 0),
-            *(totals[first:].ctypes.data, latest.ctypes.data, traffic.ctypes.data, table.ctypes.data, _FUEL),
-        )
-        if (ending := _library().cost_run(ctypes.byref(machine))) != _FINISHED:
-            raise (
-                NeedsGuesses if ending == _NEEDS_GUESSES else Unpriceable("a program is too long to simulate")
-            )
-        lists.append(events[: machine.count])
-        reads.append(table[table["count"] > 0])
-        for numbered in (lists[-1], reads[-1]):
-            numbered["step"] += first
-        first, effort = first + len(core.steps), effort + _FUEL - machine.fuel
-        is_cut |= machine.count > len(events)
+        run = _run_core(core, registers, spans, totals[first_step:], traffic)
+        run.events["step"] += first_step
+        run.reads["step"] += first_step
+        runs.append(run)
+        first_step += len(core.steps)
     return Issued(
-        np.concatenate(lists), len(lists[0]), is_cut, totals, traffic, np.concatenate(reads), effort
+        events=np.concatenate([run.events for run in runs]),
+        middle=len(runs[0].events),
+        is_cut=any(run.is_cut for run in runs),
+        totals=totals,
+        traffic=traffic,
+        reads=np.concatenate([run.reads for run in runs]),
+        effort=sum(run.effort for run in runs),
     )
+
+
+def _run_core(
+    core: CoreCode,
+    registers: np.ndarray,
+    spans: ctypes.Array[abi.Span],
+    totals: np.ndarray,
+    traffic: np.ndarray,
+) -> _CoreRun:
+    """It adds to `totals` and `traffic`."""
+    events = np.empty(MOST_EVENTS, _EVENT)
+    latest = np.zeros(len(core.steps), np.int64)
+    reads = np.zeros(_READS, _READ)
+    machine = _Machine(
+        code=core.instructions.ctypes.data,
+        length=len(core.instructions),
+        registers=registers.ctypes.data,
+        spans=ctypes.addressof(spans),
+        span_count=len(spans),
+        events=events.ctypes.data,
+        room=len(events),
+        totals=totals.ctypes.data,
+        latest=latest.ctypes.data,
+        traffic=traffic.ctypes.data,
+        reads=reads.ctypes.data,
+        fuel=_FUEL,
+    )
+    ending = _library().cost_run(ctypes.byref(machine))
+    if ending == _NEEDS_GUESSES:
+        raise NeedsGuesses
+    if ending != _FINISHED:
+        raise Unpriceable("a program is too long to simulate")
+    is_cut = machine.count > len(events)
+    return _CoreRun(events[: machine.count], is_cut, reads[reads["count"] > 0], _FUEL - machine.fuel)
 
 
 def _registers(
@@ -128,8 +168,9 @@ def _registers(
         raise Unpriceable("its schedule has other parameters than the kernel")
     registers = core.registers.copy()
     registers[[core.program, *core.parameters]] = [program, *parameters]
-    for guess in core.guesses if guesses else ():
-        registers[guess.register] = guesses[guess]
+    if guesses:
+        for guess in core.guesses:
+            registers[guess.register] = guesses[guess]
     return registers
 
 
@@ -138,19 +179,20 @@ def price_list(schedule: Schedule, cycles: Mapping[str, float]) -> np.ndarray:
     rows = []
     for step in schedule.steps:
         costs = [*(cycles[term] for term in step.terms), *[0.0] * (AMOUNTS - len(step.terms))]
-        rows.append(
-            (step.action, step.pipe, step.partner, [*costs, cycles[step.latency] if step.latency else 0])
-        )
+        latency = cycles[step.latency] if step.latency else 0
+        rows.append((step.action, step.pipe, step.partner, [*costs, latency]))
     return np.array(rows, _PRICE)
 
 
 def time(issued: Issued, prices: np.ndarray) -> Timing:
     events = issued.events
-    courses, critical = np.zeros(len(events), _COURSE), np.zeros_like(issued.totals)
+    courses = np.zeros(len(events), _COURSE)
+    critical = np.zeros_like(issued.totals)
     pointers = (array.ctypes.data for array in (prices, courses, critical))
     cycles = _library().cost_time(events.ctypes.data, issued.middle, len(events), issued.is_cut, *pointers)
     if not issued.is_cut:
         return Timing(cycles, critical, courses)
-    costs, timed = prices["cycles"][:, :AMOUNTS], (courses["end"] - courses["start"]).sum()
+    costs = prices["cycles"][:, :AMOUNTS]
+    timed = (courses["end"] - courses["start"]).sum()
     scale = (issued.totals[:, :AMOUNTS] * costs).sum() / timed
     return Timing(cycles * scale, critical * scale, courses)

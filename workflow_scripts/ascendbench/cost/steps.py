@@ -27,13 +27,13 @@ class Pipe(IntEnum):
 
 
 PIPES = {
-    **dict(
-        zip(
-            ("PIPE_S", "PIPE_V", "PIPE_M", "PIPE_MTE1", "PIPE_MTE2", "PIPE_MTE3", "PIPE_FIX"),
-            Pipe,
-            strict=False,
-        )
-    ),
+    "PIPE_S": Pipe.scalar,
+    "PIPE_V": Pipe.vector,
+    "PIPE_M": Pipe.cube,
+    "PIPE_MTE1": Pipe.mte1,
+    "PIPE_MTE2": Pipe.mte2,
+    "PIPE_MTE3": Pipe.mte3,
+    "PIPE_FIX": Pipe.fixpipe,
     "PIPE_ALL": Pipe.all,
 }
 
@@ -93,7 +93,8 @@ class Emitter:
     """
 
     def __init__(self) -> None:
-        self.code, self.steps = Assembly(), list[Step]()
+        self.code = Assembly()
+        self.steps: list[Step] = []
         self.site: int | None = None
         # Why the code that is being written exists, where that is not the kernel's plain wish.
         self.reason: Cause | None = None
@@ -118,9 +119,8 @@ class Emitter:
         self, pipe: Pipe, cause: Cause, name: str, amounts: Mapping[str, Number], memory: View, size: Number
     ) -> None:
         """Work that moves `size` bytes to or from global memory."""
-        self.work(
-            pipe, "workspace" if memory.is_workspace else cause, name, amounts, "transfer" if pipe else None
-        )
+        latency = None if pipe is Pipe.scalar else "transfer"
+        self.work(pipe, "workspace" if memory.is_workspace else cause, name, amounts, latency)
         self.steps[-1] = self.steps[-1]._replace(tensor=memory.origin)
         self.code.write(Opcode.TRAFFIC, len(self.steps) - 1, memory.address, size, is_store(name))
 
@@ -135,9 +135,8 @@ class Emitter:
         self._emit(Step(action, pipe, cause, self.site, action.name.lower(), (), latency, partner), flag)
 
     def _emit(self, step: Step, flag: Number, *amounts: Number) -> None:
-        self.code.write(
-            Opcode.EMIT, len(self.steps), flag, step.action is Action.WORK and not step.pipe, *amounts
-        )
+        is_scalar_work = step.action is Action.WORK and step.pipe is Pipe.scalar
+        self.code.write(Opcode.EMIT, len(self.steps), flag, is_scalar_work, *amounts)
         self.steps.append(step)
 
     @contextmanager

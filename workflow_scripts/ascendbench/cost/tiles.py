@@ -14,8 +14,11 @@ from ascendbench.cost.steps import Action, Emitter, Pipe, is_store
 from ascendbench.cost.views import View
 from ascendbench.toolchain.hivm import Node
 
-BLOCK_BYTES, REPEAT_BYTES, MOST_REPEATS = 32, 256, 255
-L2_LINE_BYTES, SCALAR_LINE_BYTES = 512, 64
+BLOCK_BYTES = 32
+REPEAT_BYTES = 256
+MOST_REPEATS = 255
+L2_LINE_BYTES = 512
+SCALAR_LINE_BYTES = 64
 FRACTAL = 16
 NAN_TEST = "test for NaN"
 # L0A and L0B are each used in two halves, in turn.
@@ -41,10 +44,8 @@ def transfer(out: Emitter, name: str, memory: View, local: View, copies: float) 
         [code.otherwise(part, 1) for part in parts] or [1] for parts in (memory.sizes, memory.strides)
     )
     memory = replace(memory, sizes=tuple(sizes), strides=tuple(strides))
-    count, pipe = (
-        memory.count,
-        Pipe.fixpipe if local.space == "cc" else Pipe.mte3 if is_store(name) else Pipe.mte2,
-    )
+    count = memory.count
+    pipe = _pipe_of_transfer(name, local)
     moved = count * memory.element_bytes * copies
     out.owe("call")
     with out.when(count):
@@ -57,6 +58,12 @@ def transfer(out: Emitter, name: str, memory: View, local: View, copies: float) 
                 # With unit flags, the hardware does this without an instruction.
                 _pass_flag(out, Pipe.cube, pipe, _COMPUTED)
             out.access(pipe, "transfer", name, _burst(code, memory, local, is_store(name)), memory, moved)
+
+
+def _pipe_of_transfer(name: str, local: View) -> Pipe:
+    if local.space == "cc":
+        return Pipe.fixpipe
+    return Pipe.mte3 if is_store(name) else Pipe.mte2
 
 
 def _by_elements(out: Emitter, name: str, pipe: Pipe, memory: View, local: View, moved: Number) -> None:
@@ -90,7 +97,8 @@ def _burst(code: Assembly, memory: View, local: View, is_written: bool) -> dict[
         is_joined = is_joined * code.most(code.equal(stride, run), code.equal(extent, 1))
         run = run * code.select(is_joined, extent, 1)
         is_off = code.most(is_off, (1 - is_joined) * code.less(0, code.modulo(stride * size, BLOCK_BYTES)))
-    runs, run_bytes = memory.count / run, run * size
+    runs = memory.count / run
+    run_bytes = run * size
     is_off = code.most(is_off, code.less(0, code.modulo(run_bytes, BLOCK_BYTES)))
     rate = {"cbuf": "l1_bytes", "cc": "drain_bytes"}.get(local.space, "ub_bytes")
     return {
@@ -116,7 +124,8 @@ def within_core(out: Emitter, name: str, source: View | None, target: View) -> N
 
 def vector(out: Emitter, op: Node, tiles: list[View]) -> None:
     """`tiles` are the op's sources and then its result, without the room that it gets to work in."""
-    code, name = out.code, op.name.removeprefix("hivm.hir.")
+    code = out.code
+    name = op.name.removeprefix("hivm.hir.")
     shape = tiles[0] if name == "vreduce" else tiles[-1]
     *outer, rows, width = [1, 1, *(code.otherwise(size, 1) for size in shape.sizes)]
     planes = math.prod(outer, start=1)
@@ -130,11 +139,10 @@ def vector(out: Emitter, op: Node, tiles: list[View]) -> None:
     if element_bytes == 8 and name not in ("vbrc", "vcast", "copy"):
         speed = "function"
     amounts: dict[str, Number] = {speed: repeats, "call": 0}
+    is_broadcast = op.integers("broadcast") or op.integers("broadcast_dims")
     if name in ("vreduce", "vcumsum", "vcumprod"):
         amounts = _folded(out, op, shape, repeats, across)
-    elif op.integers("broadcast") + op.integers("broadcast_dims") and any(
-        t.sizes[-1:] == (1,) for t in tiles
-    ):
+    elif is_broadcast and any(tile.sizes[-1:] == (1,) for tile in tiles):
         # Each row's element is first spread over a block.
         amounts["vector_start"] = planes
     if name == "vcmp" and op.operands[0] == op.operands[1]:
@@ -145,7 +153,8 @@ def vector(out: Emitter, op: Node, tiles: list[View]) -> None:
 
 def _folded(out: Emitter, op: Node, tile: View, repeats: Number, across: Number) -> dict[str, Number]:
     """A reduction halves its axis in steps that wait for each other. A scan goes along it one by one."""
-    code, axis = out.code, (op.integers("reduce_dims") + op.integers("cum_dims") + [0])[0]
+    code = out.code
+    axis, *_ = op.integers("reduce_dims") or op.integers("cum_dims") or [0]
     length = code.otherwise(tile.sizes[axis], 1) if tile.sizes else 1
     if op.name != "hivm.hir.vreduce":
         return {"binary": repeats, "vector_start": length - 1}
@@ -154,14 +163,16 @@ def _folded(out: Emitter, op: Node, tile: View, repeats: Number, across: Number)
     steps = 1 if isinstance(folds, Register) else math.ceil(math.log2(max(folds, 1)))
     speed = "function" if op.has("with_index") else "binary"
     rows = repeats / code.most(across, 1)
-    return {speed: repeats - rows * is_last, "vector_start": steps, "reduce": rows * is_last}
+    folded_within = rows if is_last else 0
+    return {speed: repeats - folded_within, "vector_start": steps, "reduce": folded_within}
 
 
 def matrix_product(
     out: Emitter, left: View, sizes: list[Number], flags: list[Number], half: Register
 ) -> None:
     """The operands go from L1 to L0 in slices of K, each while the one before it is multiplied."""
-    code, size = out.code, left.element_bytes
+    code = out.code
+    size = left.element_bytes
     m, k, n = (code.ceiling(code.otherwise(extent, FRACTAL) / FRACTAL) * FRACTAL for extent in sizes)
     given_a, given_b, free_a, free_b, _, carried, _ = flags or [-1] * 7
     out.owe("call")
@@ -169,9 +180,8 @@ def matrix_product(
         out.signal(Action.WAIT_FLAG, Pipe.mte1, Pipe.mte2, flag)
     if carried == -1:
         _pass_flag(out, Pipe.cube, Pipe.mte1)
-    depth = (
-        code.most(code.floor(_L0_HALF_BYTES / size / code.most(code.most(m, n), 1) / FRACTAL), 1) * FRACTAL
-    )
+    widest = code.most(code.most(m, n), 1)
+    depth = code.most(code.floor(_L0_HALF_BYTES / size / widest / FRACTAL), 1) * FRACTAL
     left_over = code.register()
     code.assign(left_over, k * code.less(0, m * n))
     out.settle()

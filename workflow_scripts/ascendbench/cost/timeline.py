@@ -34,21 +34,24 @@ def span(process: int, track: int, name: str, start_us: float, us: float, **deta
 
 def program_events(model: CostModel, timed: Timed, process: int, start_us: float) -> Iterator[Event]:
     """The longest of the sampled programs, with a track for each pipe of each core."""
-    work, clock = timed.work, model.chip.clock_mhz
-    sample, timing = max(zip(work.samples, timed.timings, strict=True), key=lambda pair: pair[1].cycles)
+    work = timed.work
+    clock = model.chip.clock_mhz
+    timing = max(timed.timings, key=lambda timing: timing.cycles)
+    sample = next(item for item, own in zip(work.samples, timed.timings, strict=True) if own is timing)
     bounds = (0, sample.middle, len(sample.events))
     for number, core in enumerate(work.schedule.cores):
-        shown, tracks = slice(bounds[number], min(bounds[number + 1], bounds[number] + _MOST_EVENTS)), set()
+        shown = slice(bounds[number], min(bounds[number + 1], bounds[number] + _MOST_EVENTS))
+        unit = "cube" if core.is_cube else "vector"
+        tracks = set()
         courses = timing.courses[shown][["start", "end"]].tolist()
         for index, (start, end) in zip(sample.events["step"][shown].tolist(), courses, strict=True):
             step = work.schedule.steps[index]
             if step.action is not Action.WORK or end <= start:
                 continue
-            if (track := 1 + number * len(Pipe) + step.pipe) not in tracks:
+            track = 1 + number * len(Pipe) + step.pipe
+            if track not in tracks:
                 tracks.add(track)
-                yield named(
-                    "thread", process, track, f"{'cube' if core.is_cube else 'vector'} core: {step.pipe.name}"
-                )
+                yield named("thread", process, track, f"{unit} core: {step.pipe.name}")
             place = place_of(work, step)
             name = f"{step.name} (line {place.line})" if place else step.name
             yield span(process, track, name, start_us + start / clock, (end - start) / clock, kind=step.cause)

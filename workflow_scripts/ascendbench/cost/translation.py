@@ -26,6 +26,8 @@ _VIEWING = ("memref.", "hivm.hir.bitcast", "builtin.unrealized_conversion_cast")
 _TRANSFERS = ("load", "store", "nd2nz", "nz2nd", "fixpipe", "copy")
 # Each kind of element that the machine can read, by its number there.
 _READABLE = ("i1", "i8", "i16", "i32", "i64", "f32")
+# Among the groups of its operands.
+_FLAGS_OF_A_PRODUCT = 7
 
 
 class Guess(NamedTuple):
@@ -51,7 +53,8 @@ class CoreCode:
 def translate(function: Node, functions: Mapping[str, Node], copies: int) -> CoreCode:
     """`copies` counts the cores that run this function for one program."""
     translator = _Translator(functions, copies)
-    code, (body,) = translator.code, function.regions
+    code = translator.code
+    (body,) = function.regions
     parameters = [code.register() for _ in body.arguments[HIDDEN_PARAMETERS:]]
     arguments: list[Value] = []
     words: list[Number] = [UNKNOWN, address(0), address(0), *parameters]
@@ -78,9 +81,14 @@ def _parts(value: Value) -> list[Number]:
 
 class _Translator:
     def __init__(self, functions: Mapping[str, Node], copies: int) -> None:
-        self.out, self.guesses = Emitter(), list[Guess]()
-        self.code, self._functions, self._copies = self.out.code, functions, copies
-        self.program, self._half = self.code.register(), self.code.register(0)
+        self.out = Emitter()
+        self.code = self.out.code
+        self.guesses: list[Guess] = []
+        self.program = self.code.register()
+        self._functions = functions
+        self._copies = copies
+        # Which half of L0 is next.
+        self._half = self.code.register(0)
         self._values: dict[str, Value] = {}
         # Within a function of the 950's vector unit: the count of its instructions, which is all that
         # matters.
@@ -121,10 +129,14 @@ class _Translator:
             self._owe(cycles)
             return [value]
         if self._vector_ops is not None:
-            self.code.assign(self._vector_ops, self._vector_ops + op.name.startswith("ave."))
+            instructions = 1 if op.name.startswith("ave.") else 0
+            self.code.assign(self._vector_ops, self._vector_ops + instructions)
             return None
-        if op.name in ("memref.load", "memref.store"):
-            return self._access(op, memrefs[0], numbers[op.name == "memref.store" :])
+        if op.name == "memref.load":
+            return self._access(op, memrefs[0], numbers)
+        if op.name == "memref.store":
+            _, *indices = numbers
+            return self._access(op, memrefs[0], indices)
         if op.name.startswith(_VIEWING) and memrefs and op.results:
             return self._viewed(op, memrefs[0], numbers)
         return self._instruction(op, numbers, memrefs)
@@ -146,14 +158,16 @@ class _Translator:
             return None
         place = memory.at(indices)
         misses = self.code.apply(Opcode.TOUCH, place)
-        amounts, size = {"element": 1, "miss": misses}, misses * tiles.SCALAR_LINE_BYTES
+        amounts = {"element": 1, "miss": misses}
+        size = misses * tiles.SCALAR_LINE_BYTES
         self.out.access(Pipe.scalar, "scalar access", name, amounts, replace(memory, address=place), size)
         if op.results and memory.element in _READABLE:
             return [self.code.apply(Opcode.LOAD, place, _READABLE.index(memory.element))]
         return None
 
     def _instruction(self, op: Node, numbers: list[Number], memrefs: list[View]) -> list[Value] | None:
-        out, name = self.out, op.name.removeprefix("hivm.hir.")
+        out = self.out
+        name = op.name.removeprefix("hivm.hir.")
         known: dict[str, Number] = {
             "get_block_idx": self.program,
             "get_sub_block_idx": 0,
@@ -166,7 +180,7 @@ class _Translator:
         if name in ("set_flag", "wait_flag", "pipe_barrier", "sync_block_set", "sync_block_wait"):
             self._synchronise(op, name, numbers)
         elif name.endswith("madL1"):
-            flags = [self._number(operand) for operand in op.groups()[7]]
+            flags = [self._number(operand) for operand in op.groups()[_FLAGS_OF_A_PRODUCT]]
             tiles.matrix_product(out, memrefs[0], numbers[1:4], flags, self._half)
         elif name in _TRANSFERS and "gm" in (memrefs[0].space, memrefs[1].space):
             local, memory = sorted(memrefs[:2], key=lambda memref: memref.space == "gm")
@@ -189,7 +203,11 @@ class _Translator:
             return PIPES.get(op.word(key), Pipe.scalar)
 
         static = op.word("static_event_id").removeprefix("EVENT_ID") or op.word("static_flag_id")
-        flag = int(static) if static else self.code.otherwise(numbers[0], 0) if numbers else 0
+        flag: Number = 0
+        if static:
+            flag = int(static)
+        elif numbers:
+            flag = self.code.otherwise(numbers[0], 0)
         if name == "pipe_barrier":
             self.out.signal(Action.BARRIER, pipe("pipe"))
         elif name == "set_flag":
@@ -218,7 +236,8 @@ class _Translator:
     @contextmanager
     def _because(self, reason: Cause | None) -> Iterator[None]:
         self.out.settle()
-        before, self.out.reason = self.out.reason, self.out.reason or reason
+        before = self.out.reason
+        self.out.reason = before or reason
         yield
         self.out.reason = before
 
@@ -246,22 +265,23 @@ class _Translator:
         for (target, _), value in zip(pairs, staged, strict=True):
             self.code.assign(target, value)
 
-    def _guessed(
-        self, op: Node, value: Number, default: float | None = None, most: float = math.inf
-    ) -> Number:
+    def _guessed(self, op: Node, value: Number, most: float = math.inf) -> Number:
         """The value, or else a whole number whose mean is how often the executor entered this op's body."""
-        if default is not None:
-            return self.code.otherwise(value, default)
-        code, mean, spare = self.code, self.code.register(), self.code.register(0.5)
+        code = self.code
+        mean = code.register()
+        # The fraction that earlier visits have left over. Starting at a half rounds to the nearest.
+        spare = code.register(0.5)
         self.guesses.append(Guess(mean.index, op.name, op.site))
         # The compiler splits a pipelined loop in two: one over groups of trips, and one within a group.
-        group = next((int(size) for node in op.walk() if (size := node.word("multibuffer_unroll_factor"))), 1)
+        sizes = (node.word("multibuffer_unroll_factor") for node in op.walk())
+        group = int(next(filter(None, sizes), 1))
         due = spare + code.least(mean / group if op.name == "scf.for" else mean, most)
         code.assign(spare, due - code.floor(due))
         return code.otherwise(value, code.floor(due))
 
     def _for(self, op: Node, bounds: list[Number], starts: list[Value]) -> list[Value]:
-        code, (first, end, step) = self.code, bounds
+        code = self.code
+        first, end, step = bounds
         carried = self._variables(op.types, starts)
         counter, left = code.register(), code.register()
         trips = code.ceiling(code.apply(Opcode.DIV, end - first, step))
@@ -276,11 +296,11 @@ class _Translator:
         return carried
 
     def _while(self, op: Node, starts: list[Value]) -> list[Value]:
-        code, (test, body), left = self.code, op.regions, self.code.register()
-        before, after = (
-            self._variables([kind for _, kind in test.arguments], starts),
-            self._variables(op.types),
-        )
+        code = self.code
+        test, body = op.regions
+        left = code.register()
+        before = self._variables([kind for _, kind in test.arguments], starts)
+        after = self._variables(op.types)
         code.assign(left, self._guessed(op, UNKNOWN))
         self.out.settle()
         with code.loop() as go_on_if:
@@ -293,11 +313,14 @@ class _Translator:
         return after
 
     def _if(self, op: Node, condition: Number) -> list[Value]:
-        results, copies = self._variables(op.types), self._copies
-        holds = self.code.apply(
-            Opcode.MOVE, self._guessed(op, condition, 0 if op.has("unlikely_condition") else None)
-        )
+        results = self._variables(op.types)
+        if op.has("unlikely_condition"):
+            condition = self.code.otherwise(condition, 0)
+        else:
+            condition = self._guessed(op, condition)
+        holds = self.code.apply(Opcode.MOVE, condition)
         self._owe(1)
+        copies = self._copies
         self._copies = 1 if op.has("limit_sub_block_id0") else copies
         for region, is_taken in zip(op.regions, (holds, 1 - holds), strict=False):
             if region.ops:

@@ -81,17 +81,12 @@ def typed(kind: str, found: View | None = None) -> View:
         known = known if len(known) == len(texts) else [UNKNOWN] * len(texts)
         return tuple(given if text == "?" else int(text) for text, given in zip(texts, known, strict=True))
 
-    space, sizes = match[4] or "ub", filled(match[1].split("x")[:-1], found.sizes if found else ())
-    strides = match[3] and filled(match[3].split(", "), found.strides if found else ())
-    address = 0 if space != "gm" else found.address if found else UNKNOWN
-    return View(
-        space,
-        match[2],
-        address,
-        sizes,
-        strides or tuple(dense_strides(sizes)),
-        found.origin if found else None,
-    )
+    shape, element, layout, space = match.groups()
+    found = found or View("", "", UNKNOWN, (), ())
+    sizes = filled(shape.split("x")[:-1], found.sizes)
+    strides = filled(layout.split(", "), found.strides) if layout else tuple(dense_strides(sizes))
+    address = found.address if space == "gm" else 0
+    return View(space or "ub", element, address, sizes, strides, found.origin)
 
 
 def variable(code: Assembly, kind: str) -> View:
@@ -115,8 +110,9 @@ def derived(code: Assembly, op: Node, source: View, operands: list[Number]) -> V
             address = source.address + offsets[0] * source.element_bytes
             found = replace(source, address=address, sizes=tuple(sizes), strides=tuple(steps))
     elif op.name == "memref.view":
-        sizes = [next(given) if _is_open(size) else size for size in (UNKNOWN, *typed(op.types[0]).sizes)]
-        found = replace(source, address=source.address + sizes[0], sizes=tuple(sizes[1:]))
+        shift = next(given)
+        sizes = [next(given) if _is_open(size) else size for size in typed(op.types[0]).sizes]
+        found = replace(source, address=source.address + shift, sizes=tuple(sizes))
     elif op.name == "memref.collapse_shape":
         groups = _reassociation(op)
         sizes = [math.prod((source.sizes[axis] for axis in group), start=1) for group in groups]
@@ -148,12 +144,9 @@ def _sliced(
 ) -> View:
     # A mask that the vector unit computed is taken to leave the tile whole.
     sizes = [code.otherwise(size, whole) for size, whole in zip(sizes, source.sizes, strict=True)]
-    axes = list(
-        zip(sizes, (step * stride for step, stride in zip(steps, source.strides, strict=True)), strict=True)
-    )
-    while len(axes) > rank:
-        axes.remove(next(axis for axis in axes if axis[0] == 1))
+    strides = [step * stride for step, stride in zip(steps, source.strides, strict=True)]
+    while len(sizes) > rank:
+        axis = sizes.index(1)
+        del sizes[axis], strides[axis]
     address = source.at([code.otherwise(offset, 0) for offset in offsets])
-    return replace(
-        source, address=address, sizes=tuple(a for a, _ in axes), strides=tuple(b for _, b in axes)
-    )
+    return replace(source, address=address, sizes=tuple(sizes), strides=tuple(strides))

@@ -70,7 +70,9 @@ class LaunchWork:
     def weights(self) -> np.ndarray:
         """How many programs each sample stands for. The last is often a short one, and stands for itself."""
         others = len(self.samples) - 1
-        return np.array([(self.programs - 1) / others] * others + [1] if others else [self.programs], float)
+        if not others:
+            return np.array([self.programs], float)
+        return np.array([(self.programs - 1) / others] * others + [1], float)
 
 
 def launch_work(
@@ -87,56 +89,64 @@ def launch_work(
 
     `warm` holds the `storage_key` of what was used just before. By default all was, as in a repeated launch.
     """
-    schedule, kinds = (
-        read_schedule(fit.schedule),
-        [value.type for value in parse(kernel.ttir).entry.parameters],
-    )
-    binding = Binding(kinds, arguments, tables or {})
+    schedule = read_schedule(fit.schedule)
+    binding = Binding([value.type for value in parse(kernel.ttir).entry.parameters], arguments, tables or {})
     spans = binding.spans(None)
     parameters = [
-        *(
-            float(word) if isinstance(item, Pointer) else item
-            for item, word in zip(arguments, binding.words, strict=True)
-        ),
-        *grid,
+        float(word) if isinstance(item, Pointer) else item
+        for item, word in zip(arguments, binding.words, strict=True)
     ]
-
     programs = math.prod(grid)
     wave = min(programs, chip.cores("cube" if schedule.uses_cube else "vector"))
-    # The middle of a grid is often where its programs pass from one line to the next.
-    neighbours = {
-        int((programs - wave) * _GOLDEN) + (wave - 1) * n // (_NEIGHBOURS - 1) for n in range(_NEIGHBOURS)
-    }
 
     def sampled(guesses: Mapping[Guess, float]) -> tuple[list[Issued], HotLine]:
-        issued = functools.cache(lambda program: issue(schedule, program, parameters, spans, guesses))
-        samples, effort = list[int](), 0
-        for program in itertools.islice(spread(programs), _MOST_SAMPLES):
-            if effort > _EFFORT and len(samples) >= _LEAST_SAMPLES:
-                break
-            samples.append(program)
-            effort += issued(program).effort
-        return list(map(issued, sorted(samples))), _hot_line(list(map(issued, sorted(neighbours))))
+        issued = functools.cache(
+            lambda program: issue(schedule, program, [*parameters, *grid], spans, guesses)
+        )
+        return _samples(issued, programs), _hot_line(list(map(issued, _neighbours(programs, wave))))
 
+    is_guessed = False
     try:
-        (samples, hot_line), is_guessed = sampled({}), False
+        samples, hot_line = sampled({})
     except NeedsGuesses:
+        is_guessed = True
         try:
-            (samples, hot_line), is_guessed = sampled(_guesses(schedule, fit.lines, counts())), True
+            samples, hot_line = sampled(_guesses(schedule, fit.lines, counts()))
         except NeedsGuesses:
             raise Unpriceable("a size in its schedule is unknown") from None
-    slots = defaultdict[int, list[int]](list)
-    for slot, pointer in binding.slots.items():
-        slots[storage_key(pointer.tensor)].append(slot)
-    storages = []
-    for key, shared in slots.items():
-        tensors = [binding.slots[slot].tensor for slot in shared]
-        size = min(sum(map(span_bytes, tensors)), tensors[0].untyped_storage().nbytes())
-        storages.append(Storage(shared, size, warm is None or key in warm))
     names = {position: item.name for position, item in enumerate(arguments) if isinstance(item, Pointer)}
+    storages = list(_storages(binding, warm))
     return LaunchWork(
         kernel.name, schedule, fit.lines, programs, samples, storages, names, hot_line, is_guessed
     )
+
+
+def _samples(issued: Callable[[int], Issued], programs: int) -> list[Issued]:
+    chosen: list[int] = []
+    effort = 0
+    for program in itertools.islice(spread(programs), _MOST_SAMPLES):
+        if effort > _EFFORT and len(chosen) >= _LEAST_SAMPLES:
+            break
+        chosen.append(program)
+        effort += issued(program).effort
+    return [issued(program) for program in sorted(chosen)]
+
+
+def _neighbours(programs: int, wave: int) -> list[int]:
+    """Some programs that run together."""
+    # The middle of a grid is often where its programs pass from one line to the next.
+    first = int((programs - wave) * _GOLDEN)
+    return sorted({first + (wave - 1) * n // (_NEIGHBOURS - 1) for n in range(_NEIGHBOURS)})
+
+
+def _storages(binding: Binding, warm: Container[int] | None) -> Iterator[Storage]:
+    slots = defaultdict[int, list[int]](list)
+    for slot, pointer in binding.slots.items():
+        slots[storage_key(pointer.tensor)].append(slot)
+    for key, shared in slots.items():
+        tensors = [binding.slots[slot].tensor for slot in shared]
+        size = min(sum(map(span_bytes, tensors)), tensors[0].untyped_storage().nbytes())
+        yield Storage(shared, size, warm is None or key in warm)
 
 
 def _hot_line(neighbours: list[Issued]) -> HotLine:
@@ -174,7 +184,9 @@ def _guesses(
     for executions in (item.executions for item in counts):
         for op, times in executions.items():
             if op.name in ("scf.for", "scf.while", "scf.if"):
-                body = op.regions[op.name == "scf.while"][0].ops
+                # A `while` has its test first.
+                region = op.regions[1] if op.name == "scf.while" else op.regions[0]
+                body = region[0].ops
                 reached[op.name, op.location] += times
                 entered[op.name, op.location] += executions[body[0]] if body else 0
     keys = {

@@ -43,38 +43,47 @@ def costmodel_bench(items: Iterable[Mapping[str, Any]], *, settings: ScriptSetti
     """Microseconds by each item's `config`. As in the original, an item that has no figure gets `inf`."""
     notice(_NOTICE)
     times = {}
-    for item in (item for item in items if isinstance(item, Mapping) and item.get("config") is not None):
+    for item in items:
+        if not isinstance(item, Mapping) or (config := item.get("config")) is None:
+            continue
         try:
-            times[item["config"]] = _one_program(
-                item.get("ttir") or "", item.get("arg_bindings") or "", settings
-            )
+            times[config] = _one_program(item.get("ttir") or "", item.get("arg_bindings") or "", settings)
         except (Unpriceable, UnreadableIR) as error:
-            notice(f"costmodel_bench gives inf for {item['config']}: {error}")
-            times[item["config"]] = math.inf
+            notice(f"costmodel_bench gives inf for {config}: {error}")
+            times[config] = math.inf
     return times
 
 
 def _one_program(ttir: str, bindings: str, settings: ScriptSettings) -> float:
-    entry, soc = parse(ttir := optimised_ttir(ttir)).entry, chip(settings.target.soc)
+    ttir = optimised_ttir(ttir)
+    entry = parse(ttir).entry
+    soc = chip(settings.target.soc)
     kernel = Kernel(name=entry.name, ttir=ttir, parameters=[])
     fit = check_kernel(kernel, soc, seconds=settings.compile_seconds, toolchain=settings.toolchain)
     if fit.errors:
         raise Unpriceable(fit.errors[0].message)
     bound = {name: int(value) for name, value in re.findall(r"(\w+)\s*=\s*(-?\d+)", bindings)}
+    program, grid = _program_and_grid(bound)
+    arguments = [
+        address(number + 1) if value.type.pointee else bound.get(f"arg{number}", math.nan)
+        for number, value in enumerate(entry.parameters)
+    ]
+    schedule = read_schedule(fit.schedule)
+    empty_spans = (abi.Span * (len(arguments) + 1))()
+    try:
+        issued = issue(schedule, program, [*arguments, *grid], empty_spans, {})
+    except NeedsGuesses:
+        raise Unpriceable(
+            "a loop or a branch depends on data, or on an argument that is not bound."
+        ) from None
+    model = CostModel.of(soc, settings.cost_constants)
+    return time(issued, price_list(schedule, model.cycles)).cycles / soc.clock_mhz
+
+
+def _program_and_grid(bound: Mapping[str, int]) -> tuple[int, list[int]]:
     program, grid = 0, []
     for axis in "xyz":
         place = bound.get(f"pid_{axis}", 0)
         grid.append(max(bound.get(f"num_programs_{axis}", 1), place + 1))
         program = program * grid[-1] + place
-    arguments = [
-        address(number + 1) if value.type.pointee else bound.get(f"arg{number}", math.nan)
-        for number, value in enumerate(entry.parameters)
-    ]
-    schedule, model = read_schedule(fit.schedule), CostModel.of(soc, settings.cost_constants)
-    try:
-        issued = issue(schedule, program, [*arguments, *grid], (abi.Span * (len(arguments) + 1))(), {})
-    except NeedsGuesses:
-        raise Unpriceable(
-            "a loop or a branch depends on data, or on an argument that is not bound."
-        ) from None
-    return time(issued, price_list(schedule, model.cycles)).cycles / soc.clock_mhz
+    return program, grid

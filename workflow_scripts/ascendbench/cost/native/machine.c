@@ -13,6 +13,8 @@ enum { FINISHED, NEEDS_GUESSES, ENDLESS };
 /* The scalar unit's cache of global memory: 32 KiB. */
 #define LINE_BYTES 64
 #define LINES 512
+/* In lines. Tensors start at the same place in their slots, and do not on a card. */
+#define SLOT_SKEW 67
 /* The L2 serves the requests for one of its lines one after another. `simulation.py` has the table's size. */
 #define L2_LINE_BYTES 512
 #define READS 2048
@@ -49,7 +51,14 @@ static f64 bitwise(int opcode, f64 a, f64 b) {
     i64 x = a, y = b;
     if (opcode == SHIFT) return fabs(b) < 64 ? floor(ldexp(a, y)) : NAN;
     if (opcode == WRAP) return y == 1 ? x & 1 : x << (64 - y) >> (64 - y);
-    return opcode == AND ? x & y : opcode == OR ? x | y : x ^ y;
+    if (opcode == AND) return x & y;
+    return opcode == OR ? x | y : x ^ y;
+}
+
+/* An unknown condition does not matter where both values are the same. */
+INLINE f64 chosen(f64 condition, f64 first, f64 second) {
+    if (condition != condition) return first == second ? first : NAN;
+    return condition ? first : second;
 }
 
 /* An unknown address counts as one in the workspace. */
@@ -60,7 +69,10 @@ INLINE i64 slot_of(const Machine *machine, f64 address) {
 
 static f64 load(const Machine *machine, f64 address, int kind) {
     const Span *span = machine->spans + slot_of(machine, address);
-    i64 bytes = (i64[]){1, 1, 2, 4, 8, 4}[kind], offset = span->bytes ? ((i64)address & (2 * OFFSET_BIAS - 1)) - OFFSET_BIAS : -1;
+    if (!span->bytes) return NAN;
+    /* `translation.py` numbers the kinds. */
+    i64 bytes = (i64[]){1, 1, 2, 4, 8, 4}[kind];
+    i64 offset = ((i64)address & (2 * OFFSET_BIAS - 1)) - OFFSET_BIAS;
     if (offset < 0 || offset + bytes > span->bytes) return NAN;
     union { i8 one; i16 two; i32 four; i64 eight; f32 real; } held = {.eight = 0};
     memcpy(&held, span->data + offset, bytes);
@@ -77,9 +89,38 @@ static void note_traffic(Machine *machine, i64 step, f64 address, f64 bytes, int
     read->count += read->line == line ? 1 : -1;
 }
 
+/* Returns whether the scalar unit's cache lacked the line. */
+INLINE int touch(const Machine *machine, f64 *lines, f64 address) {
+    f64 line = floor(address / LINE_BYTES);
+    u64 place = is_integer(address) ? (u64)((i64)line + SLOT_SKEW * slot_of(machine, address)) % LINES : 0;
+    int is_miss = lines[place] != line;
+    lines[place] = line;
+    return is_miss;
+}
+
+/* Scalar work since the event `scalar_from` is merged by step, so that a loop over elements takes no room. */
+INLINE void emit(Machine *machine, const Instruction *now, i64 *scalar_from) {
+    const f64 *r = machine->registers;
+    f64 flag = r[now->from[0]];
+    if (!(flag >= 0 && flag < FLAGS)) return;
+    int is_scalar = r[now->from[1]] != 0;
+    i64 step = now->target;
+    i64 *latest = machine->latest + step;
+    if (!is_scalar || *latest <= *scalar_from) {
+        *latest = ++machine->count;
+        if (*latest <= machine->room) machine->events[*latest - 1] = (Event){step, flag};
+    }
+    if (!is_scalar) *scalar_from = machine->count;
+    for (int i = 0; i < AMOUNTS; i++) {
+        f64 amount = r[now->from[2 + i]] > 0 ? r[now->from[2 + i]] : 0;
+        machine->totals[step][i] += amount;
+        if (*latest <= machine->room) machine->events[*latest - 1].amounts[i] += amount;
+    }
+    machine->totals[step][AMOUNTS]++;
+}
+
 int cost_run(Machine *machine) {
     f64 *r = machine->registers, lines[LINES] = {0};
-    /* Scalar work since the last other event is merged by step, so that a loop over elements takes no room. */
     i64 scalar_from = 0;
     for (i64 at = 0; at < machine->length; machine->fuel--) {
         const Instruction *now = machine->code + at++;
@@ -97,7 +138,7 @@ int cost_run(Machine *machine) {
             case LESS: *result = isunordered(a, b) ? NAN : a < b; break;
             case EQUAL: *result = isunordered(a, b) ? NAN : a == b; break;
             case AND: case OR: case XOR: case SHIFT: case WRAP: *result = bitwise(now->opcode, a, b); break;
-            case SELECT: *result = a != a ? (b == r[now->from[2]] ? b : NAN) : a ? b : r[now->from[2]]; break;
+            case SELECT: *result = chosen(a, b, r[now->from[2]]); break;
             case OTHERWISE: *result = a == a ? a : b; break;
             case JUMP:
                 if (machine->fuel < 0) return ENDLESS;
@@ -108,28 +149,9 @@ int cost_run(Machine *machine) {
                 if (!a) at = now->target;
                 break;
             case LOAD: *result = load(machine, a, b); break;
-            case TOUCH: {
-                f64 line = floor(a / LINE_BYTES);
-                /* Tensors start at the same place in their slots, and do not on a card. */
-                f64 *held = lines + (is_integer(a) ? (u64)((i64)line + 67 * slot_of(machine, a)) % LINES : 0);
-                *result = *held != line;
-                *held = line;
-                break;
-            }
+            case TOUCH: *result = touch(machine, lines, a); break;
             case TRAFFIC: note_traffic(machine, now->target, a, b, r[now->from[2]]); break;
-            case EMIT: {
-                if (!(a >= 0 && a < FLAGS)) break;
-                i64 step = now->target, *latest = machine->latest + step;
-                if (!(b && *latest > scalar_from) && (*latest = ++machine->count) <= machine->room)
-                    machine->events[*latest - 1] = (Event){step, a};
-                if (!b) scalar_from = machine->count;
-                for (int i = 0; i < AMOUNTS; i++) {
-                    f64 amount = r[now->from[2 + i]] > 0 ? r[now->from[2 + i]] : 0;
-                    machine->totals[step][i] += amount;
-                    if (*latest <= machine->room) machine->events[*latest - 1].amounts[i] += amount;
-                }
-                machine->totals[step][AMOUNTS]++;
-            }
+            case EMIT: emit(machine, now, &scalar_from); break;
         }
     }
     return FINISHED;

@@ -40,7 +40,8 @@ typedef struct {
 INLINE Moment later(Moment a, Moment b) { return b.time > a.time ? b : a; }
 
 INLINE Moment after(const Program *program, i64 index) {
-    return (Moment){program->courses[index].end + program->prices[program->events[index].step].cycles[AMOUNTS], -index - 1};
+    f32 latency = program->prices[program->events[index].step].cycles[AMOUNTS];
+    return (Moment){program->courses[index].end + latency, -index - 1};
 }
 
 static Moment drained(const Core *core, int pipe) {
