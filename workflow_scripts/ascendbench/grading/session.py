@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from ascendbench.common.files import digest
-from ascendbench.common.textfiles import read_text
+from ascendbench.common.python_source import read_source
 from ascendbench.completions.extraction import port_in
 from ascendbench.corpus import catalogue
 from ascendbench.corpus.catalogue import TaskName
@@ -192,7 +192,7 @@ class Grader:
         """A file that is there but is not a solution's text is rejected, so that a suite goes on."""
         require_file(path)
         try:
-            source = read_text(path)
+            source = read_source(path)
         except TabError as error:
             finding = Finding(kind="unreadable", message=str(error).replace(str(path), path.name))
             return ungraded(catalogue.locate(task), self.settings, finding)
