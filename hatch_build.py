@@ -13,6 +13,7 @@ WORKFLOW = (
     "workflow_scripts/*.py",
     "rules/*.smk",
     "config/*.yaml",
+    "config/projects/*.toml",
     "profiles/*/*",
     "tasks/*/*",
     "examples/solutions/*/*",

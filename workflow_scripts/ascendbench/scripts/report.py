@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import Literal
 
-from ascendbench.common.models import Model
+from pydantic import Field
+
+from ascendbench.common.models import Model, load_json
 from ascendbench.fake_device.target import Dialect, Target
-from ascendbench.schemas.findings import Finding, unique
+from ascendbench.projects.config import Project
+from ascendbench.projects.policy import Policy, ProjectFinding, Ruling, Sighting
+from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import BufferUse, Setting
 from ascendbench.toolchain.installation import Toolchain
 
@@ -23,6 +28,20 @@ class ScriptSettings(Model):
     journal: Path
     # The class that takes the launches: `Journalling`, or a subclass that adds checks.
     device: str
+    # The policy is in a file, since a baseline can outgrow an environment variable.
+    policy_file: Path | None = None
+    # The folders of `stand_ins.packages`.
+    supplied: list[Path] = []
+    # The parent of the script's first process.
+    runner_pid: int = 0
+
+    def policy(self) -> Policy:
+        return load_json(Policy, self.policy_file) if self.policy_file else plain_policy()
+
+
+def plain_policy() -> Policy:
+    """For a script outside any project."""
+    return Policy(project=Project(folder=Path.cwd(), root=Path.cwd()))
 
 
 class LaunchReport(Model):
@@ -42,9 +61,14 @@ class LaunchReport(Model):
 class JournalEntry(Model):
     launch: LaunchReport | None = None
     finding: Finding | None = None
+    # The file that the finding names.
+    source: Path | None = None
     # A front-end error inside a pytest test, which may be just what the test asks for.
     may_be_expected: bool = False
     fault: str | None = None
+    # With `--no-run`: why values went unchecked, and whether asking for them ended the script.
+    unchecked: str | None = None
+    is_stop_of_script: bool = False
 
     def append_to(self, journal: Path) -> None:
         # One unbuffered write keeps the lines of several processes apart.
@@ -62,10 +86,20 @@ class ScriptReport(Model):
     command: list[str]
     script_exit_code: int
     exit_code: int
-    findings: list[Finding]
+    findings: list[ProjectFinding]
+    # Those that a waiver or the baseline covers. They fail nothing.
+    excused: list[ProjectFinding] = []
     # What this tool could not do. They make the run inconclusive.
     faults: list[str]
     launches: list[LaunchReport]
+    # With `--no-run`: where the script asked for values.
+    unchecked: list[str] = []
+    rulings: list[Ruling] = Field([], exclude=True)
+
+
+def script_settings() -> ScriptSettings:
+    """In one of the script's processes."""
+    return ScriptSettings.model_validate_json(os.environ[SETTINGS_VARIABLE])
 
 
 def summarise(settings: ScriptSettings, command: list[str], script_exit_code: int) -> ScriptReport:
@@ -73,15 +107,11 @@ def summarise(settings: ScriptSettings, command: list[str], script_exit_code: in
     entries = [
         JournalEntry.model_validate_json(line) for line in settings.journal.read_bytes().split(b"\n")[:-1]
     ]
-    findings = unique(
-        [
-            entry.finding.model_copy(update={"severity": "warning"})
-            if entry.may_be_expected and script_exit_code == 0
-            else entry.finding
-            for entry in entries
-            if entry.finding
-        ]
-    )
+    # Python gives 1 to a process that any exception ends.
+    if script_exit_code == 1 and any(entry.is_stop_of_script for entry in entries):
+        script_exit_code = 0
+    rulings = _rulings(settings.policy(), entries, has_script_passed=script_exit_code == 0)
+    findings = [ruling.finding for ruling in rulings if not ruling.finding.excuse]
     faults = list(dict.fromkeys(entry.fault for entry in entries if entry.fault))
     has_error = any(finding.severity == "error" for finding in findings)
     return ScriptReport(
@@ -93,6 +123,19 @@ def summarise(settings: ScriptSettings, command: list[str], script_exit_code: in
         script_exit_code=script_exit_code,
         exit_code=1 if has_error else 2 if faults else script_exit_code,
         findings=findings,
+        excused=[ruling.finding for ruling in rulings if ruling.finding.excuse],
         faults=faults,
         launches=[entry.launch for entry in entries if entry.launch],
+        unchecked=list(dict.fromkeys(entry.unchecked for entry in entries if entry.unchecked)),
+        rulings=rulings,
     )
+
+
+def _rulings(policy: Policy, entries: list[JournalEntry], *, has_script_passed: bool) -> list[Ruling]:
+    sightings = [
+        Sighting(finding=entry.finding, source=entry.source, may_be_expected=entry.may_be_expected)
+        for entry in entries
+        if entry.finding
+    ]
+    sightings += policy.bad_waivers(sighting.source for sighting in sightings if sighting.source)
+    return policy.rulings(sightings, has_script_passed=has_script_passed)

@@ -40,3 +40,6 @@ def _run_hidden_sitecustomize() -> None:
 
 _run_hidden_sitecustomize()
 sys.meta_path.insert(0, _FirstImport())
+# A project's stand-ins cannot wait for torch.
+if os.environ.get("TAB_EXEC_HAS_STAND_INS"):
+    importlib.import_module("ascendbench.scripts.beginning").begin()

@@ -1,0 +1,5 @@
+from shop._native import fused
+
+
+def test_fused():
+    assert fused()
