@@ -33,7 +33,13 @@ def test_a_file_means_what_it_means_to_python(encoding):
 
 @pytest.mark.parametrize(
     ("line", "encoding"),
-    [("# coding: UTF8", "utf-8"), ("# coding: utf-8", "utf-8-sig"), ("# coding: gbk", "utf-16"), ("", "gbk")],
+    [
+        ("# coding: UTF8", "utf-8"),
+        ("# coding: utf-8", "utf-8-sig"),
+        ("# coding: gbk", "utf-16"),
+        ("", "gbk"),
+        ("# coding: utf-8", "gbk"),
+    ],
 )
 def test_a_bom_or_no_coding_line_will_do(line, encoding):
     source = decode_source(f"{line}\nword = '块'\n".encode(encoding), "port.py")
@@ -47,7 +53,6 @@ def test_a_bom_or_no_coding_line_will_do(line, encoding):
         (b"# coding: hex\n", "no encoding"),
         (b"# coding: utf-16\n", "no encoding"),
         ("# coding: gbk\n\n# 块\n".encode(), "port.py:1: the coding line says 'gbk', but line 3 is not"),
-        ("# coding: utf-8\n# 分块\n".encode("gbk"), "line 2 is not"),
         ("# coding: gbk\n".encode("utf-8-sig"), "BOM"),
         (b"# coding: unicode_escape\n# \\ud800\n", "not in that encoding"),
     ],

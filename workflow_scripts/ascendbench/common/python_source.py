@@ -56,6 +56,8 @@ def _recoded(raw: bytes, declared: re.Match[str], name: str) -> bytes:
         raise TabError(f"{claim}, which is no encoding that Python reads source in. {cure}")
     if raw.startswith(codecs.BOM_UTF8) and encoding != "utf-8":
         raise TabError(f"{claim}, but the file starts with the BOM of UTF-8. {cure}")
+    if encoding == "utf-8":
+        return raw  # Python imports such a file even with comments in GBK, and Chinese Windows saves it so.
     try:
         return raw.decode(encoding).encode()
     except UnicodeDecodeError as error:
