@@ -145,6 +145,28 @@ def test_the_default_device():
     assert torch.get_default_device() == torch.ones(1).device == torch.device("cpu")
 
 
+def test_names_that_serve_any_card(x):
+    assert torch.get_device_module() is card and isinstance(torch.Stream(), card.Stream)
+    assert isinstance(torch.Event(CARD), card.Event) and isinstance(torch.default_generator, torch.Generator)
+    with (graph := torch.accelerator.Graph()):
+        x += 1
+    graph.replay()
+    assert x[0] == 1
+
+
+def test_tensor_types(x):
+    for half in (card.HalfTensor([1]), x.cpu().type(card.HalfTensor), x.type(f"torch.{CARD}.HalfTensor")):
+        assert (half.dtype, half.device.type) == (torch.half, CARD) and isinstance(half, card.HalfTensor)
+    assert not isinstance(x, card.HalfTensor) and not isinstance(x.cpu(), card.FloatTensor)
+
+
+def test_an_optimiser_steps(x):
+    """It imports torch's compiler, which looks over all that the card has."""
+    x.requires_grad_().sum().backward()
+    torch.optim.Adam([x], lr=1).step()
+    torch.testing.assert_close(x, torch.arange(-1.0, 3))
+
+
 LACKING = {
     "Device 1": lambda x: x.to(f"{CARD}:1"),
     "Device 2": lambda x: getattr(x, CARD)(2),

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import torch
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device import capturing, driver, graphs, npu_names, places
+from ascendbench.fake_device import capturing, driver, graphs, npu_names, places, tensor_types
 from ascendbench.fake_device.lacking import LackingKernel, Partial, not_provided
 from ascendbench.fake_device.target import Target
 
@@ -60,6 +60,9 @@ class Inert(Partial):
     def query(self) -> bool:
         return True
 
+    def is_capturing(self) -> bool:
+        return capturing.underway() is not None
+
 
 class _Guard(Inert):
     def __init__(self, device: object = None) -> None:
@@ -100,6 +103,7 @@ def functions(target: Target) -> dict[str, Any]:
         **_random_functions(),
         **_stream_functions(target),
         **graphs.members(target),
+        **tensor_types.of_card(target.device_type),
         "synchronize": partial(synchronize),
         "set_device": lambda device: places.require_only_card(device),
         "device": type("device", (_Guard,), {}),
@@ -159,6 +163,34 @@ def _stream_functions(target: Target) -> dict[str, Any]:
     }
 
 
+def _portable_classes(target: Target) -> dict[str, type]:
+    def of_card(name: str) -> Callable[..., Any]:
+        return lambda *args, **kwargs: getattr(getattr(torch, target.device_type), name)()
+
+    return {
+        "Generator": _making(torch._C.Generator, lambda device="cpu": torch._C.Generator("cpu")),
+        "Stream": _making(torch._C.Stream, of_card("Stream")),
+        "Event": _making(torch._C.Event, of_card("Event")),
+    }
+
+
+def _making(real: type, make: Callable[..., Any]) -> type:
+    """A class that passes for `real` in every check, and whose call is `make`."""
+
+    class Passing(type(real)):  # type: ignore[misc]
+        def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+            return (make if cls is stand_in else super().__call__)(*args, **kwargs)
+
+        def __instancecheck__(cls, instance: object) -> bool:
+            return issubclass(type(instance), cls)
+
+        def __subclasscheck__(cls, other: type) -> bool:
+            return (real if cls is stand_in else cls) in other.__mro__
+
+    stand_in = Passing(real.__name__, (real,), {})
+    return stand_in
+
+
 def _needs_cuda() -> NoReturn:
     """Each function of `torch.cuda` that we leave as it is comes here."""
     caller = sys._getframe(1).f_code.co_name
@@ -173,8 +205,15 @@ def present(target: Target, offered: dict[str, Any]) -> Iterator[None]:
         "current_device_index": partial(offered["current_device"]),
         "set_device_index": partial(offered["set_device"]),
         "device_index": type("device_index", (_Guard,), {}),
+        "Graph": type("Graph", (graphs.Graph,), {}),
         "current_accelerator": answering(torch.device(target.device_type)),
     }
     on_cuda = {**offered, "_lazy_init": _needs_cuda} if target.dialect == "gpu" else {}
-    with patched(torch.accelerator, **portable), patched(torch.cuda, **on_cuda):
+    find_module = torch.get_device_module
+    with (
+        patched(torch.accelerator, **portable),
+        patched(torch.cuda, **on_cuda),
+        patched(torch, get_device_module=lambda device=None: find_module(device or target.device_type)),
+        patched(torch, **_portable_classes(target)),
+    ):
         yield

@@ -10,7 +10,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._device import _device_constructors
 
-from ascendbench.fake_device import capturing, cpu_gaps, npu_package, places, sides
+from ascendbench.fake_device import capturing, cpu_gaps, npu_package, places, sides, tensor_types
 from ascendbench.fake_device.calls import Call
 from ascendbench.fake_device.target import Device, Target
 
@@ -83,6 +83,8 @@ class CardMode(TorchFunctionMode):
         if func is torch.Tensor.cpu:
             func = torch.Tensor.to
             kwargs["device"] = "cpu"
+        elif func is torch.Tensor.type and args[1:] and (dtype := tensor_types.dtype_on_card(args[1])):
+            func, args = torch.Tensor.to, (args[0], self.card, dtype)
         if places.default() != places.CPU and func in _device_constructors() and kwargs.get("device") is None:
             kwargs["device"] = places.default()
         if (to_host := self.names_host(kwargs.get("device"))) is not None:

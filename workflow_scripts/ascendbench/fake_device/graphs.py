@@ -34,7 +34,7 @@ def graph_pool_handle() -> Pool:
 
 
 class Graph(Partial):
-    def __init__(self, keep_graph: bool = False) -> None:
+    def __init__(self, keep_graph: bool = False, **options: Any) -> None:
         self._capture: capturing.Capture | None = None
         self._steps: list[capturing.Step] | None = None
         self._pool = graph_pool_handle()
@@ -66,6 +66,16 @@ class Graph(Partial):
         capture.end()
         self._capture = None
         return capture
+
+    def __enter__(self) -> None:
+        """`torch.accelerator.Graph` is its own block."""
+        self.capture_begin()
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            self.capture_end()
+        else:
+            self._stop_capturing()
 
     def replay(self) -> None:
         steps = self._captured("replay")
@@ -101,11 +111,8 @@ class graph:
     def __enter__(self) -> None:
         self._graph.capture_begin(self._pool)
 
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
-            self._graph.capture_end()
-        else:
-            self._graph._stop_capturing()
+    def __exit__(self, *ending: Any) -> None:
+        self._graph.__exit__(*ending)
 
 
 def make_graphed_callables(callables: Any, sample_args: Any, *_: Any, **options: Any) -> Any:
@@ -114,7 +121,7 @@ def make_graphed_callables(callables: Any, sample_args: Any, *_: Any, **options:
         return make_graphed_callables((callables,), (sample_args,))[0]
     for function, arguments in zip(callables, sample_args, strict=True):
         function(*arguments)
-        with graph(Graph()):
+        with Graph():
             function(*arguments)
     return callables
 

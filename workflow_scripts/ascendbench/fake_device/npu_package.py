@@ -26,7 +26,6 @@ TRANSFER = "torch_npu.contrib.transfer_to_npu"
 _NPU = "torch_npu.npu"
 # The modules below `torch.npu` in which its functions are defined. Here each has them all.
 _PARTS_OF_NPU = ("utils", "memory", "random", "streams", "graphs")
-_TENSOR_TYPES = ("Float", "Double", "Half", "BFloat16", "Long", "Int", "Short", "Char", "Byte", "Bool")
 
 
 def name_the_device() -> None:
@@ -39,7 +38,8 @@ def present(functions: dict[str, Any]) -> Iterator[None]:
     """The package stays after the block, since the modules that have imported it hold on to it."""
     if "torch.npu" not in sys.modules:
         _make_package(functions)
-    with patched(sys.modules["torch.npu"], **functions):
+    npu = sys.modules["torch.npu"]
+    with patched(npu, **functions), patched(npu.utils, **functions):
         yield
 
 
@@ -87,7 +87,6 @@ def _make_package(functions: dict[str, Any]) -> None:
 
 def _only_on_npu() -> dict[str, Any]:
     return {
-        **{f"{kind}Tensor": partial(_on_card, getattr(torch, f"{kind}Tensor")) for kind in _TENSOR_TYPES},
         **{name: answering(None) for name in ("set_compile_mode", "set_option", "host_empty_cache")},
         **{name: answering(0) for name in ("memory_cached", "max_memory_cached")},
         **{name: answering(True) for name in ("is_initialized", "is_jit_compile_false")},
@@ -96,10 +95,6 @@ def _only_on_npu() -> dict[str, Any]:
         "get_amp_supported_dtype": lambda: [torch.float16, torch.bfloat16],
         "ExternalEvent": type("ExternalEvent", (Inert,), {}),
     }
-
-
-def _on_card(make: Any, *args: Any) -> torch.Tensor:
-    return make(*args).cpu().to("npu")
 
 
 def _missing_from_contrib(name: str) -> ModuleType:

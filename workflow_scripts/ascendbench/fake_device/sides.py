@@ -31,8 +31,10 @@ def with_sides(result: Any, given: Sequence[torch.Tensor], to_host: bool | None)
     storages = {id(_storage(tensor)) for tensor in given}
     if to_host is None:
         to_host = all(map(is_on_host, given))
-    elif (id(_storage(made[0])) in storages or _is_borrowed(made[0])) and is_on_host(made[0]) != to_host:
-        return placed(result.clone(), to_host)
+    else:
+        is_shared = id(_storage(made[0])) in storages or _is_borrowed(made[0])
+        if is_shared and is_on_host(made[0]) != to_host:
+            return placed(result.clone(), to_host)
     for tensor in made:
         if id(_storage(tensor)) not in storages:
             placed(tensor, to_host)

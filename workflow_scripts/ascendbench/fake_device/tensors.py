@@ -20,16 +20,6 @@ _BASE: Any = torch._C.TensorBase
 _INSIDERS = ("torch", "triton", "safetensors", "ascendbench")
 
 
-class _AnyGenerator(type(torch.Generator)):  # type: ignore[misc]
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, torch._C.Generator)
-
-
-class _Generator(torch.Generator, metaclass=_AnyGenerator):
-    def __new__(cls, device: Any = "cpu") -> Any:
-        return torch._C.Generator("cpu")
-
-
 @contextmanager
 def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
     is_npu = target.dialect == "ascend"
@@ -45,7 +35,6 @@ def mapped_to_cpu(device: Device, target: Target) -> Iterator[None]:
         _seen_on_card(mode, device),
         _moves_to_card(mode, device),
         _default_device(mode),
-        patched(torch, Generator=_Generator),
         _host_side(mode) if device.tells_host_from_card else nullcontext(),
     ):
         yield

@@ -24,7 +24,8 @@ def main(packages: str, chip: str, options: str, all_blocks_parallel: str) -> No
     from triton.runtime import driver
 
     default_as_on_the_chip(adapter.release)
-    driver.set_active(Driver(target := Target.of_chip(chip)))
+    target = Target.of_chip(chip)
+    driver.set_active(Driver(target))
     backend = make_backend(driver.active.get_current_target())
     parsed = backend.parse_options(json.loads(options) | {"compile_on_910_95": target.is_a5})
     metadata = {"hash": "", "target": backend.target, **vars(parsed)}

@@ -8,23 +8,26 @@ from __future__ import annotations
 import ast
 import traceback
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
-from ascendbench.frontend.compile_errors import definition_of
+from ascendbench.frontend.compile_errors import Spot
 from ascendbench.schemas.findings import Finding, FindingError
 
 _INSTEAD = "Or pass it at the launch, or list the configurations yourself."
+
+Node = TypeVar("Node", bound=ast.AST)
 
 
 class Source:
     """The text of a `@triton.jit` function. `keys` names the size of each axis."""
 
     def __init__(self, function: Any, keys: dict[str, str]) -> None:
-        self._function, self._keys, self._tree = function, keys, function.parse()
+        self._function, self._keys = function, keys
+        self._tree = function.parse()
 
     def finding(self, kind: str, message: str, node: Any = None) -> Finding:
-        file, line = definition_of(self._function)
-        return Finding(kind=kind, message=message, file=file, line=line + getattr(node, "lineno", 1) - 1)
+        file, line = Spot(self._function, node).location
+        return Finding(kind=kind, message=message, file=file, line=line)
 
     def refusal(self, problem: str, node: Any = None) -> FindingError:
         message = f"cannot generate configurations for {self._function.__name__}: {problem}"
@@ -60,9 +63,9 @@ class Source:
 
     def why_open(self, name: str) -> FindingError:
         """Names the first condition that fails for a parameter that is neither split nor tiled."""
-        product, lanes, loop = (
-            next(uses, None) for uses in (self._products(name), self._aranges(name), self._loops(name))
-        )
+        product = next(self._products(name), None)
+        lanes = next(self._aranges(name), None)
+        loop = next(self._loops(name), None)
         sizes = " or ".join(self._keys.values()) or "which is empty"
         if product or (lanes and loop):
             role = "multiplies tl.program_id" if product else "tiles a loop"
@@ -83,33 +86,29 @@ class Source:
             problem = (
                 "neither multiplies tl.program_id, nor is both a loop's step and the end of a tl.arange."
             )
-        node = (
-            product
-            or lanes
-            or loop
-            or next(arg for arg in ast.walk(self._tree) if getattr(arg, "arg", 0) == name)
-        )
-        return self.refusal(f"{name} {problem} {_INSTEAD}", node)
+        return self.refusal(f"{name} {problem} {_INSTEAD}", product or lanes or loop or self._parameter(name))
+
+    def _nodes(self, kind: type[Node]) -> Iterator[Node]:
+        return (node for node in ast.walk(self._tree) if isinstance(node, kind))
+
+    def _parameter(self, name: str) -> ast.AST:
+        return next(node for node in self._nodes(ast.arg) if node.arg == name)
 
     def _products(self, name: str) -> Iterator[ast.AST]:
-        assignments = (node for node in ast.walk(self._tree) if isinstance(node, ast.Assign))
+        assignments = self._nodes(ast.Assign)
         ids = {ast.unparse(node.targets[0]) for node in assignments if _calls(node.value, "program_id")}
-        for node in ast.walk(self._tree):
-            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
-                for factor, other in ((node.left, node.right), (node.right, node.left)):
-                    if ast.unparse(factor) == name and (
-                        _calls(other, "program_id") or ast.unparse(other) in ids
-                    ):
-                        yield node
+        for node in self._nodes(ast.BinOp):
+            for factor, other in ((node.left, node.right), (node.right, node.left)):
+                is_program_id = _calls(other, "program_id") or ast.unparse(other) in ids
+                if isinstance(node.op, ast.Mult) and ast.unparse(factor) == name and is_program_id:
+                    yield node
 
     def _aranges(self, name: str) -> Iterator[ast.AST]:
-        calls = (
-            node for node in ast.walk(self._tree) if isinstance(node, ast.Call) and _calls(node, "arange")
-        )
+        calls = (node for node in self._nodes(ast.Call) if _calls(node, "arange"))
         return (call for call in calls if name in map(ast.unparse, call.args[1:]))
 
     def _loops(self, name: str) -> Iterator[ast.AST]:
-        loops = (node for node in ast.walk(self._tree) if isinstance(node, ast.For))
+        loops = self._nodes(ast.For)
         return (loop for loop in loops if name in map(ast.unparse, getattr(loop.iter, "args", [])[2:]))
 
 

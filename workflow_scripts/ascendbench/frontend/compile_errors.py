@@ -38,6 +38,9 @@ _ADVICE = {
 }
 _DIAGNOSTIC = re.compile(r"^(.*?): error: (.*)", re.MULTILINE)
 _LONGEST_EXPRESSION = 100
+_LONGEST_MESSAGE = 600
+_LONGEST_CHAIN = 50
+_STDERR = 2
 
 
 class Invalid(RuntimeError):
@@ -48,27 +51,32 @@ class Invalid(RuntimeError):
         self.location = location
 
 
-class _Spot(NamedTuple):
+class Spot(NamedTuple):
     """A node in the source of a `@triton.jit` function."""
 
     function: Any
     node: ast.AST
 
     @property
+    def line(self) -> int:
+        """Counted from the `def`."""
+        return getattr(self.node, "lineno", 1)
+
+    @property
     def location(self) -> Location:
         file, start = definition_of(self.function)
-        return Location(file, start + getattr(self.node, "lineno", 1) - 1)
+        return Location(file, start + self.line - 1)
 
 
 def verifiers_error(verify: Callable[[], object]) -> Invalid | None:
     """MLIR only writes its reason to the standard error's descriptor."""
     with tempfile.TemporaryFile() as log:
-        saved = os.dup(2)
+        saved = os.dup(_STDERR)
         try:
-            os.dup2(log.fileno(), 2)
+            os.dup2(log.fileno(), _STDERR)
             verify()
         finally:
-            os.dup2(saved, 2)
+            os.dup2(saved, _STDERR)
             os.close(saved)
         log.seek(0)
         match = _DIAGNOSTIC.search(log.read().decode(errors="replace"))
@@ -77,50 +85,56 @@ def verifiers_error(verify: Callable[[], object]) -> Invalid | None:
 
 def explain(error: Exception, source: Any) -> Finding:
     """Attach a finding to the error, which stays Triton's own for scripts that expect it."""
-    kernel, chain = source.fn, _chain(error)
+    kernel = source.fn
+    chain = _chain(error)
+    cause = chain[-1]
+    text = _words(cause)
     spots = [spot for link in chain for spot in _spots(link, type(kernel))]
-    spot, text = spots[-1] if spots else None, _words(chain)
-    advice = "".join(f" {hint}" for sign, hint in _ADVICE.items() if sign in text) + _nearest_name(chain[-1])
+    spot = spots[-1] if spots else None
+    advice = "".join(f" {hint}" for sign, hint in _ADVICE.items() if sign in text) + _nearest_name(cause)
     if "None" in text and (call := _generic_libdevice_call(spots)):
-        spot, advice = (
-            call,
-            f" triton.language.extra.libdevice is empty on Ascend, and gives None. {_LIBDEVICE}",
-        )
+        spot = call
+        advice = f" triton.language.extra.libdevice is empty on Ascend, and gives None. {_LIBDEVICE}"
     elif _NO_FP8 in text and not (spot and isinstance(spot.node, ast.expr)):
         spot = _first_use_of_fp8(source)
-    location = chain[-1].location if isinstance(chain[-1], Invalid) else spot and spot.location
-    expression = ast.unparse(spot.node) if spot and isinstance(spot.node, ast.expr) else ""
-    where = f" The expression is `{expression}`." if 0 < len(expression) <= _LONGEST_EXPRESSION else ""
-    message = f"{kernel.__name__} does not compile: {text}.{where}{advice}"
+    location = cause.location if isinstance(cause, Invalid) else spot and spot.location
+    message = f"{kernel.__name__} does not compile: {text}.{_quoted(spot)}{advice}"
     finding = finding_at(location or definition_of(kernel), "compile_error", message)
-    if isinstance(chain[-1], NotEmulated):
-        finding = finding.model_copy(update={"kind": NOT_EMULATED, "message": chain[-1].finding.message})
+    if isinstance(cause, NotEmulated):
+        finding = finding.model_copy(update={"kind": NOT_EMULATED, "message": cause.finding.message})
     error.finding = finding  # type: ignore[attr-defined]
     return finding
 
 
+def _quoted(spot: Spot | None) -> str:
+    expression = ast.unparse(spot.node) if spot and isinstance(spot.node, ast.expr) else ""
+    return f" The expression is `{expression}`." if 0 < len(expression) <= _LONGEST_EXPRESSION else ""
+
+
 def _chain(error: BaseException) -> list[BaseException]:
-    """The error, and what it wraps. Triton hides some of those with `from None`."""
+    """The error, and what it wraps."""
     chain = [error]
-    while len(chain) < 50:
-        is_wrapper = type(chain[-1]).__name__ == "CompilationError" and chain[-1].__suppress_context__
-        if (inner := chain[-1].__cause__ or (chain[-1].__context__ if is_wrapper else None)) is None:
-            break
+    while len(chain) < _LONGEST_CHAIN and (inner := _wrapped_by(chain[-1])) is not None:
         chain.append(inner)
     return chain
 
 
-def _words(chain: list[BaseException]) -> str:
-    cause = chain[-1]
+def _wrapped_by(error: BaseException) -> BaseException | None:
+    """Triton hides some causes with `from None`."""
+    hides = type(error).__name__ == "CompilationError" and error.__suppress_context__
+    return error.__cause__ or (error.__context__ if hides else None)
+
+
+def _words(cause: BaseException) -> str:
     text = getattr(cause, "error_message", None) or f"{type(cause).__name__}: {cause}"
     if type(cause).__name__ == "CompileTimeAssertionFailure":
         text = f"static_assert failed: {cause.error_message}"  # type: ignore[attr-defined]
     elif isinstance(cause, Invalid):
         text = f"MLIR's verifier says: {cause}"
-    return " ".join(str(text).split())[:600].rstrip(".")
+    return " ".join(str(text).split())[:_LONGEST_MESSAGE].rstrip(".")
 
 
-def _spots(error: BaseException, jitted: type) -> Iterator[_Spot]:
+def _spots(error: BaseException, jitted: type) -> Iterator[Spot]:
     """The author's nodes that Triton was visiting, the outermost first."""
     hashed = None
     for frame, _ in traceback.walk_tb(error.__traceback__):
@@ -135,7 +149,7 @@ def _spots(error: BaseException, jitted: type) -> Iterator[_Spot]:
             and isinstance(function, jitted)
             and _is_the_authors(function)
         ):
-            yield _Spot(function, node)
+            yield Spot(function, node)
 
 
 def _is_the_authors(function: Any) -> bool:
@@ -145,22 +159,26 @@ def _is_the_authors(function: Any) -> bool:
 def _nearest_name(cause: BaseException) -> str:
     if not (isinstance(cause, AttributeError) and inspect.ismodule(cause.obj) and cause.name):
         return ""
-    names = difflib.get_close_matches(cause.name, [name for name in dir(cause.obj) if name[0] != "_"], 1, 0.8)
+    public = [name for name in dir(cause.obj) if not name.startswith("_")]
+    names = difflib.get_close_matches(cause.name, public, n=1, cutoff=0.8)
     return f" Did you mean {names[0]}?" if names else ""
 
 
-def _generic_libdevice_call(spots: list[_Spot]) -> _Spot | None:
+def _generic_libdevice_call(spots: list[Spot]) -> Spot | None:
     """The last one before the error, in the innermost function that has any."""
-    for function, line in reversed({spot.function: spot.node.lineno for spot in spots}.items()):  # type: ignore[attr-defined]
-        calls = [
-            node
-            for node in ast.walk(function.parse())
-            if isinstance(node, ast.Call) and node.lineno <= line
-            if getattr(_named(node.func, function), "__module__", "") == "triton.language.extra.libdevice"
-        ]
-        if calls:
-            return _Spot(function, max(calls, key=lambda node: node.lineno))
+    last_lines = {spot.function: spot.line for spot in spots}
+    for function, line in reversed(last_lines.items()):
+        if calls := [call for call in _generic_libdevice_calls(function) if call.lineno <= line]:
+            return Spot(function, max(calls, key=lambda call: call.lineno))
     return None
+
+
+def _generic_libdevice_calls(function: Any) -> Iterator[ast.Call]:
+    for node in ast.walk(function.parse()):
+        if isinstance(node, ast.Call):
+            callee = _named(node.func, function)
+            if getattr(callee, "__module__", "") == "triton.language.extra.libdevice":
+                yield node
 
 
 def _named(node: ast.expr, function: Any) -> object:
@@ -170,7 +188,7 @@ def _named(node: ast.expr, function: Any) -> object:
     return function.fn.__globals__.get(node.id) if isinstance(node, ast.Name) else None
 
 
-def _first_use_of_fp8(source: Any) -> _Spot | None:
+def _first_use_of_fp8(source: Any) -> Spot | None:
     """Triton refuses an fp8 argument before it reads the body. A cast says more than a use of it."""
     names = {name for name, kind in source.signature.items() if "fp8" in str(kind)}
     nodes = sorted(
@@ -179,7 +197,7 @@ def _first_use_of_fp8(source: Any) -> _Spot | None:
     )
     casts = [node for node in nodes if isinstance(node, ast.Attribute) and node.attr.startswith("float8")]
     uses = [node for node in nodes if isinstance(node, ast.Name) and node.id in names]
-    return next((_Spot(source.fn, node) for node in (*casts, *uses)), None)
+    return next((Spot(source.fn, node) for node in (*casts, *uses)), None)
 
 
 def definition_of(function: Any) -> Location:

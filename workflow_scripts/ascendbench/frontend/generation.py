@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ascendbench.frontend import portable_forms
 from ascendbench.frontend.axes import Source
+from ascendbench.frontend.decorated import jit_function, wrappers
 from ascendbench.releases import PINNED, Release
 from ascendbench.schemas.findings import Finding, FindingError, NotEmulated
 
@@ -45,8 +46,10 @@ class Generator:
         """A later release may be what the card has. No release takes the pre-release's spelling."""
         if self.spelling == "3.2.0" or (self.spelling == "later" and not self._open(tuner, named)):
             return []
-        kind, problem = "autotune_spelling", _WILL_NOT_RUN[self.spelling]
-        if self.release.name != PINNED:
+        if self.release.name == PINNED:
+            kind = "autotune_spelling"
+            problem = _WILL_NOT_RUN[self.spelling]
+        else:
             kind = "emulated"
             problem = f"these configurations are {PINNED}'s, and {self.release.name} may generate others."
         finding = self._source(tuner).finding(kind, f"{problem} {portable_forms.AUTOTUNE}.")
@@ -69,9 +72,9 @@ class Generator:
 
     def _generated(self, tuner: Any, named: Mapping[str, Any]) -> list[Any]:
         import triton
-        from triton.runtime.tile_generator import KernelMeta, TileGenerator
 
-        source, open_ = self._source(tuner), self._open(tuner, named)
+        source = self._source(tuner)
+        open_ = self._open(tuner, named)
         if not open_:
             return self.listed or [triton.Config({})]
         if dot := source.dot():
@@ -80,43 +83,46 @@ class Generator:
                 dot,
             )
         sizes = self._sizes(source, named)
-        split, tiling = self._axes(source, open_)
-        low = [axis.removeprefix("r") for axis in self.low_dims or source.low_axes()]
-        widest = max(
-            (item.dtype for item in named.values() if hasattr(item, "data_ptr")),
-            key=lambda dtype: dtype.itemsize,
-        )
-        generator = TileGenerator(
-            KernelMeta(sizes, split, tiling, low, widest, self.persistent_reduction, self.dual_reduction)
-        )
-        generator.descend_split_tiling()
-        # Without the generator's num_warps and num_stages, which the author never wrote.
-        configs = [triton.Config(config.kwargs) for config in generator.configs.values()]
-        is_settled = {"multibuffer", "num_stages"} & {*named, *self.variations}
-        both_ways = self.release.num_stages.sets_multibuffer and not is_settled
-        configs = varied(configs, self.variations | ({"multibuffer": [True, False]} if both_ways else {}))
-        configs += self.listed
+        tiles = self._tiles(source, sizes, open_, named)
+        configs = varied(tiles, self._all_variations(named)) + self.listed
         if not configs:
             raise source.refusal(
                 f"for the sizes {sizes}, every tile is over 64 KiB. Tile the largest axis in a loop."
             )
         return configs
 
+    def _tiles(
+        self, source: Source, sizes: dict[str, int], open_: list[str], named: Mapping[str, Any]
+    ) -> list[Any]:
+        import triton
+        from triton.runtime.tile_generator import KernelMeta, TileGenerator
+
+        split, tiling = self._axes(source, open_)
+        low = [axis.removeprefix("r") for axis in self.low_dims or source.low_axes()]
+        dtypes = [item.dtype for item in named.values() if hasattr(item, "data_ptr")]
+        widest = max(dtypes, key=lambda dtype: dtype.itemsize)
+        generator = TileGenerator(
+            KernelMeta(sizes, split, tiling, low, widest, self.persistent_reduction, self.dual_reduction)
+        )
+        generator.descend_split_tiling()
+        # Without the generator's num_warps and num_stages, which the author never wrote.
+        return [triton.Config(config.kwargs) for config in generator.configs.values()]
+
+    def _all_variations(self, named: Mapping[str, Any]) -> dict[str, list[Any]]:
+        is_settled = {"multibuffer", "num_stages"} & {*named, *self.variations}
+        if self.release.num_stages.sets_multibuffer and not is_settled:
+            return self.variations | {"multibuffer": [True, False]}
+        return self.variations
+
     def _source(self, tuner: Any) -> Source:
-        function = tuner.fn
-        while not hasattr(function, "parse"):
-            function = function.fn
-        return Source(function, {axis.removeprefix("r"): name for axis, name in self.keys.items()})
+        return Source(jit_function(tuner), _unprefixed(self.keys))
 
     def _open(self, tuner: Any, named: Mapping[str, Any]) -> list[str]:
         """3.2.0 counts a parameter with a default or a heuristic as left out, too."""
         supplied = {*named, *self.variations}
         if self.spelling != "3.2.0":
-            function = tuner.fn
-            while not hasattr(function, "params"):
-                supplied |= set(getattr(function, "values", ()))
-                function = function.fn
-            supplied |= {parameter.name for parameter in function.params if parameter.has_default}
+            supplied |= {name for wrapper in wrappers(tuner) for name in getattr(wrapper, "values", ())}
+            supplied |= {parameter.name for parameter in jit_function(tuner).params if parameter.has_default}
         declared = {*self.split_params.values(), *self.tiling_params.values()} - set(named)
         return [name for name in tuner.arg_names if name not in supplied or name in declared]
 
@@ -130,7 +136,7 @@ class Generator:
         return {f"r{axis}" if axis in reduced else axis: named[name] for axis, name in self.keys.items()}
 
     def _axes(self, source: Source, open_: list[str]) -> tuple[dict[str, str], dict[str, str]]:
-        known = {axis.removeprefix("r") for axis in self.keys}
+        known = _unprefixed(self.keys)
         for axis in (*self.split_params, *self.tiling_params, *self.low_dims, *self.reductions):
             if axis.removeprefix("r") not in known:
                 raise source.refusal(f"`key` has no axis {axis!r}, only {', '.join(self.keys)}.")
@@ -158,7 +164,8 @@ def varied(configs: list[Any], variations: Mapping[str, list[Any]]) -> list[Any]
     """Each configuration with every combination of the values."""
     found = []
     for config, values in itertools.product(configs, itertools.product(*variations.values())):
-        found.append(changed := copy.copy(config))
+        changed = copy.copy(config)
         changed.kwargs = config.kwargs | dict(zip(variations, values, strict=True))
         changed.num_stages = changed.kwargs.pop("num_stages", config.num_stages)
+        found.append(changed)
     return found

@@ -25,7 +25,8 @@ class Immediate(Device):
     replays_graphs = True
 
     def __init__(self, options: Options | None = None, variant: int = 0, watch: Watch | None = None) -> None:
-        self.options, self._watch = options or Options(), watch
+        self.options = options or Options()
+        self._watch = watch
         # Which usable configuration an autotuned launch takes, counting round and round.
         self.variant = variant
         self._exposed: dict[int, tuple[weakref.ref[torch.UntypedStorage], torch.dtype]] = {}

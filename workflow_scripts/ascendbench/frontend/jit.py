@@ -9,13 +9,9 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
-
-import torch
+from typing import Any, NamedTuple
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device import capturing
 from ascendbench.fake_device.driver import Driver, only_backend_active
 from ascendbench.fake_device.target import Device, Target
 from ascendbench.frontend import current
@@ -23,12 +19,22 @@ from ascendbench.frontend.adapters.base import Adapter
 from ascendbench.frontend.adapters.choice import stock_adapter
 from ascendbench.frontend.bare_loads import BareLoads
 from ascendbench.frontend.compile_errors import explain, verifiers_error
+from ascendbench.frontend.compiled import Compiled
 from ascendbench.processes.scratch import temporary_folder
-from ascendbench.schemas.kernel import Kernel, Setting, setting
+from ascendbench.schemas.kernel import Kernel, setting
 from ascendbench.ttir.types import UnreadableIR
 
-# By TTIR: the source, the options and the target that it was made from.
-_origins: dict[str, tuple[Any, Any, Any]] = {}
+
+class _Origin(NamedTuple):
+    """What a kernel's TTIR was made from."""
+
+    source: Any
+    options: Any
+    target: Any
+
+
+# By TTIR.
+_origins: dict[str, _Origin] = {}
 
 
 @contextmanager
@@ -77,8 +83,8 @@ def _compile(source: Any, target: Any = None, options: dict[str, Any] | None = N
         raise
     defaults = vars(backend.parse_options({}))
     changed = {key: setting(value) for key, value in vars(parsed).items() if value != defaults[key]}
-    compiled = Compiled(source, ttir, changed, parsed)
-    _origins[ttir] = source, parsed, target
+    compiled = Compiled(source, ttir, changed, parsed, _adapter().constants(source))
+    _origins[ttir] = _Origin(source, parsed, target)
     compiled.kernel.bare_loads = bare_loads.numbers(ttir)
     return compiled
 
@@ -108,7 +114,8 @@ def _make_ttir(source: Any, backend: Any, options: Any) -> str:
 
 def source_file_of(kernel: Kernel) -> Path | None:
     """For a kernel that this process has compiled."""
-    return Path(_origins[kernel.ttir][0].fn.fn.__code__.co_filename) if kernel.ttir in _origins else None
+    origin = _origins.get(kernel.ttir)
+    return Path(origin.source.fn.fn.__code__.co_filename) if origin else None
 
 
 def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:
@@ -125,84 +132,3 @@ def with_constexpr(kernel: Kernel, name: str, value: int) -> Kernel | None:
     except Exception:
         return None
     return kernel.model_copy(update={"ttir": ttir, "constexprs": {**kernel.constexprs, name: value}})
-
-
-class Compiled:
-    """What the JIT expects of a compiled kernel."""
-
-    function = packed_metadata = None
-    n_regs, n_spills, n_max_threads = 32, 0, 1024
-
-    def __init__(self, source: Any, ttir: str, changed_options: dict[str, Setting], options: Any) -> None:
-        function = source.fn
-        self.src, self.name, self.asm = source, function.__name__, {"ttir": ttir}
-        self.metadata = SimpleNamespace(**{**vars(options), "name": self.name, "shared": 1})
-        constants = _adapter().constants(source)
-        # Triton 3.2 launches without the constexprs, and 3.6 passes all. Its signature says which.
-        passed = [
-            (p.num, p.name, source.signature[p.name]) for p in function.params if p.name in source.signature
-        ]
-        self._leaves = [
-            (position, path, name + "".join(f"[{step}]" for step in path), leaf_kind)
-            for position, (number, name, kind) in enumerate(passed)
-            for path, leaf_kind in _leaf_paths(kind)
-            if (number, *path) not in constants
-        ]
-        self.kernel = Kernel(
-            name=self.name,
-            ttir=ttir,
-            parameters=[part for _, _, name, kind in self._leaves for part in _parameter_names(name, kind)],
-            constexprs={p.name: setting(constants.get((p.num,))) for p in function.params if p.is_constexpr},
-            options=changed_options,
-        )
-
-    def _init_handles(self) -> None:
-        """There is no binary to load."""
-
-    def launch_metadata(self, *_: Any) -> None:
-        return None
-
-    def run(self, x: int, y: int, z: int, *rest: Any) -> None:
-        # The stream, the function, two kinds of metadata and two hooks come before the arguments.
-        self[x, y, z](*rest[6:])
-
-    def __getitem__(self, grid: tuple[int, ...]) -> Any:
-        def launch(*arguments: Any, stream: Any = None) -> None:
-            leaves = []
-            for position, path, _, kind in self._leaves:
-                leaf = arguments[position]
-                for step in path:
-                    leaf = leaf[step]
-                leaves += _parameter_values(leaf, kind)
-            x, y, z = (extent.__index__() for extent in (*grid, 1, 1)[:3])
-            capturing.launch(current.devices[-1], self.kernel, (x, y, z), leaves)
-
-        return launch
-
-
-def _leaf_paths(kind: Any) -> list[tuple[tuple[int, ...], str]]:
-    if isinstance(kind, tuple):
-        return [((index, *path), leaf) for index, item in enumerate(kind) for path, leaf in _leaf_paths(item)]
-    return [((), kind)]
-
-
-def _parameter_names(name: str, kind: str) -> list[str]:
-    """Without TMA, a tensor descriptor made on the host is passed as its base and its fields."""
-    if not kind.startswith("tensordesc"):
-        return [name]
-    fields = [
-        f"{name}.{field}[{axis}]" for field in ("shape", "strides") for axis in range(kind.count(",") + 1)
-    ]
-    return [name, *fields, f"{name}.padding", *fields]
-
-
-def _parameter_values(leaf: Any, kind: str) -> list[Any]:
-    if kind.startswith("tensordesc"):
-        fields = [*leaf.shape, *leaf.strides]
-        return [*_parameter_values(leaf.base, ""), *fields, leaf.padding == "nan", *fields]
-    if isinstance(leaf, torch.Tensor | int | float):
-        return [leaf]
-    # `triton.reinterpret` wraps a tensor to give it another dtype. Any other object gives an address.
-    if isinstance(base := getattr(leaf, "base", None), torch.Tensor):
-        return [base]
-    return [leaf.data_ptr() if hasattr(leaf, "data_ptr") else leaf.item() if hasattr(leaf, "item") else leaf]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ascendbench.common.patching import patched
 from ascendbench.frontend import current
+from ascendbench.frontend.decorated import wrappers
 
 
 def adopted_on_import() -> AbstractContextManager[None]:
@@ -43,10 +44,7 @@ def _look_past_the_cache(entry_class: Any) -> None:
 def _wraps_an_autotuner(entry: Any) -> bool:
     from triton.runtime import Autotuner
 
-    function = entry.fn
-    while hasattr(function, "fn") and not isinstance(function, Autotuner):
-        function = function.fn
-    return isinstance(function, Autotuner)
+    return any(isinstance(wrapper, Autotuner) for wrapper in wrappers(entry))
 
 
 def _keep_no_choices(module: Any) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ascendbench.frontend import portable_forms
+from ascendbench.frontend.decorated import jit_function
 from ascendbench.frontend.generation import Generator, Spelling, varied
 from ascendbench.releases import Release
 
@@ -13,6 +14,7 @@ from ascendbench.releases import Release
 Autotune = Callable[..., Any]
 RUNTIME = "triton.backends.ascend.runtime"
 _KEYWORDS = ("split_params", "tiling_params", "low_dims", "persistent_reduction", "dual_reduction")
+_AXIS_NAMES = "xyzwvt"
 # The generator's name for each hint about axes.
 _AXIS_HINTS = {
     "split_params": "split_params",
@@ -30,15 +32,16 @@ def in_any_spelling(plain: Autotune, release: Release) -> Autotune:
     ) -> Any:
         given = hints or {}
         declared = {name: kwargs.pop(name) for name in _KEYWORDS if name in kwargs}
+        names_axes = given.keys() & _AXIS_HINTS or isinstance(key, dict)
         spelling: Spelling
         if declared:
-            spelling, declared = "pre-release", {name: value for name, value in declared.items() if value}
-        elif given.get("enable_ascend_autotune") and not (
-            given.keys() & _AXIS_HINTS or isinstance(key, dict)
-        ):
+            spelling = "pre-release"
+            declared = {name: value for name, value in declared.items() if value}
+        elif given.get("enable_ascend_autotune") and not names_axes:
             spelling = "3.2.0"
         elif given.get("auto_gen_config") or not configs:
-            spelling, declared = "later", _about_axes(given)
+            spelling = "later"
+            declared = _about_axes(given)
         else:
             return plain(configs, _names(key), *args, **kwargs)
 
@@ -97,7 +100,9 @@ def _names(key: Any) -> list[str]:
 
 
 def _axes(key: Any, hints: dict[str, Any]) -> dict[str, str]:
-    return dict(hints.get("axes") or (key if isinstance(key, dict) else zip("xyzwvt", key, strict=False)))
+    if hints.get("axes"):
+        return dict(hints["axes"])
+    return dict(key if isinstance(key, dict) else zip(_AXIS_NAMES, key, strict=False))
 
 
 def _about_axes(hints: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +110,8 @@ def _about_axes(hints: dict[str, Any]) -> dict[str, Any]:
 
 
 def _misspelt_axes(key: Any, hints: dict[str, Any], release: Release) -> str:
-    is_dict, missing = isinstance(key, dict), [name for name in _AXIS_HINTS if hints.get(name) is None]
+    is_dict = isinstance(key, dict)
+    missing = [name for name in _AXIS_HINTS if hints.get(name) is None]
     if release.autotune.axes_named_by == "key":
         if not is_dict and _about_axes(hints):
             return "hints about axes need a `key` that is a dict"
@@ -125,9 +131,8 @@ def _variations(
     """The hints that list values. A release that has none of these ignores a hint that it does not know."""
     rules = release.autotune
     others = {name: values for name, values in hints.items() if name not in rules.hints and rules.varied}
-    while not hasattr(function, "params"):
-        function = function.fn
-    allowed = {*rules.varied, *(parameter.name for parameter in function.params if parameter.is_constexpr)}
+    constexprs = [parameter.name for parameter in jit_function(function).params if parameter.is_constexpr]
+    allowed = {*rules.varied, *constexprs}
     for name, values in others.items():
         if name not in allowed or not (isinstance(values, list | tuple) and values):
             problem = "must list some values" if name in allowed else "is unknown"

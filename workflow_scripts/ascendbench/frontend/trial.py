@@ -16,6 +16,8 @@ from ascendbench.frontend.immediate import Immediate
 from ascendbench.frontend.session import attached
 from ascendbench.schemas.kernel import Kernel
 
+_LONGEST_MESSAGE = 300
+
 
 class _Listening(Immediate):
     kernel: Kernel | None = None
@@ -31,19 +33,22 @@ def require_working_front_end() -> None:
     adapter = current.adapters["ascend"]
     if isinstance(adapter, Ascend320 | EmulatedOn36):
         return
+    if problem := _problem():
+        raise HarnessFault(
+            f"This triton-ascend does not work as {adapter.release.name} is known to: {problem}. "
+            "Please report that, with the file from `tab doctor --device`."
+        )
+
+
+def _problem() -> str | None:
     device = _Listening()
     try:
         with attached(device, Target.of_chip(DEFAULT_CHIP)):
             from ascendbench.frontend.trial_kernel import double
 
             double[(1,)](torch.empty(8), 7, BLOCK=8)
-        problem = (
-            "" if device.kernel and device.kernel.parameters == ["values", "count"] else "it launches wrongly"
-        )
     except Exception as error:
-        problem = f"{type(error).__name__}: {' '.join(str(error).split())[-300:]}"
-    if problem:
-        raise HarnessFault(
-            f"This triton-ascend does not work as {adapter.release.name} is known to: {problem}. "
-            "Please report that, with the file from `tab doctor --device`."
-        )
+        words = " ".join(str(error).split())
+        return f"{type(error).__name__}: {words[-_LONGEST_MESSAGE:]}"
+    is_right = device.kernel and device.kernel.parameters == ["values", "count"]
+    return None if is_right else "it launches wrongly"

@@ -59,7 +59,8 @@ class Adapter(ABC):
     def parsed(self, path: Path, backend: Any) -> Any:
         from triton._C.libtriton import ir
 
-        module = ir.parse_mlir_module(str(path), context := self.context(backend))
+        context = self.context(backend)
+        module = ir.parse_mlir_module(str(path), context)
         module.context = context
         return module
 
@@ -98,8 +99,9 @@ def watching_calls(owner: Any, watcher: LoadWatcher, *, is_method: bool) -> Iter
     build = owner._load_legacy
 
     def load(*args: Any) -> Any:
-        mask, other = args[1 + is_method : 3 + is_method]
-        watcher(args[0].builder if is_method else args[-1], mask is not None and other is None)
+        builder = args[0].builder if is_method else args[-1]
+        _pointer, mask, other, *_ = args[1:] if is_method else args
+        watcher(builder, mask is not None and other is None)
         return build(*args)
 
     with patched(owner, _load_legacy=load):

@@ -63,7 +63,8 @@ def install(pinned: Release) -> None:
     later = release("3.2.1").names.unemulated["extension"]
     package(f"{packages.CANN}.extension", pinned_extension(), later)
     package(f"{packages.CANN}.libdevice", pinned_libdevice(), list(packages.functions_of(generic)))
-    packages.set_autotune(autotune := spellings.in_any_spelling(plain_autotune(), pinned))
+    autotune = spellings.in_any_spelling(plain_autotune(), pinned)
+    packages.set_autotune(autotune)
     packages.add_helpers(pinned)
     packages.child(spellings.RUNTIME, autotune=autotune)
 

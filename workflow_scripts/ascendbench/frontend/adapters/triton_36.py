@@ -24,7 +24,8 @@ class Stock(Adapter):
         triton_key()
 
     def module(self, source: Any, backend: Any, options: Any) -> Any:
-        functions, context = backend.get_codegen_implementation(options), self.context(backend)
+        functions = backend.get_codegen_implementation(options)
+        context = self.context(backend)
         return source.make_ir(backend.target, options, functions, backend.get_module_map(), context)
 
     def constants(self, source: Any) -> dict[tuple[int, ...], Any]:

@@ -12,7 +12,8 @@ from ascendbench.frontend.emulation.native import lacking
 from ascendbench.frontend.emulation.packages import CANN
 
 _plain = core._unwrap_if_constexpr
-_UNITS, _BARRIERS = {"cube", "vector"}, ("all_cube", "all_vector", "all")
+_UNITS = {"cube", "vector"}
+_BARRIERS = ("all_cube", "all_vector", "all")
 
 
 class parallel(tl.range):
@@ -47,10 +48,9 @@ def _axis(tile: Any, dim: Any) -> int:
 
 @core.builtin
 def extract_slice(ful: Any, offsets: Any, sizes: Any, strides: Any, _semantic: Any = None) -> Any:
-    window = _window(ful, offsets, sizes, strides, _semantic)
-    return core.tensor(
-        _semantic.builder.create_extract_slice(ful.handle, *window), tl.block_type(ful.dtype, window[1])
-    )
+    offsets, sizes, strides = _window(ful, offsets, sizes, strides, _semantic)
+    handle = _semantic.builder.create_extract_slice(ful.handle, offsets, sizes, strides)
+    return core.tensor(handle, tl.block_type(ful.dtype, sizes))
 
 
 @core.builtin
@@ -96,8 +96,10 @@ def compile_hint(ptr: Any, hint_name: Any, hint_val: Any = None, _semantic: Any 
         attribute = builder.get_bool_attr(value)
     elif not value:
         attribute = builder.get_unit_attr()
-    elif isinstance(value, int | str):
-        attribute = builder.get_int32_attr(value) if isinstance(value, int) else builder.get_str_attr(value)
+    elif isinstance(value, int):
+        attribute = builder.get_int32_attr(value)
+    elif isinstance(value, str):
+        attribute = builder.get_str_attr(value)
     else:
         attribute = builder.get_i64_array_attr([_plain(item) for item in value])
     builder.create_annotation(ptr.handle, _plain(hint_name), attribute)
@@ -119,23 +121,22 @@ def cast(
     overflow_mode: Any = None,
     _semantic: Any = None,
 ) -> Any:
-    source, target, mode = _semantic.to_tensor(input), _plain(dtype), _plain(overflow_mode)
+    source = _semantic.to_tensor(input)
+    mode = _plain(overflow_mode)
     if mode not in (None, "trunc", "saturate"):
         raise ValueError(f"overflow_mode must be trunc or saturate, and not {mode}")
-    kinds = source.dtype, target
-    narrows = all(kind.is_int() for kind in kinds) and source.dtype.int_bitwidth >= target.int_bitwidth
-    if (
-        mode == "saturate"
-        and narrows
-        and any(kind.is_int_unsigned() for kind in kinds)
-        and not _plain(bitcast)
-    ):
+    if mode == "saturate" and not _plain(bitcast) and _narrows_unsigned(source.dtype, _plain(dtype)):
         # The chip saturates to or from an unsigned type only by way of a float.
         source = _semantic.cast(source, tl.float32)
     result = core.cast(source, dtype, fp_downcast_rounding, bitcast, _semantic=_semantic)
     if mode and not _plain(bitcast):
         compile_hint(result, "overflow_mode", mode, _semantic=_semantic)
     return result
+
+
+def _narrows_unsigned(source: Any, target: Any) -> bool:
+    narrows = source.is_int() and target.is_int() and source.int_bitwidth >= target.int_bitwidth
+    return narrows and (source.is_int_unsigned() or target.is_int_unsigned())
 
 
 def _synchronise(semantic: Any, op: str, who: str, event_id: Any) -> None:
@@ -176,12 +177,10 @@ def _between_units(op: str) -> Any:
 def index_select_simd(
     src: Any, dim: Any, index: Any, src_shape: Any, src_offset: Any, read_shape: Any, _semantic: Any = None
 ) -> Any:
-    dim, extents = _plain(dim), [_plain(extent) for extent in read_shape]
-    if not (
-        len(index.shape) == 1
-        and 0 <= dim < len(extents) - 1
-        and len(src_shape) == len(src_offset) == len(extents)
-    ):
+    dim = _plain(dim)
+    extents = [_plain(extent) for extent in read_shape]
+    ranks_agree = len(src_shape) == len(src_offset) == len(extents)
+    if not (ranks_agree and len(index.shape) == 1 and 0 <= dim < len(extents) - 1):
         raise ValueError(
             "index_select_simd takes a 1-D index, an axis before the last, and shapes of one rank"
         )
@@ -198,10 +197,18 @@ def index_select_simd(
     return core.tensor(handle, tl.block_type(src.type.element_ty, shape))
 
 
-MEMBERS = {
-    item.__name__: item
-    for item in (
-        *(parallel, extract_slice, insert_slice, get_element, flip, sort, compile_hint, multibuffer, cast),
-        *(sync_block_all, index_select_simd),
-    )
-} | {op: _between_units(op) for op in ("sync_block_set", "sync_block_wait")}
+_NAMED = (
+    parallel,
+    extract_slice,
+    insert_slice,
+    get_element,
+    flip,
+    sort,
+    compile_hint,
+    multibuffer,
+    cast,
+    sync_block_all,
+    index_select_simd,
+)
+MEMBERS = {item.__name__: item for item in _NAMED}
+MEMBERS |= {op: _between_units(op) for op in ("sync_block_set", "sync_block_wait")}

@@ -70,7 +70,8 @@ def _in_fp32_for_bf16(function: Any) -> Any:
 def _atan2(atan: Any) -> Any:
     @core.builtin
     def atan2(y: Any, x: Any, _semantic: Any = None) -> Any:
-        rules, dtype = _semantic, _semantic.to_tensor(x).dtype
+        rules = _semantic
+        dtype = rules.to_tensor(x).dtype
         y, x = (rules.cast(rules.to_tensor(item), tl.float32) for item in (y, x))
 
         def where(condition: Any, one: Any, other: Any) -> Any:

@@ -66,12 +66,15 @@ def bridge(library: Any) -> None:
     """Give the pinned library what Triton 3.6's Python asks of its own."""
     for name in _FOR_GPUS:
         setattr(library, name, module(f"{_NAME}.{name}", __getattr__=_placeholder))
-    library.getenv, library.native_specialize_impl = os.environ.get, _specialised
-    library.getenv_bool = lambda name, default: (
-        os.environ[name].lower() in ("1", "on", "true", "y", "yes") if name in os.environ else default
-    )
+    library.getenv = os.environ.get
+    library.getenv_bool = _getenv_bool
+    library.native_specialize_impl = _specialised
     _bridge_locations(library.ir)
     _bridge_ops(library.ir)
+
+
+def _getenv_bool(name: str, default: bool) -> bool:
+    return os.environ[name].lower() in ("1", "on", "true", "y", "yes") if name in os.environ else default
 
 
 def _placeholder(name: str) -> Any:
@@ -97,7 +100,9 @@ def _bridge_locations(ir: Any) -> None:
 
 def _bridge_ops(ir: Any) -> None:
     builder = ir.builder
-    make_range, splat, histogram = builder.create_make_range, builder.create_splat, builder.create_histogram
+    make_range = builder.create_make_range
+    splat = builder.create_splat
+    histogram = builder.create_histogram
     descriptor = builder.create_make_tensor_descriptor
 
     def create_histogram(self: Any, values: Any, bins: int, mask: Any) -> Any:
@@ -113,7 +118,8 @@ def _bridge_ops(ir: Any) -> None:
     builder.create_unsplat = lambda self, tile: self.create_extract_scalar(
         tile, [self.get_int32(0) for _ in _shape(tile.get_type())]
     )
-    builder.create_histogram, builder.create_make_tensor_descriptor = create_histogram, create_descriptor
+    builder.create_histogram = create_histogram
+    builder.create_make_tensor_descriptor = create_descriptor
     # Both are hints. The pinned adapter fails on the first.
     builder.create_assume = lambda self, condition: None
     builder.get_disable_loop_licm_attr = builder.get_unit_attr
@@ -133,6 +139,12 @@ def _shape(kind: Any) -> list[int]:
     return [int(extent) for extent in extents[1].split("x")[:-1]]
 
 
+def _integer_kind(value: int) -> str:
+    if -(1 << 31) <= value < 1 << 31:
+        return "i32"
+    return "u64" if value >= 1 << 63 else "i64"
+
+
 def _specialised(backend: Any, argument: Any, is_const: bool, by_value: bool, align: bool) -> tuple[Any, Any]:
     """An argument's type, and what else of it a kernel is compiled for."""
     from triton._utils import canonicalize_dtype
@@ -146,7 +158,7 @@ def _specialised(backend: Any, argument: Any, is_const: bool, by_value: bool, al
     if isinstance(argument, int):
         if by_value and argument == 1:
             return "constexpr", 1
-        kind = "i32" if -(1 << 31) <= argument < 1 << 31 else "u64" if argument >= 1 << 63 else "i64"
+        kind = _integer_kind(argument)
         return kind, backend.get_int_specialization(argument, align=align) if by_value else None
     if hasattr(argument, "data_ptr"):
         kind = ("*k" if is_const else "*") + canonicalize_dtype(argument.dtype)

@@ -79,9 +79,8 @@ def add_cann(release: Release, extension: dict[str, Any], libdevice: dict[str, A
     shared = {name: libdevice[name] for name in ("atan2", "finitef", "isfinited")}
     child(CANN)
     child(f"{CANN}.extension", **extension | shared | unemulated("extension", listed["extension"]))
-    members = (
-        unemulated("libdevice", whole) | libdevice | aliases | unemulated("libdevice", listed["libdevice"])
-    )
+    members = unemulated("libdevice", whole) | libdevice | aliases
+    members |= unemulated("libdevice", listed["libdevice"])
     child(f"{CANN}.libdevice", **members)
     child("triton.language.extra.kernels", **unemulated("kernels", listed["kernels"]))
     # Its buffers belong to the scopes and copies of the extension.

@@ -25,13 +25,16 @@ def install(release: Release) -> None:
     from triton.backends import backends
     from triton.compiler.code_generator import CodeGenerator
 
-    extension, libdevice = later_spellings.pinned_extension(), later_spellings.pinned_libdevice()
+    extension = later_spellings.pinned_extension()
+    libdevice = later_spellings.pinned_libdevice()
     # 3.2.0's own code goes on using the modules that it has imported. Ports get copies.
     tl = triton.language = _copied(_LANGUAGE)
-    tl.math, tl.extra = _copied(f"{_LANGUAGE}.math"), _copied(f"{_LANGUAGE}.extra")
+    tl.math = _copied(f"{_LANGUAGE}.math")
+    tl.extra = _copied(f"{_LANGUAGE}.extra")
     for name in release.names.removed:
         _remove(tl, name)
-    tl.cast, tl.dot = tl.core.cast, taking_tf32(tl.dot, release)
+    tl.cast = tl.core.cast
+    tl.dot = taking_tf32(tl.dot, release)
     tl.umulhi = tl.math.umulhi = tl.core.builtin(inspect.unwrap(tl.umulhi))
     _accept_fp8(tl)
     extension |= {name: _without_pipes(extension[name]) for name in ("sync_block_set", "sync_block_wait")}
@@ -62,7 +65,8 @@ def _remove(language: Any, dotted: str) -> None:
 
 def _accept_fp8(language: Any) -> None:
     """3.2.0 refuses the type itself on any chip but a 950."""
-    to_ir, core = language.dtype.to_ir, importlib.import_module("triton.triton_patch.language.core")
+    to_ir = language.dtype.to_ir
+    core = importlib.import_module("triton.triton_patch.language.core")
 
     def as_on_a_950(dtype: Any, builder: Any) -> Any:
         with patched(core, is_compile_on_910_95=True):

@@ -55,10 +55,16 @@ class _Backend(BaseBackend):
 
 def _optimised(module: Any, metadata: Any) -> Any:
     """Unlike a GPU's passes, Ascend's leave block pointers as they are."""
-    manager, common, ttir = ir.pass_manager(module.context), passes.common, passes.ttir
+    manager = ir.pass_manager(module.context)
     for add in (
-        *(common.add_inliner, ttir.add_combine, common.add_canonicalizer, ttir.add_reorder_broadcast),
-        *(common.add_cse, common.add_licm, common.add_symbol_dce, ttir.add_loop_unroll),
+        passes.common.add_inliner,
+        passes.ttir.add_combine,
+        passes.common.add_canonicalizer,
+        passes.ttir.add_reorder_broadcast,
+        passes.common.add_cse,
+        passes.common.add_licm,
+        passes.common.add_symbol_dce,
+        passes.ttir.add_loop_unroll,
     ):
         add(manager)
     manager.run(module)
@@ -71,11 +77,11 @@ def install(release: Release) -> None:
     backends["ascend"] = Backend(_Backend, Driver)
     importlib.import_module("triton._utils").is_power_of_two = lambda extent: True  # type: ignore[attr-defined]
     tl.semantic.TritonSemantic = semantic_36.AscendSemantic
-    tl.dot, tl.exp = taking_tf32(tl.dot, release), semantic_36.exp
-    tl.math.exp = tl.exp
+    tl.dot = taking_tf32(tl.dot, release)
+    tl.exp = tl.math.exp = semantic_36.exp
     tl.max = tl.tensor.max = semantic_36.maximum_along
-    tl.sort, tl.flip = extension_36.sort_last_axis, extension_36.flip
-    tl.tensor.flip = extension_36.flip
+    tl.sort = extension_36.sort_last_axis
+    tl.flip = tl.tensor.flip = extension_36.flip
     for name in ("extract_slice", "insert_slice", "get_element"):
         setattr(tl.tensor, name, extension_36.MEMBERS[name])
     libdevice = libdevice_36.members()

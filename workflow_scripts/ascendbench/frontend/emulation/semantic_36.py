@@ -60,14 +60,16 @@ class AscendSemantic(TritonSemantic):
 
     def _on_floats(self, name: str, pointer: Any, value: Any, mask: Any, order: str, scope: str) -> Any:
         """One atomic, where a GPU takes two on the bits."""
-        operands = self.atom_red_typechecking_impl(pointer, value, mask, name)
+        pointer, value, mask = self.atom_red_typechecking_impl(pointer, value, mask, name)
         handle = self.builder.create_atomic_rmw(
             getattr(ir.ATOMIC_OP, name.upper()),
-            *(operand.handle for operand in operands),
+            pointer.handle,
+            value.handle,
+            mask.handle,
             self._str_to_sem(order),
             self._str_to_scope(scope),
         )
-        return self.tensor(handle, operands[1].type)
+        return self.tensor(handle, value.type)
 
     def _truth(self, value: Any) -> Any:
         return value if value.type.scalar.is_int1() else self.not_equal(value, 0)
