@@ -7,6 +7,11 @@ from ascendbench.trace.model import CaseTrace, Trace
 
 ENTRY = "def npu_triton_impl(inputs: dict) -> dict:\n"
 CASE = load_spec("L1_05_gather_block_tables").cases[0].id
+NO_READS = [
+    "values.cumsum(0), len(values), values.stride(), values[torch.arange(1)]",
+    "torch.repeat_interleave(values.clamp(1, 1).long(), output_size=len(values))",
+    "torch.zeros_like(values).tolist(), torch.arange(3).sum().item()",
+]
 
 
 @pytest.mark.slow
@@ -20,9 +25,7 @@ CASE = load_spec("L1_05_gather_block_tables").cases[0].id
         ("torch.zeros(4, device='npu').add_(values[0]).sum().item()", True),
         ("values[values > 0]", True),
         ("torch.repeat_interleave(values.clamp(1, 2).long())", True),
-        ("(values.cumsum(0), len(values), values.stride(), values[torch.arange(1)])", False),
-        ("torch.repeat_interleave(values.clamp(1, 1).long(), output_size=len(values))", False),
-        ("(torch.zeros_like(values).tolist(), torch.arange(3).sum().item())", False),
+        (f"({', '.join(NO_READS)})", False),
     ],
 )
 def test_a_read_of_a_device_value_is_noted_at_its_line(grader, code, is_read):
@@ -30,7 +33,7 @@ def test_a_read_of_a_device_value_is_noted_at_its_line(grader, code, is_read):
     verdict = grade(grader, "L1_05", source, CASE, quick=True)
     assert_passes(verdict)
     noted = [finding for finding in verdict.findings if finding.kind == "not_capturable"]
-    assert [finding.line for finding in noted] == [line_of(source, code)] * is_read
+    assert [finding.line for finding in noted] == ([line_of(source, code)] if is_read else [])
     assert all("block_table_strides" in finding.message for finding in noted)
 
 

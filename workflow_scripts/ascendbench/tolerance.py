@@ -88,18 +88,13 @@ class _Tally:
         """Most elements are the expected value rounded, so only the others are looked at closely."""
         self.compared += actual.numel() if mask is None else int(mask.count_nonzero())
         rounded = expected.to(actual.dtype) if actual.is_floating_point() else expected
-        differs = (
-            bits_of(actual) != bits_of(rounded)
-            if rounded.dtype == actual.dtype
-            else _numbers(actual) != rounded
-        )
-        if not len(at := (differs if mask is None else differs & mask).flatten().numpy().nonzero()[0]):
+        at = _differing(actual, rounded, mask)
+        if not len(at):
             return
         got, want, nearest = (_numbers(_taken(tensor, at)) for tensor in (actual, expected, rounded))
         if self.rule.off_by_one_share:
-            error = (
-                (_steps(_taken(actual, at)) - _steps(_taken(expected, at).to(actual.dtype))).abs().double()
-            )
+            codes, wanted_codes = _taken(actual, at), _taken(expected, at).to(actual.dtype)
+            error = (_steps(codes) - _steps(wanted_codes)).abs().double()
             limit = torch.ones_like(error)
         elif self.rule.exact or not actual.is_floating_point():
             # Not the difference, which can wrap around in int64.
@@ -109,23 +104,28 @@ class _Tally:
         same = (got == nearest) | (got.isnan() & nearest.isnan())
         # NaN and infinity must sit in the same places, whatever the limit.
         ratio = (error / limit).where(got.isfinite() & nearest.isfinite(), math.inf).where(~same, 0.0)
-        if len(bad := at[(ratio > 1).numpy()]):
-            self.bad += len(bad)
-            indices = np.unravel_index(bad, actual.shape) if corner else ()
-            self.whereabouts.add(list(map(operator.add, corner, indices)))
+        self._note_bad(corner, actual.shape, at[(ratio > 1).numpy()])
         self.off += int(ratio.count_nonzero())
-        if float(ratio[worst := int(ratio.argmax())]) > self.worst_ratio:
+        worst = int(ratio.argmax())
+        if float(ratio[worst]) > self.worst_ratio:
             self.worst_ratio = float(ratio[worst])
             self.worst_index = tuple(map(operator.add, corner, _unravel(int(at[worst]), actual.shape)))
             self.worst = got[worst].item(), want[worst].item(), limit[worst].item()
 
+    def _note_bad(self, corner: tuple[int, ...], shape: torch.Size, positions: np.ndarray) -> None:
+        if len(positions):
+            self.bad += len(positions)
+            indices = np.unravel_index(positions, shape) if corner else ()
+            self.whereabouts.add(list(map(operator.add, corner, indices)))
+
     def _limits(
         self, expected: torch.Tensor, rounded: torch.Tensor, mask: torch.Tensor | None, at: np.ndarray
     ) -> torch.Tensor:
-        base, precision, narrowest = tolerances().base, torch.finfo(rounded.dtype), self.narrowest
-        eps = max(
-            precision.eps, torch.finfo(narrowest).eps if narrowest and narrowest.is_floating_point else 0
-        )
+        base = tolerances().base
+        precision = torch.finfo(rounded.dtype)
+        eps = precision.eps
+        if self.narrowest and self.narrowest.is_floating_point:
+            eps = max(eps, torch.finfo(self.narrowest).eps)
         width = math.prod(expected.shape[-self.row_axes :])
         magnitude = expected.double().abs().reshape(-1, width)
         peak = magnitude.amax(1)
@@ -143,7 +143,8 @@ class _Tally:
         return _taken(atol, at // width) + max(base, self.rule.rtol_eps * eps) * _taken(magnitude, at)
 
     def comparison(self) -> Comparison:
-        (got, want, allowed), index, compared = self.worst, self.worst_index, self.compared
+        got, want, allowed = self.worst
+        index, compared = self.worst_index, self.compared
         example = f"worst at {list(index or ())}: got {_shown(got)}, expected {_shown(want)}"
         if self.bad:
             bound = f"{allowed:.3g}" if math.isfinite(allowed) else "0"
@@ -154,13 +155,22 @@ class _Tally:
             )
             where = str(self.whereabouts) if self.bad > 1 else ""
             return Comparison(False, reason, compared, self.bad, self.worst_ratio, index, where)
-        if self.rule.off_by_one_share and self.off:
-            off, most = self.off, math.ceil(self.rule.off_by_one_share * compared)
-            reason = f"{off} of {compared} codes are one step off; {example}, limit {most} such codes"
-            return Comparison(
-                off <= most, reason * (off > most), compared, off * (off > most), off / most, index
-            )
-        return Comparison(True, "", compared, 0, self.worst_ratio, index)
+        if not (self.rule.off_by_one_share and self.off):
+            return Comparison(True, "", compared, 0, self.worst_ratio, index)
+        most = math.ceil(self.rule.off_by_one_share * compared)
+        if self.off <= most:
+            return Comparison(True, "", compared, 0, self.off / most, index)
+        reason = f"{self.off} of {compared} codes are one step off; {example}, limit {most} such codes"
+        return Comparison(False, reason, compared, self.off, self.off / most, index)
+
+
+def _differing(actual: torch.Tensor, rounded: torch.Tensor, mask: torch.Tensor | None) -> np.ndarray:
+    """The flat positions of the defined elements that are not just as expected."""
+    if rounded.dtype == actual.dtype:
+        differs = bits_of(actual) != bits_of(rounded)
+    else:
+        differs = _numbers(actual) != rounded
+    return np.flatnonzero((differs if mask is None else differs & mask).numpy())
 
 
 def bits_of(tensor: torch.Tensor) -> torch.Tensor:
@@ -191,5 +201,5 @@ def _steps(codes: torch.Tensor) -> torch.Tensor:
     if not codes.is_floating_point():
         return codes.long()
     bits = bits_of(codes).long()
-    magnitude = bits & ((1 << 8 * codes.element_size() - 1) - 1)
+    magnitude = bits & torch.iinfo(_INTEGERS[codes.element_size()]).max
     return magnitude.where(bits >= 0, -magnitude)

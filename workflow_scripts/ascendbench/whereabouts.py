@@ -9,6 +9,8 @@ import numpy as np
 _LONGEST_PERIOD = 1 << 16
 # A pattern in fewer elements than this may be chance.
 _LEAST_FOR_A_PATTERN = 4
+# The share of a pattern's places that must be wrong.
+_LEAST_SHARE_OF_A_PATTERN = 0.9
 
 
 class Whereabouts:
@@ -23,16 +25,21 @@ class Whereabouts:
             marks[along] = True
 
     def __str__(self) -> str:
-        rank, parts = len(self._wrong), []
+        rank = len(self._wrong)
+        parts = []
         for axis, marks in enumerate(self._wrong):
-            name = (
-                "element" if rank == 1 else "column" if axis == rank - 1 else "row" if rank == 2 else "slice"
-            )
+            name = _name_of(axis, rank)
             if part := _along(marks, name, f"{name}s"):
                 parts.append(f"{part} along axis {axis}" if name == "slice" else part)
         if parts:
             return f"They lie in {', and in '.join(parts)}."
         return "They lie everywhere." if rank else ""
+
+
+def _name_of(axis: int, rank: int) -> str:
+    if axis == rank - 1:
+        return "element" if rank == 1 else "column"
+    return "row" if rank == 2 else "slice"
 
 
 def _along(marks: np.ndarray, one: str, many: str) -> str:
@@ -48,11 +55,12 @@ def _along(marks: np.ndarray, one: str, many: str) -> str:
         if first == 0:
             return f"the first {size}"
         return f"{one} {first}" if count == 1 else f"{many} {first} to {last}"
-    if count >= _LEAST_FOR_A_PATTERN and (pattern := _periodic(found, extent, one, many)):
-        return pattern
     if count < _LEAST_FOR_A_PATTERN:
         return f"{many} {', '.join(map(str, found))}"
-    return "" if last - first >= extent * 3 // 4 else f"some of the {many} {first} to {last}"
+    if pattern := _periodic(found, extent, one, many):
+        return pattern
+    is_all_over = last - first >= extent * 3 // 4
+    return "" if is_all_over else f"some of the {many} {first} to {last}"
 
 
 def _periodic(found: np.ndarray, extent: int, one: str, many: str) -> str:
@@ -63,10 +71,12 @@ def _periodic(found: np.ndarray, extent: int, one: str, many: str) -> str:
         return ""
     places = np.unique(found % period)
     low, high = int(places[0]), int(places[-1])
-    expected = len(places) * (int(found[-1]) // period - int(found[0]) // period + 1)
-    if len(places) != high - low + 1 or len(places) == period or len(found) < 0.9 * expected:
+    tiles = int(found[-1]) // period - int(found[0]) // period + 1
+    is_a_stretch = len(places) == high - low + 1 < period
+    if not is_a_stretch or len(found) < _LEAST_SHARE_OF_A_PATTERN * (len(places) * tiles):
         return ""
     size = one if low == high else f"{len(places)} {many}"
     if low == 0 or high == period - 1:
         return f"the {'first' if low == 0 else 'last'} {size} of every {period}, as at a tile's edge"
-    return f"{f'{one} {low}' if low == high else f'{many} {low} to {high}'} of every {period}"
+    stretch = f"{one} {low}" if low == high else f"{many} {low} to {high}"
+    return f"{stretch} of every {period}"
