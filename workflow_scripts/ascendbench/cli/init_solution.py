@@ -16,12 +16,12 @@ from ascendbench.errors import TabError
 @click.option("--out", type=_options.PATH, required=True, help="The folder to write into.")
 @_options.config
 def command(task: str, out: Path, config_file: Path | None) -> None:
-    """Start a port: a stub, the contract, the upstream kernel and a manifest."""
-    from ascendbench import paths
+    """Start a port: a stub, the contract, any upstream kernel and a manifest."""
     from ascendbench.corpus import catalogue
     from ascendbench.submissions.layout import SOLUTION
 
-    folder, settings = catalogue.locate(task), _options.settings_of(config_file)
+    folder = catalogue.locate(catalogue.as_typed(task))
+    settings = _options.settings_of(config_file)
     if out.exists() and not out.is_dir():
         raise TabError(f"{out} is a file, but --out needs a folder.")
     for name in (SOLUTION, "kernel.py", "contract.md", "shapes.yaml"):
@@ -33,11 +33,12 @@ def command(task: str, out: Path, config_file: Path | None) -> None:
     from ascendbench.manifest import write_fresh_manifest
 
     brief = briefing(folder)
-    write_atomic(out / "kernel.py", upstream_source(brief.upstream, settings.local_files))
+    if brief.upstream:
+        write_atomic(out / "kernel.py", upstream_source(brief.upstream, settings.local_files))
     write_atomic(out / "contract.md", brief.contract)
     write_atomic(out / "shapes.yaml", brief.shapes.to_yaml())
     write_atomic(out / SOLUTION, brief.starter)
     write_fresh_manifest(out, folder.name)
-    named = folder.name if folder.parent == paths.TASKS else str(folder)
+    named = str(folder) if catalogue.is_own(folder) else folder.name
     click.echo(f"Read {out / 'contract.md'}, write the kernel in {out / SOLUTION}, then:")
     click.echo(f"  tab run {shlex.quote(named)} --solution {shlex.quote(str(out / SOLUTION))}")

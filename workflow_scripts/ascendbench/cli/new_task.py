@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 
 import click
@@ -12,6 +13,9 @@ from ascendbench.cli import _options
 @click.command()
 @click.argument("path", required=False)
 @click.argument("kernel", required=False)
+@click.option(
+    "--own", metavar="FOLDER", type=_options.PATH, help="Start a task of your own, with no upstream."
+)
 @click.option("--launcher", metavar="NAME", help="The function or Class.method that launches the kernel.")
 @click.option("--level", type=click.IntRange(1, 3), default=1, show_default=True)
 @click.option("--category", default="elementwise", show_default=True)
@@ -23,6 +27,7 @@ from ascendbench.cli import _options
 def command(
     path: str | None,
     kernel: str | None,
+    own: Path | None,
     launcher: str | None,
     level: int,
     category: str,
@@ -30,7 +35,11 @@ def command(
     suite: str | None,
     config_file: Path | None,
 ) -> None:
-    """Scaffold a task from an upstream file's PATH and a KERNEL in it."""
+    """Scaffold a task from an upstream file's PATH and a KERNEL in it, or one of your --own."""
+    if own:
+        if path or launcher or listing or suite:
+            raise click.UsageError("--own takes a folder, and nothing about an upstream kernel.")
+        return _start_own(own)
     from ascendbench.corpus.scaffold import kernels_without_task, scaffold
     from ascendbench.corpus.validation import PLACEHOLDER
 
@@ -44,4 +53,16 @@ def command(
         click.echo(f"Wrote {folder}. Replace each {PLACEHOLDER}, then:")
         click.echo(f"  snakemake --cores all corpus audit --config tasks={folder.name}")
     else:
-        raise click.UsageError("Give a PATH and a KERNEL, or --list to see what there is.")
+        raise click.UsageError(
+            "Give a PATH and a KERNEL, or --list to see what there is. For a task of your own, give --own."
+        )
+
+
+def _start_own(folder: Path) -> None:
+    from ascendbench.corpus.scaffold import scaffold_own
+
+    scaffold_own(folder)
+    named = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
+    click.echo(f"Wrote an example in {folder}. Make its task.py and task.yaml your own, then:")
+    click.echo(f"  tab validate-tasks {named}")
+    click.echo(f"  tab init-solution {named} --out my_port")

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from ascendbench.grading.session import Grader
     from ascendbench.schemas.verdict import Verdict
 
+_EXIT_CODES = {"passed": PASSED, "rejected": REJECTED, "inconclusive": INCONCLUSIVE}
+
 
 @click.command()
 @click.argument("task")
@@ -57,21 +59,16 @@ def command(
     from ascendbench.display.verdict import show
     from ascendbench.grading.session import Grader, require_file
 
-    folder, settings = catalogue.locate(task), _options.settings_of(config_file, soc=soc, release=release)
+    folder = catalogue.locate(catalogue.as_typed(task))
+    settings = _options.settings_of(config_file, soc=soc, release=release)
     require_file(solution)
     if out and out.resolve() == solution.resolve():
         raise click.UsageError("--out names the solution itself, which would be lost.")
-    if quick and backend != "cpu":
-        raise click.UsageError("Only a port with a full grade goes to a card, so --quick takes no --backend.")
-    if (case is not None or dump) and (watch or backend != "cpu"):
-        raise click.UsageError(
-            "--case and --dump grade once on the CPU, so they take no --watch or --backend."
-        )
+    _refuse_conflicts(backend, watch=watch, quick=quick, is_focused=case is not None or dump is not None)
     if watch:
-        if backend != "cpu":
-            raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
         return watch_file(folder, solution, settings, out, fresh, quick)
-    backend, started = usable_backend(backend, settings.device), time.time()
+    backend = usable_backend(backend, settings.device)
+    started = time.time()
     with Grader(settings, threads=len(os.sched_getaffinity(0)), fresh=fresh, quick=quick) as grader:
         verdict = grader.grade_file(folder, solution, _focus(case, dump))
         if backend != "cpu" and verdict.passed:
@@ -85,7 +82,18 @@ def command(
         _list_dumps(dump, verdict, started)
     if out:
         write_json(out, verdict.model_dump())
-    sys.exit(INCONCLUSIVE if verdict.inconclusive else PASSED if verdict.passed else REJECTED)
+    sys.exit(_EXIT_CODES[verdict.outcome])
+
+
+def _refuse_conflicts(backend: str, *, watch: bool, quick: bool, is_focused: bool) -> None:
+    if quick and backend != "cpu":
+        raise click.UsageError("Only a port with a full grade goes to a card, so --quick takes no --backend.")
+    if is_focused and (watch or backend != "cpu"):
+        raise click.UsageError(
+            "--case and --dump grade once on the CPU, so they take no --watch or --backend."
+        )
+    if watch and backend != "cpu":
+        raise click.UsageError("--watch grades on the CPU alone, so it takes no --backend.")
 
 
 def _focus(case: str | None, dump: Path | None) -> Focus | None:

@@ -19,13 +19,14 @@ from ascendbench.cli import _options
 )
 @_options.config
 def command(task: str, as_json: bool, config_file: Path | None) -> None:
-    """Print a task's contract."""
+    """Print a task's contract. TASK is an id, a unique prefix of one, or a task's folder."""
     from ascendbench.corpus import catalogue
 
-    folder, settings = catalogue.locate(task), _options.settings_of(config_file)
+    folder = catalogue.locate(catalogue.as_typed(task))
+    settings = _options.settings_of(config_file)
     from ascendbench.corpus.briefing import briefing, upstream_source
 
     brief = briefing(folder)
-    if as_json:
+    if as_json and brief.upstream:
         brief.kernel = upstream_source(brief.upstream, settings.local_files)
     click.echo(brief.model_dump_json(indent=2) if as_json else brief.contract.rstrip())

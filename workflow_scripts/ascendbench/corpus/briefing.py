@@ -5,7 +5,6 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Literal
 
-from ascendbench import paths
 from ascendbench.chips import DEFAULT_CHIP
 from ascendbench.common.models import Model
 from ascendbench.corpus import catalogue
@@ -27,7 +26,8 @@ class Briefing(Model):
     level: int
     category: str
     title: str
-    upstream: UpstreamPin
+    # A user's own task may have none.
+    upstream: UpstreamPin | None
     inputs: dict[str, str]
     outputs: dict[str, Output]
     shapes: Shapes
@@ -37,7 +37,10 @@ class Briefing(Model):
     kernel: str | None = None
 
 
-def upstream_source(pin: UpstreamPin, local_files: dict[str, Path]) -> str:
+def upstream_source(pin: UpstreamPin | None, local_files: dict[str, Path]) -> str:
+    """Empty for a task with no upstream."""
+    if pin is None:
+        return ""
     return vendor(pin, cached_archive(pin.package, local_files, pin.version)).source
 
 
@@ -46,7 +49,7 @@ def briefing(
 ) -> Briefing:
     """Its contract names the known obstacles only if they were found for this chip and release."""
     task = load_task(name)
-    if obstacles is None and task.folder.parent == paths.TASKS and were_tried_for(soc, release):
+    if obstacles is None and not task.is_own and were_tried_for(soc, release):
         obstacles = known_obstacles(task.id)
     spec, shapes = task.spec, shapes_of(task)
     return Briefing(

@@ -23,14 +23,29 @@ def level_of(task_id: str) -> int:
     return int(task_id[1]) if re.match(r"L\d_", task_id) else 0
 
 
+def is_id(task: TaskName) -> bool:
+    return isinstance(task, str) and "/" not in task and task not in (".", "..")
+
+
+def as_typed(task: str) -> TaskName:
+    """On a command line, the bare name of a task's folder means that folder, unless it is an id."""
+    is_folder = os.path.isfile(os.path.join(task, "task.yaml")) and task not in task_ids()
+    return Path(task) if task and is_folder else task
+
+
 def locate(task: TaskName) -> Path:
-    """The task's folder, whose name is its id. A text is a path only if it has a slash, or is `.`."""
-    if isinstance(task, str) and "/" not in task and task != ".":
-        return paths.TASKS / resolve(task)
+    """The task's folder, whose name is its id. Text is a path if it has a slash, or is `.` or `..`."""
+    if is_id(task):
+        return paths.TASKS / resolve(os.fspath(task))
     folder = Path(task).expanduser().resolve()
     if missing := [name for name in ("task.yaml", "task.py") if not (folder / name).is_file()]:
         raise TabError(f"{os.fspath(task)} is no task's folder: it holds no {' and no '.join(missing)}.")
     return folder
+
+
+def is_own(folder: Path) -> bool:
+    """Whether it is a user's own task, and none of the corpus."""
+    return folder.parent != paths.TASKS
 
 
 def resolve(name: str) -> str:

@@ -44,7 +44,7 @@ def contract(spec: TaskSpec, shapes: Shapes, obstacles: Sequence[str] | None = N
 
 def starter(spec: TaskSpec, shapes: Shapes) -> str:
     """A solution that unpacks the inputs and allocates the outputs, and lacks only its kernel."""
-    names = {key: key + "_" * keyword.iskeyword(key) for key in {**spec.inputs, **spec.outputs}}
+    names = {key: _as_name(key) for key in {**spec.inputs, **spec.outputs}}
     examples: dict[str, str] = {}
     for case in reversed(shapes.correctness):
         examples |= {key: repr(value) for key, value in case.scalars.items() if value is not None}
@@ -55,10 +55,15 @@ def starter(spec: TaskSpec, shapes: Shapes) -> str:
         task_id=shapes.task_id,
         names=names,
         examples=examples,
-        anchor=always[0],
+        device=f"{names[always[0]]}.device" if always else '"npu"',
         code=_as_code,
         shape=_as_shape,
     )
+
+
+def _as_name(key: str) -> str:
+    name = re.sub(r"\W|^(?=\d)", "_", key)
+    return f"{name}_" if keyword.iskeyword(name) else name
 
 
 def _as_code(formula: Any) -> str:

@@ -97,7 +97,8 @@ def check_task(task_id: str, kernel_path: Path, secret: str, hidden_cases: int) 
 
 
 def _run_natively(task: Task, kernel_path: Path, draws: list[Inputs]) -> list[Left]:
-    kernels, runs = import_file(f"ascendbench_native_{task.id}", kernel_path), []
+    kernels = import_file(f"ascendbench_native_{task.id}", kernel_path)
+    runs = []
     for variant, inputs in enumerate(draws):
         given = copied(inputs, "cuda")
         with tuning_on(_Native(variant=variant)):
@@ -127,4 +128,5 @@ def _compare(
         identical &= comparison.passed and comparison.worst_ratio == 0
         if not comparison:
             result.against_executor.append(f"case {case_id}: {key}: {comparison.reason}")
-    result.identical_cases += identical
+    if identical:
+        result.identical_cases += 1

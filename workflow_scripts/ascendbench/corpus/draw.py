@@ -72,7 +72,8 @@ class Draw(Stream):
 
     def __init__(self, layout_seed: str, data_seed: str | None) -> None:
         super().__init__(data_seed or "")
-        self.layout, self._is_blank = Stream(layout_seed), data_seed is None
+        self.layout = Stream(layout_seed)
+        self._is_blank = data_seed is None
 
     def _tensor(
         self, shape: tuple[int, ...], dtype: torch.dtype, make: Callable[[int], np.ndarray]

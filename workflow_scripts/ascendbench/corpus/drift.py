@@ -46,7 +46,8 @@ class EngineKernels:
             if not paths:
                 raise TabError(f"{archive} holds no package {package}.")
             for path in paths:
-                if b"jit" in (source := opened.read(path)) and b"triton" in source:
+                source = opened.read(path)
+                if b"jit" in source and b"triton" in source:
                     self._add(path, source)
 
     def _add(self, path: str, source: bytes) -> None:
@@ -69,15 +70,17 @@ class EngineKernels:
             path = next((path for path, source in self._unreadable.items() if defines(source)), None)
             return Drift("unreadable", f"this Python cannot parse {path}") if path else Drift("gone")
         old, new = pinned._helpers(before), self._helpers(now)
-        changed = [pin.kernel] * (now.lines != before.lines)
+        changed = [] if now.lines == before.lines else [pin.kernel]
         changed += sorted(name for name in old.keys() & new.keys() if old[name] != new[name])
-        details = [f"in {', '.join(changed)}"] * bool(changed)
-        details += [f"now {now.path}:{now.name}"] * (now[:2] != before[:2])
+        details = [f"in {', '.join(changed)}"] if changed else []
+        if (now.path, now.name) != (before.path, before.name):
+            details.append(f"now {now.path}:{now.name}")
         return Drift("changed" if changed else "same", "; ".join(details))
 
     def _successor(self, before: _Function) -> _Function | None:
         """In its place; or else of its name and like it; or else just the same under another name."""
-        named, likeness = self._named.get(before.name, []), functools.partial(_likeness, before)
+        named = self._named.get(before.name, [])
+        likeness = functools.partial(_likeness, before)
         file = PurePosixPath(before.path).name
         for candidates in (
             [item for item in named if item.path == before.path],
@@ -112,9 +115,8 @@ def _function(path: str, node: ast.FunctionDef) -> _Function:
     body = node.body[1:] if ast.get_docstring(node) else node.body
     text = "\n".join(map(ast.unparse, [node.args, *body]))
     callees = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
-    return _Function(
-        path, node.name, tuple(text.splitlines()), frozenset(c.id for c in callees if isinstance(c, ast.Name))
-    )
+    names = frozenset(callee.id for callee in callees if isinstance(callee, ast.Name))
+    return _Function(path, node.name, tuple(text.splitlines()), names)
 
 
 def _likeness(one: _Function, other: _Function) -> float:

@@ -25,12 +25,14 @@ def moved_far(pool: Pool, inputs: Inputs, task_id: str) -> Inputs:
     if not caches or not all(cache.ndim and cache.stride(0) for cache in caches.values()):
         raise TabError(f"{task_id}: a far case needs a cache of its pool, with rows that are not broadcast.")
     rows = cdiv(_ELEMENTS, next(iter(caches.values())).stride(0))
-    moved, storages = dict(inputs), dict[int, torch.Tensor]()
+    moved = dict(inputs)
+    storages: dict[int, torch.Tensor] = {}
     for key, cache in caches.items():
         vacant = rows * cache.stride(0) * cache.element_size()
         if storage_key(cache) not in storages:
             storages[storage_key(cache)] = after_vacancy(vacant, whole_storage(cache))
-        if vacancy(memory := storages[storage_key(cache)]) != vacant:
+        memory = storages[storage_key(cache)]
+        if vacancy(memory) != vacant:
             raise TabError(f"{task_id}: {key} shares memory with a cache whose rows have another size.")
         shape = (rows + len(cache), *cache.shape[1:])
         moved[key] = memory.view(cache.dtype).as_strided(shape, cache.stride(), cache.storage_offset())
@@ -45,25 +47,28 @@ def moved_far(pool: Pool, inputs: Inputs, task_id: str) -> Inputs:
     return moved
 
 
-def vacant_rows(tensor: torch.Tensor) -> int:
-    vacant = vacancy(tensor)
-    return vacant and vacant // (tensor.stride(0) * tensor.element_size())
+def vacant_rows(inputs: Inputs) -> dict[str, int]:
+    """For each cache of a far case, how many rows are vacant at its start."""
+    return {
+        key: vacancy(tensor) // (tensor.stride(0) * tensor.element_size())
+        for key, tensor in tensors_of(inputs).items()
+        if vacancy(tensor)
+    }
 
 
 def rows_in_use(tensors: Inputs, inputs: Inputs) -> Inputs:
     """Without the rows that are vacant in the input of the same key."""
-    skipped = {key: rows for key, tensor in tensors_of(inputs).items() if (rows := vacant_rows(tensor))}
+    skipped = vacant_rows(inputs)
     return {key: value[skipped[key] :] if key in skipped else value for key, value in tensors.items()}
 
 
 def moved_near(pool: Pool | None, inputs: Inputs, task_id: str) -> Inputs:
     """The small case that a far one was made from. Any other case stays as it is."""
-    rows = max(map(vacant_rows, tensors_of(inputs).values()), default=0)
-    if not (pool and rows):
+    skipped = vacant_rows(inputs)
+    if not (pool and skipped):
         return inputs
-    near = rows_in_use(inputs, inputs)
-    for key, cache in tensors_of(near).items():
-        near[key] = cache.clone() if vacancy(cache) else cache
+    near = inputs | {key: inputs[key][vacant:].clone() for key, vacant in skipped.items()}
+    rows = max(skipped.values())
     return near | {
         key: index.where(index < pool.reserved, index - rows * step)
         for key, index, step in _indices(pool, near, task_id)

@@ -18,12 +18,14 @@ def dtype_name(dtype: torch.dtype) -> str:
 
 
 def nbytes(*tensors: Any) -> int:
-    """The bytes of the tensors' own elements. An absent input counts as none."""
-    return sum(
-        8 * len(tensor.keys) if isinstance(tensor, PointerTable) else tensor.numel() * tensor.element_size()
-        for tensor in tensors
-        if tensor is not None
-    )
+    """The bytes of the tensors' own elements. A scalar or an absent input counts as none."""
+    return sum(map(_bytes_of, tensors))
+
+
+def _bytes_of(value: Any) -> int:
+    if isinstance(value, PointerTable):
+        return len(value.keys) * value.dtype.itemsize
+    return value.nbytes if isinstance(value, torch.Tensor) else 0
 
 
 def distinct(tensor: torch.Tensor) -> int:
@@ -39,7 +41,10 @@ _NAMES = {
     **{name: dtype for name, dtype in DTYPES.items() if name not in ("int", "float", "bool")},
     # Ten bits of mantissa, which is all that a tolerance asks about.
     "tf32": torch.float16,
-    **{"torch": torch, "nbytes": nbytes, "distinct": distinct, "cdiv": cdiv},
+    "torch": torch,
+    "nbytes": nbytes,
+    "distinct": distinct,
+    "cdiv": cdiv,
 }
 
 

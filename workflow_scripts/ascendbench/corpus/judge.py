@@ -14,7 +14,7 @@ from ascendbench.corpus.inputs import Inputs, Outputs, Partial, copied, split, t
 from ascendbench.corpus.task import Task
 from ascendbench.executor.addresses import storage_key
 from ascendbench.executor.examination import Judgement
-from ascendbench.executor.vacancy import occupied, vacancy
+from ascendbench.executor.vacancy import occupied
 from ascendbench.schemas.findings import Finding
 from ascendbench.tolerance import Comparison, bits_of, compare
 
@@ -63,36 +63,49 @@ def judge(task: Task, before: Inputs, after: Inputs, outputs: Outputs, expected:
     judgement = Judgement(contract_problems(task.outputs(before), outputs))
     if judgement.findings:
         return judgement
-    skipped = {key: vacant_rows(tensor) for key, tensor in tensors_of(before).items() if vacancy(tensor)}
+    skipped = vacant_rows(before)
     before, after, outputs = (rows_in_use(tensors, before) for tensors in (before, after, outputs))
-    for key in _changed(before, after, [key for key in task.spec.in_place if key in outputs]):
+    for key in overwritten(before, after, [key for key in task.spec.in_place if key in outputs]):
         judgement.fail(
             "input_modified",
             f"{key} was overwritten outside what the task updates in place. Write to a new tensor.",
         )
     for key, wanted in expected.items():
-        actual, defined = outputs[key], split(wanted)[1]
-        result = compare_output(task, before, key, actual, wanted)
-        judgement.worst_ratio = max(judgement.worst_ratio, result.worst_ratio)
-        if not result:
-            named = f"{key}[{skipped[key]}:]" if key in skipped else key
-            judgement.fail("wrong_result", f"{named}: {result.reason}.{result.where and ' '}{result.where}")
-            if result.worst_index is not None:
-                judgement.wrong.append(actual[result.worst_index])
-                judgement.about_wrong.append(judgement.findings[-1])
+        actual = outputs[key]
+        name = f"{key}[{skipped[key]}:]" if key in skipped else key
+        note_comparison(judgement, name, actual, compare_output(task, before, key, actual, wanted))
         if key not in before:
             continue
-        if not is_same_memory(actual, after[key]):
+        if is_same_memory(actual, after[key]):
+            _note_strays(judgement, key, before[key], actual, split(wanted)[1])
+        else:
             judgement.fail(
                 "contract", f"{key} must be updated in place, but the result is in another tensor."
             )
-        elif (
-            defined is not None
-            and (stray := ((bits_of(actual) != bits_of(before[key])) & ~defined).nonzero()).numel()
-        ):
-            message = f"{key}: {len(stray)} elements that must keep their values changed"
-            judgement.fail("input_modified", f"{message}, the first at {stray[0].tolist()}.")
     return judgement
+
+
+def note_comparison(judgement: Judgement, name: str, output: torch.Tensor, comparison: Comparison) -> None:
+    """`output` is the tensor that the kernels stored to, so that a wrong element's store can be found."""
+    judgement.worst_ratio = max(judgement.worst_ratio, comparison.worst_ratio)
+    if comparison:
+        return
+    judgement.fail("wrong_result", f"{name}: {comparison.reason}. {comparison.where}".rstrip())
+    if comparison.worst_index is not None:
+        judgement.wrong.append(output[comparison.worst_index])
+        judgement.about_wrong.append(judgement.findings[-1])
+
+
+def _note_strays(
+    judgement: Judgement, name: str, before: torch.Tensor, after: torch.Tensor, defined: torch.Tensor | None
+) -> None:
+    """In a caller's buffer, the elements that are not specified must keep their values."""
+    if defined is None:
+        return
+    strays = ((bits_of(after) != bits_of(before)) & ~defined).nonzero()
+    if strays.numel():
+        message = f"{name}: {len(strays)} elements that must keep their values changed"
+        judgement.fail("input_modified", f"{message}, the first at {strays[0].tolist()}.")
 
 
 def compare_output(
@@ -115,10 +128,14 @@ def is_same_memory(one: torch.Tensor, other: torch.Tensor) -> bool:
     return torch.equal(bits_of(one), bits_of(other))
 
 
-def _changed(before: Inputs, after: Inputs, in_place: list[str]) -> list[str]:
-    """Whole storages are compared, since a strided input has gaps that belong to the caller too."""
-    shared = {storage_key(before[key]) for key in in_place}
-    allowed = {**before, **copied({k: t for k, t in tensors_of(before).items() if storage_key(t) in shared})}
+def overwritten(before: Inputs, after: Inputs, in_place: list[str]) -> list[str]:
+    """The inputs whose memory has changed outside those that are updated in place.
+
+    Whole storages are compared, since a strided input has gaps that belong to the caller too.
+    """
+    updated = {storage_key(before[key]) for key in in_place}
+    sharing = {key: tensor for key, tensor in tensors_of(before).items() if storage_key(tensor) in updated}
+    allowed = before | copied(sharing)
     for key in in_place:
         bits_of(allowed[key]).copy_(bits_of(after[key]))
     return [

@@ -29,10 +29,13 @@ def rungs(task: Task, secret: str) -> list[Case]:
     if task.spec.between is None:
         return []
     spans = {name: span for name, span in task.spec.ranges.items() if isinstance(span, Span) and span.max > 0}
-    found, covered = [], dict.fromkeys(spans, 2.0)
+    found = []
+    # By parameter, the growth up to which it needs no further rung.
+    covered = dict.fromkeys(spans, 2.0)
     growths = [(case, _growth(case, spans)) for case in task.spec.performance]
     for case, growth in sorted(growths, key=lambda pair: -max(pair[1].values(), default=0)):
-        if not (wanted := [factor for name, factor in growth.items() if factor > covered[name]]):
+        wanted = [factor for name, factor in growth.items() if factor > covered[name]]
+        if not wanted:
             continue
         covered |= {name: max(covered[name], 2 * factor) for name, factor in growth.items()}
         bands = min(math.ceil(math.log2(max(wanted))), _MOST_BANDS)

@@ -36,12 +36,15 @@ def free_axes(layout: Layout, tensor: torch.Tensor) -> list[int]:
     axes = range(tensor.ndim)
     if isinstance(layout, list):
         return [axis for axis in axes if axis in layout or axis - tensor.ndim in layout]
-    return list(axes if layout == "any" else axes[:-1] if layout == "rows" else ())
+    if layout == "rows":
+        return list(axes[:-1])
+    return list(axes) if layout == "any" else []
 
 
 def as_views(layouts: Mapping[str, Layout], inputs: Inputs) -> Inputs:
     """The same values. Each view has gaps of its own sizes, so no stride can stand in for another."""
-    views, made = dict(inputs), dict[object, torch.Tensor]()
+    views = dict(inputs)
+    made: dict[object, torch.Tensor] = {}
     for key, tensor in tensors_of(inputs).items():
         layout = layouts.get(key, "described")
         owner = layout.like if isinstance(layout, Like) else key
@@ -55,13 +58,13 @@ def as_views(layouts: Mapping[str, Layout], inputs: Inputs) -> Inputs:
 
 
 def _spread(tensor: torch.Tensor, axes: list[int], number: int) -> torch.Tensor:
-    """It keeps the order of the axes in memory, and those that are broadcast."""
+    """It keeps the order of the axes in memory, and those that are broadcast. `number` varies the gaps."""
     strides, packed = [0] * tensor.ndim, 1
     moving = [axis for axis in range(tensor.ndim) if tensor.stride(axis)]
     for axis in sorted(moving, key=lambda axis: (tensor.stride(axis), -axis)):
         is_innermost = not any(strides)
         gap = 1 + number % 3 if is_innermost else _GAP * (1 + (number + axis) % 7)
-        strides[axis] = packed + gap * (axis in axes)
+        strides[axis] = packed + gap if axis in axes else packed
         packed = strides[axis] * max(tensor.shape[axis], 1)
     offset = _GAP * (1 + number % 5)
     size = (offset + span_elements(tuple(tensor.shape), tuple(strides)) + _GAP) * tensor.element_size()
@@ -74,8 +77,10 @@ def _spread(tensor: torch.Tensor, axes: list[int], number: int) -> torch.Tensor:
 
 def broken_promises(layouts: Mapping[str, Layout], inputs: Inputs) -> Iterator[str]:
     """Where a case's inputs are not as the contract says."""
+    if not layouts:
+        return
     tensors = tensors_of(inputs)
-    for key, tensor in tensors.items() if layouts else ():
+    for key, tensor in tensors.items():
         if (layout := layouts.get(key)) is None:
             yield f"`layouts` says nothing of {key}."
         elif not _holds(layout, tensor, tensors):

@@ -1,4 +1,4 @@
-"""Starts a new task from an upstream kernel."""
+"""Starts a new task: from an upstream kernel, or as an example for a task of a user's own."""
 
 from __future__ import annotations
 
@@ -16,6 +16,9 @@ from ascendbench.corpus.validation import PLACEHOLDER
 from ascendbench.corpus.vendoring import list_kernels, vendor
 from ascendbench.corpus.vendoring.archives import archive_pin, cached_archive, packages
 from ascendbench.errors import TabError
+
+# A folder becomes a task with its task.yaml, so that is written last.
+_FILES = ("task.py", "task.yaml")
 
 
 def _taken() -> dict[tuple[str, str, str], str]:
@@ -60,16 +63,30 @@ def scaffold(
     source = vendor(pin, cached_archive(package, local_files, version)).source
     name = re.sub(r"_kernel$", "", kernel.strip("_").lower())
     folder = paths.TASKS / f"L{level}_{_free_number(level, suite):02}_{name}"
-    values = {
+    values: dict[str, object] = {
         "pin": pin,
         "category": category,
         "keys": _parameters(source, launcher or kernel),
         "todo": PLACEHOLDER,
     }
-    # A folder becomes a task with its task.yaml, so that is written last.
-    for file in ("task.py", "task.yaml"):
-        write_atomic(folder / file, TEMPLATES.get_template(f"{file}.j2").render(values))
+    _write(folder, "", values)
     return folder
+
+
+def scaffold_own(folder: Path) -> None:
+    if not catalogue.is_own(folder.resolve()):
+        raise TabError(f"A task in {paths.TASKS} needs an upstream kernel. Name a folder outside it.")
+    if folder.exists() and not folder.is_dir():
+        raise TabError(f"{folder} is a file, but a task needs a folder.")
+    for file in _FILES:
+        if (folder / file).exists():
+            raise TabError(f"{folder / file} exists already, and was left as it is. Name another folder.")
+    _write(folder, "own_", {})
+
+
+def _write(folder: Path, template_prefix: str, values: dict[str, object]) -> None:
+    for file in _FILES:
+        write_atomic(folder / file, TEMPLATES.get_template(f"{template_prefix}{file}.j2").render(values))
 
 
 def _free_number(level: int, suite: str) -> int:
@@ -78,7 +95,8 @@ def _free_number(level: int, suite: str) -> int:
     def numbers(task_ids: list[str]) -> set[int]:
         return {int(known.split("_")[1]) for known in task_ids if catalogue.level_of(known) == level}
 
-    taken, last = numbers(catalogue.task_ids()), max(numbers(suites.offered(suite)), default=0)
+    taken = numbers(catalogue.task_ids())
+    last = max(numbers(suites.offered(suite)), default=0)
     return next(number for number in itertools.count(last + 1) if number not in taken)
 
 

@@ -16,6 +16,9 @@ FinishingOp = Literal["argmax", "gather", "sum"]
 METAMORPHIC_FACTOR = -4
 # Keys of a case that are no arguments of `build`, in a task that has `layouts` and a `pool`, in that order.
 AS_VIEWS, FAR = "as_views", "far"
+# What `task.py` must define.
+OWN_FUNCTIONS = ("build", "oracle")
+CORPUS_FUNCTIONS = (*OWN_FUNCTIONS, "upstream")
 
 
 class UpstreamPin(Model):
@@ -82,6 +85,10 @@ class Span(Model):
     max: int
     step: int = Field(default=1, ge=1)
 
+    @property
+    def values(self) -> range:
+        return range(self.min, self.max + 1, self.step)
+
     @model_validator(mode="after")
     def _ordered(self) -> Span:
         if self.min > self.max:
@@ -142,12 +149,14 @@ class Exemption(Model):
 
 
 class TaskSpec(Model):
+    """Of any task. `corpus.own_tasks` fills in what a user's own task leaves out."""
+
     schema_version: Literal[1] = 1
     # Raised with any change that can alter a verdict or a time. See docs/scoring.md.
     version: PositiveInt = 1
     title: str
     category: str
-    upstream: UpstreamPin
+    upstream: UpstreamPin | None = None
     # Where the pinned release calls the kernel or its launcher, as `path:line`, or else why it never does.
     callers: list[Annotated[str, Field(pattern=r"^\S+\.py:[1-9]\d*$")]] = []
     not_called: str | None = None
@@ -169,7 +178,7 @@ class TaskSpec(Model):
     # Even empty, it asks for hidden sizes on the way to the performance cases. It sets parameters of those.
     between: dict[str, Any] | None = None
     # A hidden case draws each parameter from its span or list. A list of mappings draws several together.
-    ranges: dict[str, Span | list[Any]]
+    ranges: dict[str, Span | Annotated[list[Any], Field(min_length=1)]]
     exemption: Exemption | None = None
 
     @property
@@ -203,35 +212,34 @@ class TaskSpec(Model):
         if self.callers and self.not_called:
             yield "a task has either `callers` or `not_called`"
 
+    def _key_problems(self) -> Iterator[str]:
+        ids = [case.id for case in self.cases + self.performance]
+        yield from (f"case id {name!r} is repeated" for name in sorted(set(ids)) if ids.count(name) > 1)
+        for key in self.host_readable:
+            if key not in self.inputs:
+                yield f"host_readable names no input {key!r}"
+            if key in self.outputs:
+                yield f"{key!r} is an output, so it cannot be host_readable"
+        for key, output in self.outputs.items():
+            if None in (output.shape, output.dtype) and key not in self.inputs:
+                yield f"output {key!r} needs a shape and a dtype"
+        changeable = {*self.inputs, *self.outputs} - set(self.host_readable)
+        for key in (key for relation in self.metamorphic for key in relation.keys):
+            if key not in changeable:
+                yield f"metamorphic names {key!r}, which is no output and no input hidden from the host"
+
     @model_validator(mode="after")
     def _consistent(self) -> TaskSpec:
-        ids = [case.id for case in self.cases + self.performance]
-        problems = [f"case id {name!r} is repeated" for name in sorted(set(ids)) if ids.count(name) > 1]
-        problems += [
-            f"host_readable names no input {key!r}" for key in self.host_readable if key not in self.inputs
-        ]
-        problems += [
-            f"{key!r} is an output, so it cannot be host_readable"
-            for key in self.host_readable
-            if key in self.outputs
-        ]
-        problems += [
-            f"output {key!r} needs a shape and a dtype"
-            for key, output in self.outputs.items()
-            if None in (output.shape, output.dtype) and key not in self.inputs
-        ]
-        changeable = {*self.inputs, *self.outputs} - set(self.host_readable)
-        problems += [
-            f"metamorphic names {key!r}, which is no output and no input hidden from the host"
-            for relation in self.metamorphic
-            for key in relation.keys
-            if key not in changeable
-        ]
-        problems += self._serving_problems()
-        if problems:
+        if problems := [*self._key_problems(), *self._serving_problems()]:
             raise ValueError("; ".join(problems))
         return self
 
 
-def load_spec(task_id: str) -> TaskSpec:
-    return load_yaml(TaskSpec, paths.TASKS / task_id / "task.yaml")
+class CorpusSpec(TaskSpec):
+    """Of a task under `tasks/`, which is checked against the kernel that it was cut from."""
+
+    upstream: UpstreamPin
+
+
+def load_spec(task_id: str) -> CorpusSpec:
+    return load_yaml(CorpusSpec, paths.TASKS / task_id / "task.yaml")

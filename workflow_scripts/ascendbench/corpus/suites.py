@@ -22,7 +22,8 @@ class Suite(NamedTuple):
 @functools.cache
 def named_suites() -> dict[str, Suite]:
     """Read without a schema, so that `tab list` stays quick."""
-    path, known = paths.CONFIG / "suites.yaml", set(catalogue.task_ids())
+    path = paths.CONFIG / "suites.yaml"
+    known = set(catalogue.task_ids())
     try:
         listed = read_yaml(path)["suites"].items()
         found = {str(name): Suite(int(keys["version"]), sorted(set(keys["tasks"]))) for name, keys in listed}

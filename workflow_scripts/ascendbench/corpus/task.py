@@ -1,10 +1,9 @@
-"""A task: its spec and the three functions of its `task.py`."""
+"""A task: its spec and the functions of its `task.py`."""
 
 from __future__ import annotations
 
 import functools
 import importlib.util
-import inspect
 import os
 import sys
 from dataclasses import dataclass
@@ -15,15 +14,26 @@ from typing import Any
 import torch
 
 from ascendbench.common.files import digest
-from ascendbench.common.models import load_yaml
 from ascendbench.corpus import catalogue
+from ascendbench.corpus.building import arguments_of, blaming_the_author, built, require_dict
 from ascendbench.corpus.catalogue import TaskName
-from ascendbench.corpus.draw import Draw, Stream
+from ascendbench.corpus.draw import Stream
 from ascendbench.corpus.far import moved_far, moved_near
-from ascendbench.corpus.formulas import DTYPES, evaluate
+from ascendbench.corpus.formulas import evaluate
 from ascendbench.corpus.inputs import Inputs, Outputs, copied, split
 from ascendbench.corpus.layouts import as_views
-from ascendbench.corpus.spec import AS_VIEWS, FAR, Case, Span, TaskSpec
+from ascendbench.corpus.own_tasks import own_spec
+from ascendbench.corpus.spec import (
+    AS_VIEWS,
+    CORPUS_FUNCTIONS,
+    FAR,
+    OWN_FUNCTIONS,
+    Case,
+    Span,
+    TaskSpec,
+    UpstreamPin,
+    load_spec,
+)
 from ascendbench.errors import TabError
 from ascendbench.store.digests import task_digest
 
@@ -40,48 +50,45 @@ class Task:
     # Of its files, and of the library code that they import.
     digest: str
 
+    @property
+    def is_own(self) -> bool:
+        return catalogue.is_own(self.folder)
+
+    @property
+    def pin(self) -> UpstreamPin:
+        if self.spec.upstream is None:
+            raise TabError(f"{self.id} has no upstream kernel.")
+        return self.spec.upstream
+
     def hidden_cases(self, secret: str, count: int) -> list[Case]:
-        cases = []
-        for number in range(count):
-            stream = Stream(digest(self.id, "hidden", str(number), secret))
-            params: dict[str, Any] = {}
-            for name, choices in self.spec.ranges.items():
-                values = (
-                    range(choices.min, choices.max + 1, choices.step)
-                    if isinstance(choices, Span)
-                    else choices
-                )
-                value = values[stream.integer(0, len(values))]
-                params.update(value if isinstance(value, dict) else {name: value})
-            if number % 2 and self.spec.has_free_layouts:
-                params[AS_VIEWS] = True
-            cases.append(Case(id=f"hidden_{number}", **params))
-        return cases
+        """None without ranges to draw them from."""
+        return [self._hidden_case(secret, number) for number in range(count)] if self.spec.ranges else []
+
+    def _hidden_case(self, secret: str, number: int) -> Case:
+        stream = Stream(digest(self.id, "hidden", str(number), secret))
+        params: dict[str, Any] = {}
+        for name, choices in self.spec.ranges.items():
+            values = choices.values if isinstance(choices, Span) else choices
+            value = values[stream.integer(0, len(values))]
+            params.update(value if isinstance(value, dict) else {name: value})
+        if number % 2 and self.spec.has_free_layouts:
+            params[AS_VIEWS] = True
+        return Case(id=f"hidden_{number}", **params)
+
+    @property
+    def _our_keys(self) -> list[str]:
+        return [key for key, section in ((AS_VIEWS, self.spec.layouts), (FAR, self.spec.pool)) if section]
 
     def arguments(self, case: Case) -> dict[str, Any]:
-        """The arguments of `build`, defaults included. A parameter whose name ends in `dtype` names one."""
-        ours = [AS_VIEWS] * bool(self.spec.layouts) + [FAR] * bool(self.spec.pool)
-        params = {
-            name: DTYPES[value]
-            if name.endswith("dtype") and isinstance(value, str) and value in DTYPES
-            else value
-            for name, value in case.params.items()
-            if name not in ours
-        }
-        try:
-            bound = inspect.signature(self.module.build).bind(None, **params)
-        except TypeError as error:
-            raise TabError(f"{self.id}: case {case.id} does not fit build(): {error}.") from None
-        bound.apply_defaults()
-        return dict(list(bound.arguments.items())[1:])
+        """The arguments of `build`, defaults included."""
+        return arguments_of(self.folder, self.module.build, case, self._our_keys)
 
     def build(self, case: Case, seed: str | None) -> Inputs:
         """The case's inputs, with None for those that it leaves out.
 
         Without a seed only their layout and what the host may read are meaningful.
         """
-        name = digest(self.id, case.id, repr(sorted(case.params.items())))
-        inputs = self.module.build(Draw(name, seed and digest(name, seed)), **self.arguments(case))
+        inputs = built(self.folder, self.module.build, case, seed, self._our_keys)
         if unknown := inputs.keys() - self.spec.inputs.keys():
             raise TabError(
                 f"{self.id}: build() returns {sorted(unknown)}, which task.yaml does not describe."
@@ -89,11 +96,9 @@ class Task:
         inputs = {key: inputs.get(key) for key in self.spec.inputs}
         if self.spec.is_as_views(case):
             inputs = as_views(self.spec.layouts, inputs)
-        return (
-            moved_far(self.spec.pool, inputs, self.id)
-            if self.spec.pool and self.spec.is_far(case)
-            else inputs
-        )
+        if self.spec.pool and self.spec.is_far(case):
+            inputs = moved_far(self.spec.pool, inputs, self.id)
+        return inputs
 
     def near(self, inputs: Inputs) -> Inputs:
         """A far case's inputs without their vacant rows, as the oracle and the formulas take them."""
@@ -106,17 +111,28 @@ class Task:
             if output.when and not self.formula(output.when, inputs):
                 continue
             if key not in self.spec.inputs:
-                shape, dtype = self.formula(output.shape, inputs), self.formula(output.dtype, inputs)
-                layout[key] = torch.empty([int(extent) for extent in shape], dtype=dtype, device="meta")
+                layout[key] = self._new_output(key, inputs)
             elif inputs[key] is not None:
                 layout[key] = torch.empty(inputs[key].shape, dtype=inputs[key].dtype, device="meta")
         return layout
 
+    def _new_output(self, key: str, inputs: Inputs) -> torch.Tensor:
+        output = self.spec.outputs[key]
+        shape, dtype = self.formula(output.shape, inputs), self.formula(output.dtype, inputs)
+        try:
+            return torch.empty([int(extent) for extent in shape], dtype=dtype, device="meta")
+        except (TypeError, ValueError, RuntimeError):
+            raise TabError(
+                f"{self.id}: the output {key} has the shape {shape!r} and the dtype {dtype!r}, but it needs "
+                "a tuple of sizes, such as `(n,)`, and a dtype of torch's."
+            ) from None
+
     def expected(self, inputs: Inputs) -> Outputs:
         """The oracle's outputs, each a tensor or a `Partial`. The oracle may change its inputs."""
         inputs = self.near(inputs)
-        expected = self.module.oracle(copied(inputs))
-        shapes = {key: split(value)[0].shape for key, value in expected.items()}
+        with blaming_the_author(self.folder, "oracle()"):
+            expected = require_dict(self.folder, "oracle()", self.module.oracle(copied(inputs)))
+        shapes = {key: getattr(split(value)[0], "shape", None) for key, value in expected.items()}
         promised = {key: tensor.shape for key, tensor in self.outputs(inputs).items()}
         if shapes != promised:
             raise TabError(f"{self.id}: the oracle returns {shapes}, but task.yaml promises {promised}.")
@@ -143,11 +159,20 @@ def load_task(name: TaskName) -> Task:
 
 @functools.cache
 def _loaded(folder: Path, content: str) -> Task:
-    spec = load_yaml(TaskSpec, folder / "task.yaml")
+    if catalogue.is_own(folder):
+        module = _functions(folder, OWN_FUNCTIONS)
+        spec = own_spec(folder, module)
+    else:
+        spec = load_spec(folder.name)
+        module = _functions(folder, CORPUS_FUNCTIONS)
+    return Task(folder.name, spec, module, folder, content)
+
+
+def _functions(folder: Path, needed: tuple[str, ...]) -> ModuleType:
     try:
         module = import_file(f"ascendbench_task_{folder.name}", folder / "task.py")
     except Exception as error:
         raise TabError(f"{folder / 'task.py'} cannot be imported: {type(error).__name__}: {error}") from error
-    if missing := [function for function in ("build", "oracle", "upstream") if not hasattr(module, function)]:
+    if missing := [function for function in needed if not hasattr(module, function)]:
         raise TabError(f"{folder.name}: task.py does not define {', '.join(missing)}.")
-    return Task(folder.name, spec, module, folder, content)
+    return module

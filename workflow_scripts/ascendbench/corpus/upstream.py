@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
@@ -36,9 +37,17 @@ def import_kernel(task: Task, path: Path, target: Target = GPU) -> ModuleType:
 
 
 def run_upstream(
-    task: Task, kernel: ModuleType, inputs: Inputs, device: Device, target: Target = GPU
+    task: Task,
+    kernel: ModuleType,
+    inputs: Inputs,
+    device: Device,
+    target: Target = GPU,
+    replaced: Callable[[Inputs], Inputs] | None = None,
 ) -> Left:
+    """On a copy of the inputs. Given that copy, `replaced` returns any that the launcher sees otherwise."""
     given = copied(inputs)
     resolved = with_addresses(given, device.address_of)
+    if replaced:
+        resolved |= replaced(given)
     with attached(device, target):
         return Left(given, task.module.upstream(kernel, resolved))

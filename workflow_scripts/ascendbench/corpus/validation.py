@@ -10,7 +10,7 @@ from pathlib import Path
 from ascendbench import paths
 from ascendbench.common.textfiles import read_text
 from ascendbench.corpus import suites
-from ascendbench.corpus.spec import TaskSpec, load_spec
+from ascendbench.corpus.spec import CORPUS_FUNCTIONS, CorpusSpec, load_spec
 from ascendbench.corpus.vendoring import vendor
 from ascendbench.corpus.vendoring.archives import Archive, archive_pin, cached_archive
 from ascendbench.errors import TabError
@@ -23,7 +23,8 @@ MIN_CASES, MIN_PERFORMANCE_CASES = 6, 2
 
 
 def toolchain_problems() -> list[str]:
-    config, problems = load_config(), []
+    config = load_config()
+    problems = []
     pinned = {(pin.project, pin.version) for pins in config.wheels.values() for pin in pins}
     if pinned != set(versions().items()):
         problems.append("the platforms pin different versions of one project.")
@@ -48,7 +49,7 @@ def task_problems(task_id: str, *, strict: bool, local_files: dict[str, Path]) -
     return [f"{task_id}: {problem}" for problem in problems]
 
 
-def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
+def _basics(task_id: str, spec: CorpusSpec) -> Iterator[str]:
     if not TASK_ID.fullmatch(task_id):
         yield "its folder must be named like L2_04_silu_and_mul."
     archive_pin(spec.upstream.package, spec.upstream.version)  # Raises for a release that is not pinned.
@@ -59,20 +60,19 @@ def _basics(task_id: str, spec: TaskSpec) -> Iterator[str]:
     except SyntaxError as error:
         yield f"task.py:{error.lineno}: {error.msg}."
         return
-    names = {getattr(node, "name", None) for node in module.body}
-    names |= {
-        alias.asname or alias.name
-        for node in module.body
-        if isinstance(node, ast.ImportFrom)
-        for alias in node.names
-    }
-    names |= {getattr(node.targets[0], "id", None) for node in module.body if isinstance(node, ast.Assign)}
-    yield from (
-        f"task.py does not define {name}." for name in ("build", "oracle", "upstream") if name not in names
-    )
+    defined = {name for statement in module.body for name in _names_bound_by(statement)}
+    yield from (f"task.py does not define {name}." for name in CORPUS_FUNCTIONS if name not in defined)
 
 
-def _standards(task_id: str, spec: TaskSpec) -> Iterator[str]:
+def _names_bound_by(statement: ast.stmt) -> list[str]:
+    if isinstance(statement, ast.ImportFrom):
+        return [alias.asname or alias.name for alias in statement.names]
+    if isinstance(statement, ast.Assign):
+        return [target.id for target in statement.targets if isinstance(target, ast.Name)]
+    return [statement.name] if isinstance(statement, ast.FunctionDef) else []
+
+
+def _standards(task_id: str, spec: CorpusSpec) -> Iterator[str]:
     for name in ("task.yaml", "task.py"):
         if PLACEHOLDER in read_text(paths.TASKS / task_id / name):
             yield f"{name} still says {PLACEHOLDER}."
@@ -88,7 +88,7 @@ def _standards(task_id: str, spec: TaskSpec) -> Iterator[str]:
         yield from _suite_standards(spec)
 
 
-def _suite_standards(spec: TaskSpec) -> Iterator[str]:
+def _suite_standards(spec: CorpusSpec) -> Iterator[str]:
     if not (spec.callers or spec.not_called):
         yield "it has neither `callers` nor `not_called`."
     if not spec.layouts:
@@ -97,7 +97,7 @@ def _suite_standards(spec: TaskSpec) -> Iterator[str]:
         yield "it has a `pool`, but no case with `far: true`."
 
 
-def _caller_problems(spec: TaskSpec, archive_path: Path) -> Iterator[str]:
+def _caller_problems(spec: CorpusSpec, archive_path: Path) -> Iterator[str]:
     with Archive(archive_path) as archive:
         for caller in spec.callers:
             path, _, line = caller.rpartition(":")

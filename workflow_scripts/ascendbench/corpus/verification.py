@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
@@ -22,6 +23,7 @@ from ascendbench.executor.addresses import storage_key, whole_storage
 from ascendbench.executor.counts import Footprint
 from ascendbench.executor.launch import Options
 from ascendbench.schemas.findings import FindingError
+from ascendbench.schemas.shapes import CaseWork
 
 GOLDEN_SEED = "golden"
 BYTES_AGREE_WITHIN = 0.10
@@ -30,7 +32,8 @@ LAUNCH_SECONDS = 300
 
 def verify(task: Task, kernel_path: Path, hidden: list[Case], golden_path: Path | None = None) -> TaskStatus:
     """Each case takes the next of an autotuned kernel's configurations, so together they try several."""
-    kernel, golden, cases, public = import_kernel(task, kernel_path), {}, [], []
+    kernel = import_kernel(task, kernel_path)
+    golden, cases, public = {}, [], []
     for variant, case in enumerate(task.spec.cases + hidden):
         inputs = task.build(case, GOLDEN_SEED)
         expected = task.expected(inputs)
@@ -54,8 +57,7 @@ def verify_case(
 ) -> CaseStatus:
     footprint = Footprint()
     device = Observed(Options(seconds=LAUNCH_SECONDS, footprint=footprint), variant)
-    status = CaseStatus(id=case.id, problems=_layout_problems(task, inputs, task.build(case, None)))
-    status.problems += broken_promises(task.spec.layouts, inputs)
+    status = CaseStatus(id=case.id, problems=layout_problems(task, case, inputs))
     try:
         run = run_upstream(task, kernel, inputs, device)
     except FindingError as error:
@@ -69,25 +71,24 @@ def verify_case(
     if is_empty and not footprint.bytes_written:
         return status  # An empty batch need launch nothing, and is never timed.
     if not _ran(task, kernel, device):
-        status.problems.append(f"{task.spec.upstream.kernel} did not run; {status.kernels} did.")
-
+        status.problems.append(f"{task.pin.kernel} did not run; {status.kernels} did.")
     if case == task.spec.cases[0]:
         status.problems += _metamorphic_problems(task, kernel, inputs, expected)
+    status.problems += _work_problems(work_of(task, case, inputs), footprint, device)
+    return status
 
-    work = work_of(task, case, inputs)
+
+def _work_problems(work: CaseWork, footprint: Footprint, device: Observed) -> Iterator[str]:
     read, written = footprint.bytes_read, footprint.bytes_written
     if abs(work.bytes - read - written) > BYTES_AGREE_WITHIN * (read + written):
         claimed = f"{work.bytes_read} bytes read and {work.bytes_written} written"
-        status.problems.append(
-            f"the formulas give {claimed}, but upstream reads {read} and writes {written}."
-        )
+        yield f"the formulas give {claimed}, but upstream reads {read} and writes {written}."
     counts = [result.counts for _, result in device.launches]
     cube = sum(count.cube_flops for count in counts)
     vector = sum(count.vector_flops + count.philox_operations for count in counts)
     if work.cube_flops > cube or work.vector_flops > vector:
         claimed = f"{work.cube_flops} cube and {work.vector_flops} vector FLOPs"
-        status.problems.append(f"the formulas claim {claimed}, but upstream performs {cube} and {vector}.")
-    return status
+        yield f"the formulas claim {claimed}, but upstream performs {cube} and {vector}."
 
 
 def _metamorphic_problems(task: Task, kernel: ModuleType, inputs: Inputs, expected: Outputs) -> list[str]:
@@ -107,7 +108,7 @@ def _metamorphic_problems(task: Task, kernel: ModuleType, inputs: Inputs, expect
 
 def _ran(task: Task, kernel: ModuleType, device: Observed) -> bool:
     """Some tasks name a device function, which is inlined and shows only in the source lines of the ops."""
-    name = task.spec.upstream.kernel
+    name = task.pin.kernel
     if any(compiled.name == name for compiled, _ in device.launches):
         return True
     function = getattr(kernel, name)
@@ -119,8 +120,9 @@ def _ran(task: Task, kernel: ModuleType, device: Observed) -> bool:
     return any(count and op.location in lines for items in executed for op, count in items)
 
 
-def _layout_problems(task: Task, inputs: Inputs, other: Inputs) -> list[str]:
+def layout_problems(task: Task, case: Case, inputs: Inputs) -> list[str]:
     """A port is recorded on one draw and replayed on another, so these may differ only in hidden data."""
+    other = task.build(case, None)
 
     def visible(draw: Inputs, key: str) -> object:
         value = draw.get(key)
@@ -146,7 +148,8 @@ def _layout_problems(task: Task, inputs: Inputs, other: Inputs) -> list[str]:
     shared = (
         key for key in task.spec.host_readable if key in tensors and storage_key(tensors[key]) in secret
     )
-    return problems + [f"{key} is host-readable but shares memory with data." for key in shared]
+    problems += [f"{key} is host-readable but shares memory with data." for key in shared]
+    return [*problems, *broken_promises(task.spec.layouts, inputs)]
 
 
 def _golden(task: Task, inputs: Inputs, expected: Outputs) -> dict[str, torch.Tensor]:
@@ -155,11 +158,10 @@ def _golden(task: Task, inputs: Inputs, expected: Outputs) -> dict[str, torch.Te
     for key, layout in task.outputs(inputs).items():
         values = expected[key]
         if isinstance(values, Partial):
-            mask = tensors[f"{key}.defined"] = values.defined.expand(layout.shape).clone(
-                memory_format=torch.contiguous_format
-            )
-            values = (values.values.double() if layout.is_floating_point() else values.values.long()).where(
-                mask, 0
-            )
+            mask = values.defined.expand(layout.shape).clone(memory_format=torch.contiguous_format)
+            tensors[f"{key}.defined"] = mask
+            # `where` takes few of the narrow dtypes.
+            widened = values.values.double() if layout.is_floating_point() else values.values.long()
+            values = widened.where(mask, 0)
         tensors[key] = values.to(layout.dtype).clone(memory_format=torch.contiguous_format)
     return tensors

@@ -10,14 +10,17 @@ from ascendbench.schemas.shapes import CaseWork
 
 
 def work_of(task: Task, case: Case, inputs: Inputs) -> CaseWork:
-    """A formula may also call what `task.py` defines or imports, and pass it all the `inputs`."""
-    formulas, inputs = task.spec.work, task.near(inputs)
+    """A formula may also call what `task.py` defines or imports, and pass it `inputs` or `outputs`."""
+    formulas = task.spec.work
+    inputs = task.near(inputs)
+    outputs = task.outputs(inputs)
     absent = dict.fromkeys(task.spec.outputs)
     names = {
+        "outputs": outputs,
         **vars(task.module),
         **absent,
         **task.arguments(case),
-        **task.outputs(inputs),
+        **outputs,
         **inputs,
         "inputs": inputs,
     }

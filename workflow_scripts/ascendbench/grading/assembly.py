@@ -16,7 +16,7 @@ from ascendbench.releases import PINNED
 from ascendbench.schemas.findings import Finding, FindingError
 from ascendbench.schemas.prediction import CasePrediction
 from ascendbench.schemas.verdict import ShapeResult, Verdict
-from ascendbench.trace.model import Trace
+from ascendbench.trace.model import CaseTrace, Trace
 
 _COULD_NOT_RUN = {"host_error", "compile_error", "host_limit", "timeout", "memory"}
 _MAX_MESSAGE = 1500
@@ -42,15 +42,13 @@ def check_on_device(
 
 
 def _not_checked(chip: Chip) -> list[str]:
-    return [
+    left_out = [
         "the compiler's last step (hivmc), which needs CANN, and with it L0A and L0B",
         "other versions of the compiler, which disagree on a few kernels",
-        *(
-            ["buffer use below the capacity, which the compiler does not report for a 950"]
-            if chip.arch == "a5"
-            else []
-        ),
     ]
+    if chip.arch == "a5":
+        left_out.append("buffer use below the capacity, which the compiler does not report for a 950")
+    return left_out
 
 
 def _of_another_release(verdict: Verdict) -> list[str]:
@@ -76,8 +74,10 @@ def shape_result(case: Case, outcome: CaseOutcome) -> ShapeResult:
 def note_case(verdict: Verdict, case: Case, outcome: CaseOutcome, *, is_large: bool = False) -> list[Finding]:
     """Add a case to the verdict, and return its errors."""
     errors = [in_case(finding, case) for finding in outcome.errors]
-    (verdict.performance_results if is_large else verdict.shape_results).append(shape_result(case, outcome))
-    verdict.printed += [outcome.printed] if outcome.printed and outcome.printed.text else []
+    results = verdict.performance_results if is_large else verdict.shape_results
+    results.append(shape_result(case, outcome))
+    if outcome.printed and outcome.printed.text:
+        verdict.printed.append(outcome.printed)
     # A finding may have no line, and then `unique` would keep one a case. Each case has its reason already.
     seen = {finding.kind for finding in verdict.findings if finding.line is None}
     findings = (finding for finding in outcome.findings if finding.line or finding.kind not in seen)
@@ -99,7 +99,9 @@ def note_large_cases(
 
 def note_predictions(verdict: Verdict, cases: list[Case], predict: Callable[[Case], CasePrediction]) -> None:
     """For a full pass. A prediction decides nothing, so no failure to make one may change the outcome."""
-    for case in cases if verdict.correctness_status == "ok" and not (verdict.quick or verdict.errors) else ():
+    if verdict.correctness_status != "ok" or verdict.quick or verdict.errors:
+        return
+    for case in cases:
         try:
             verdict.predictions.append(predict(case))
         except (HarnessFault, FindingError, MemoryError) as error:
@@ -111,9 +113,11 @@ def note_correctness(verdict: Verdict, errors: list[Finding]) -> None:
     results = verdict.shape_results
     verdict.coverage = sum(result.correctness_passed for result in results) / max(len(results), 1)
     stopped = next((finding.kind for finding in errors if finding.kind in _COULD_NOT_RUN), None)
-    verdict.correctness_status = "error" if stopped else "fail" if errors else "ok"
     if stopped:
+        verdict.correctness_status = "error"
         verdict.runtime_status = stopped if stopped in ("timeout", "memory") else "error"
+    else:
+        verdict.correctness_status = "fail" if errors else "ok"
 
 
 def note_fault(verdict: Verdict, fault: HarnessFault) -> None:
@@ -126,6 +130,16 @@ def in_case(finding: Finding, case: Case) -> Finding:
     """A candidate can word a finding itself, so this also makes the text short and safe for a terminal."""
     fields = {"message": f"case {case.label}: {finding.message}", "kind": finding.kind, "file": finding.file}
     return finding.model_copy(update={key: text and abridged(text) for key, text in fields.items()})
+
+
+def with_configuration(finding: Finding, trace: CaseTrace, variant: int) -> Finding:
+    """Names the autotune configurations of this variant, where a launch has a choice."""
+    configs = [step.choice(variant).config for step in trace.tuned if len(step.choices) > 1]
+    if not configs:
+        return finding
+    named = dict.fromkeys(", ".join(f"{key}={value}" for key, value in config.items()) for config in configs)
+    message = f"{finding.message} This is with the configuration {'; '.join(named)}."
+    return finding.model_copy(update={"message": message})
 
 
 def abridged(text: str) -> str:

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 import torch
 
 from ascendbench.analysis.traces import Runnable
-from ascendbench.corpus.far import rows_in_use
 from ascendbench.corpus.formulas import DTYPES
 from ascendbench.corpus.inputs import Inputs, Outputs, split
 from ascendbench.corpus.judge import contract_problems, judge
 from ascendbench.corpus.metamorphic import changed_inputs, changed_outputs
 from ascendbench.corpus.spec import Case, Relation
 from ascendbench.corpus.task import Task
+from ascendbench.errors import TabError
 from ascendbench.executor.examination import Examination, Judgement
+from ascendbench.grading.assembly import with_configuration
 from ascendbench.grading.debugging import Focus
 from ascendbench.grading.recording import describe
 from ascendbench.grading.replaying import Remains, Replayer
@@ -92,7 +93,8 @@ def check_case(
 def _checked(
     task: Task, case: Case, recording: Runnable, trace: CaseTrace, seed: str, scale: Scale, focus: Focus
 ) -> CaseOutcome:
-    outcome, limits = CaseOutcome(host_problems(task, case, trace)), scale.limits
+    outcome = CaseOutcome(host_problems(task, case, trace))
+    limits = scale.limits
     # A far case's inputs are nearly all vacant.
     exempt = len(describe(task, case)[0].buffers) if task.spec.is_far(case) else 0
     if (allocated := sum(trace.buffers[exempt:])) > limits.memory_mib << 20:
@@ -102,13 +104,15 @@ def _checked(
         return outcome
     if case in task.spec.cases or (focus.case and task.spec.is_public(case)):
         outcome.printed = Printed(source="device_print", case=case.id)
-    inputs, replayer = task.build(case, seed), Replayer(task.spec, recording, trace, limits, scale.options)
+    inputs = task.build(case, seed)
     placed = Placed.of(inputs, task.spec.host_readable)
+    if task.is_own:
+        _require_recorded_layout(task, case, placed)
+    replayer = Replayer(task.spec, recording, trace, limits, scale.options)
     trials = [_Trial(placed, variant) for variant in scale.variants(trace.variants, case, seed)]
     for relation in task.spec.metamorphic if case == task.spec.cases[0] else []:
-        trials.append(
-            _Trial(Placed.of(changed_inputs(relation, inputs), task.spec.host_readable), 0, relation)
-        )
+        changed = Placed.of(changed_inputs(relation, inputs), task.spec.host_readable)
+        trials.append(_Trial(changed, 0, relation))
     check = _Check(task, case, inputs, replayer, scale, focus)
     while trials and not outcome.errors:
         outcome, done = scale.forked(functools.partial(check.batch, trials, outcome), case)
@@ -116,6 +120,16 @@ def _checked(
     if not (outcome.errors or scale.is_large or task.spec.is_far(case)):
         outcome.findings += replayer.masked_lanes(placed)
     return outcome
+
+
+def _require_recorded_layout(task: Task, case: Case, placed: Placed) -> None:
+    """No workflow has checked a user's own task, and the port must not be blamed for it."""
+    # As text, since NaN equals nothing.
+    if repr(placed.layout(case.id)) != repr(describe(task, case)[0]):
+        raise TabError(
+            f"{task.id}: in case {case.id}, a shape, a scalar or a host-readable input changes from one "
+            "build() to the next. Draw those from draw.layout."
+        )
 
 
 @dataclass(frozen=True)
@@ -132,39 +146,55 @@ class _Check:
 
         It runs in a fork, and the oracle comes last, so no replay that can pass has expected values near it.
         """
-        examined: list[tuple[_Trial, Examination[Remains]]] = []
-        seconds, nbytes, trace = 0.0, 0, self.replayer.trace
-        for trial in trials:
-            printed = None if outcome.configurations else outcome.printed
-            outcome.configurations += trial.relation is None
-            try:
-                run = functools.partial(self.replayer.remains, trial.placed, trial.variant, printed=printed)
-                examined.append((trial, examination := Examination(run, Remains.is_same)))
-            except FindingError as error:
-                outcome.findings.append(_in_trial(error.finding, trace, trial))
-                if self.focus.dump:
-                    expected = self.task.expected(self.inputs)
-                    self.focus.save(self.task, self.case, trial.placed.inputs, expected, None, failed=True)
-                return outcome, len(trials)
-            seconds, nbytes = seconds + examination.seconds, nbytes + examination.left.nbytes
-            if self.scale.has_had_enough(seconds, nbytes) or (
-                nbytes > WAITING_BYTES and not self.scale.is_large
-            ):
-                break
+        examined = self._examined(trials, outcome)
+        if outcome.errors:
+            return outcome, len(trials)
         as_drawn = self.task.expected(self.inputs)
         for trial, examination in examined:
             expected = changed_outputs(trial.relation, as_drawn) if trial.relation else as_drawn
-            judge_it = functools.partial(self._judged, trial.placed.inputs, expected)
-            judgement = examination.judgement(judge_it, may_wrap=self.scale.is_large)
-            outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
-            found = judgement.findings + ([] if trial.relation else examination.left.warnings)
-            outcome.findings += [_in_trial(finding, trace, trial) for finding in found]
-            if outcome.errors or (trial.variant == 0 and not trial.relation) or self.scale.is_large:
-                left, failed = examination.left.outputs, bool(outcome.errors)
-                self.focus.save(self.task, self.case, trial.placed.inputs, expected, left, failed=failed)
+            self._judge(trial, examination, expected, outcome)
             if outcome.errors:
                 break
         return outcome, len(trials if self.scale.is_large else examined)
+
+    def _examined(
+        self, trials: list[_Trial], outcome: CaseOutcome
+    ) -> list[tuple[_Trial, Examination[Remains]]]:
+        """As many as can wait for the oracle. The first fault goes into the outcome, and ends them."""
+        examined, seconds, nbytes = [], 0.0, 0
+        for trial in trials:
+            printed = None if outcome.configurations else outcome.printed
+            if trial.relation is None:
+                outcome.configurations += 1
+            run = functools.partial(self.replayer.remains, trial.placed, trial.variant, printed=printed)
+            try:
+                examination = Examination(run, Remains.is_same)
+            except FindingError as error:
+                outcome.findings.append(_in_trial(error.finding, self.replayer.trace, trial))
+                if self.focus.dump:
+                    expected = self.task.expected(self.inputs)
+                    self.focus.save(self.task, self.case, trial.placed.inputs, expected, None, failed=True)
+                break
+            examined.append((trial, examination))
+            seconds += examination.seconds
+            nbytes += examination.left.nbytes
+            is_full = nbytes > WAITING_BYTES and not self.scale.is_large
+            if is_full or self.scale.has_had_enough(seconds, nbytes):
+                break
+        return examined
+
+    def _judge(
+        self, trial: _Trial, examination: Examination[Remains], expected: Outputs, outcome: CaseOutcome
+    ) -> None:
+        inputs, left = trial.placed.inputs, examination.left
+        judge_it = functools.partial(self._judged, inputs, expected)
+        judgement = examination.judgement(judge_it, may_wrap=self.scale.is_large)
+        outcome.worst_ratio = max(outcome.worst_ratio, judgement.worst_ratio)
+        found = judgement.findings + ([] if trial.relation else left.warnings)
+        outcome.findings += [_in_trial(finding, self.replayer.trace, trial) for finding in found]
+        is_first = trial.variant == 0 and not trial.relation
+        if outcome.errors or is_first or self.scale.is_large:
+            self.focus.save(self.task, self.case, inputs, expected, left.outputs, failed=bool(outcome.errors))
 
     def _judged(self, before: Inputs, expected: Outputs, remains: Remains) -> Judgement:
         judgement = judge(self.task, before, remains.inputs, remains.outputs, expected)
@@ -172,7 +202,7 @@ class _Check:
             _not_from_kernel(key)
             for key, view in self.replayer.trace.outputs.items()
             if view.buffer not in remains.from_kernels
-            and not _needs_no_store(key, rows_in_use(before, before), expected)
+            and not _needs_no_store(key, self.task.near(before), expected)
         ]
         return judgement
 
@@ -192,11 +222,7 @@ def _needs_no_store(key: str, inputs: Inputs, expected: Outputs) -> bool:
 
 
 def _in_trial(finding: Finding, trace: CaseTrace, trial: _Trial) -> Finding:
-    configs = [step.choice(trial.variant).config for step in trace.tuned if len(step.choices) > 1]
-    named = dict.fromkeys(", ".join(f"{key}={value}" for key, value in config.items()) for config in configs)
-    message = finding.message
-    if configs:
-        message += f" This is with the configuration {'; '.join(named)}."
-    if trial.relation:
-        message += f" This is with {trial.relation}."
-    return finding.model_copy(update={"message": message})
+    finding = with_configuration(finding, trace, trial.variant)
+    if not trial.relation:
+        return finding
+    return finding.model_copy(update={"message": f"{finding.message} This is with {trial.relation}."})

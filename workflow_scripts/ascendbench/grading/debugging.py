@@ -52,8 +52,10 @@ class Focus:
         """`actual` is None if the replay stopped. A far case is saved without its vacant rows."""
         if not (self.dump and task.spec.is_public(case) and (failed or self.case)):
             return
-        actual, inputs = actual and rows_in_use(actual, inputs), task.near(inputs)
-        folder, tensors = self.dump / case.id, tensors_of(inputs)
+        actual = rows_in_use(actual or {}, inputs)
+        inputs = task.near(inputs)
+        folder = self.dump / case.id
+        tensors = tensors_of(inputs)
         parts = {key: split(output) for key, output in expected.items()}
         files = {
             "inputs": tensors,
@@ -61,7 +63,7 @@ class Focus:
             "defined": {
                 key: mask.expand(values.shape) for key, (values, mask) in parts.items() if mask is not None
             },
-            "actual": actual or {},
+            "actual": actual,
         }
         for name, contents in files.items():
             _save(folder / f"{name}.safetensors", contents)

@@ -58,20 +58,27 @@ def grade(
 
     Whatever the port does, the result is a verdict. TabError is for the caller's own mistakes.
     """
-    folder, settings = catalogue.locate(task), settings_from(config, soc, release)
-    if (solution is not None) + (source is not None) + (completion is not _Absent.ABSENT) != 1:
+    folder = catalogue.locate(task)
+    settings = settings_from(config, soc, release)
+    ways = [solution is not None, source is not None, completion is not _Absent.ABSENT]
+    if ways.count(True) != 1:
         raise TabError("Give the port once: as `source`, as `completion` or as `solution`.")
     if solution is not None:
         port = port_at(solution)
+    elif source is not None:
+        port = port_of(source)
     else:
-        port = {"completion": text_of(completion)} if source is None else port_of(source)
+        port = {"completion": text_of(completion)}
     return _pool.grade(folder, port, settings, fresh=fresh, quick=quick)
 
 
 def settings_from(config: Config, soc: str | None, release: str | None = None, **more: object) -> Settings:
     named = {key: value for key, value in {"soc": soc, "release": release, **more}.items() if value}
-    overrides = {**(config if isinstance(config, Mapping) else {}), **named}
-    return load_settings(None if config is None or isinstance(config, Mapping) else Path(config), overrides)
+    if config is None or isinstance(config, Mapping):
+        return load_settings(None, {**(config or {}), **named})
+    if not isinstance(config, str | os.PathLike):
+        raise TabError(f"`config` must be a YAML file's path or a mapping, and not {type(config).__name__}.")
+    return load_settings(Path(config), named)
 
 
 def port_of(source: str) -> Message:

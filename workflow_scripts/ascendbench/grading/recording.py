@@ -84,10 +84,15 @@ def record(
         recording = Recording.read(folder) if outcome.status == "ok" else None
     if recording and [case.id for case in recording.trace.cases] != [case.id for case in cases]:
         raise BadTrace("The trace is inconsistent: its cases are not the task's.")
-    for case in recording.trace.cases if recording else ():
+    if recording:
+        _require_emulated(recording.trace)
+    return Recorded(outcome, recording)
+
+
+def _require_emulated(trace: Trace) -> None:
+    for case in trace.cases:
         if case.failure and case.failure.kind == NOT_EMULATED:
             raise Unemulable(str(case.failure))
-    return Recorded(outcome, recording)
 
 
 @dataclass(frozen=True)
@@ -110,8 +115,7 @@ class Respecialiser:
         variation = Variation(kernel=digest(kernel.ttir), name=name, value=value)
         with suppress(BadTrace, Unemulable):
             cases = list(itertools.islice(launching, 1))
-            if again := record(
-                self.server, self.task, self.source, cases, self.settings, variation=variation
-            ).recording:
-                return next(iter(again.trace.kernels), None)
+            again = record(self.server, self.task, self.source, cases, self.settings, variation=variation)
+            if again.recording:
+                return next(iter(again.recording.trace.kernels), None)
         return None

@@ -79,8 +79,8 @@ class Scale:
 
     def concluded(self, outcome: CaseOutcome, case: Case, variants: int) -> CaseOutcome:
         """A card is faster and larger than what we give a replay, so those limits reject no large case."""
-        for error in outcome.errors if self.is_large else ():
-            if error.kind in _LIMITS:
+        for error in outcome.errors:
+            if self.is_large and error.kind in _LIMITS:
                 raise HarnessFault(
                     f"The values of case {case.id} are unknown: {error.message} "
                     f"If the port is as it should be, raise limits.{_LIMITS[error.kind]}."

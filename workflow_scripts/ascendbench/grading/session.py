@@ -34,11 +34,8 @@ _STAGES = Path(__file__).resolve().with_name("stages.py")
 def ungraded(task: Path, settings: Settings, cause: Finding | HarnessFault) -> Verdict:
     """The verdict of a port that no stage has seen."""
     is_ours = isinstance(cause, HarnessFault)
-    finding = (
-        cause
-        if isinstance(cause, Finding)
-        else Finding(kind="harness_fault", severity="warning", message=str(cause))
-    )
+    if isinstance(cause, HarnessFault):
+        cause = Finding(kind="harness_fault", severity="warning", message=str(cause))
     return Verdict(
         task_id=task.name,
         soc=settings.soc,
@@ -46,7 +43,7 @@ def ungraded(task: Path, settings: Settings, cause: Finding | HarnessFault) -> V
         emulated=settings.is_emulated,
         secret=settings.secret_id(),
         inconclusive=is_ours,
-        findings=[finding],
+        findings=[cause],
     )
 
 
@@ -78,6 +75,7 @@ class Grader:
         # How many verdicts came from the cache.
         self.recalled = 0
         self._server: RecordingServer | None = None
+        # What that server has loaded.
         self._installation: str | None = None
         self._release = ""
 
@@ -88,10 +86,8 @@ class Grader:
     def _started(self) -> RecordingServer:
         """Installs or repairs the toolchain. A server that has loaded another installation is replaced."""
         installation = self.toolchain.install()
-        if self._server is None or (installation, self.toolchain.release) != (
-            self._installation,
-            self._release,
-        ):
+        is_current = installation == self._installation and self.toolchain.release == self._release
+        if self._server is None or not is_current:
             self.close()
             self._server = RecordingServer.of(self.toolchain)
             self._installation, self._release = installation, self.toolchain.release
@@ -133,11 +129,12 @@ class Grader:
 
     def grade_source(self, task: TaskName, source: str, focus: Focus | None = None) -> Verdict:
         """A grade with a `focus` is for debugging, so the cache has no part in it."""
+        folder = catalogue.locate(task)
         if focus:
-            return self._graded(catalogue.locate(task), source, focus)
-        folder, shelf = catalogue.locate(task), Shelf("verdicts", self.fresh)
+            return self._graded(folder, source, focus)
         if verdict := self._refused(folder, source):
             return verdict
+        shelf = Shelf("verdicts", self.fresh)
         key = self.key_of(folder, source)
         with shelf.claimed(key):
             if verdict := shelf.recall(Verdict, key):

@@ -60,7 +60,8 @@ def grade_source(
     verdict = blank_verdict(task.folder, source, settings, toolchain, __file__)
     verdict.quick, verdict.findings = quick, check_source(source)
     verdict.static_checks_passed = not verdict.errors
-    focus, secret = focus or Focus(), settings.secret()
+    focus = focus or Focus()
+    secret = settings.secret()
     cases = task.spec.cases + task.hidden_cases(secret, settings.hidden_cases)
     large = large_cases(task, secret, 0 if quick else settings.hidden_cases)
     focus.check(task, cases + large)
@@ -143,7 +144,8 @@ class _Grade:
 
         def predict(case: Case) -> CasePrediction:
             assert predictor
-            (placed, work), seconds = public_inputs(self.task, case), settings.limits.replay_seconds
+            placed, work = public_inputs(self.task, case)
+            seconds = settings.limits.replay_seconds
             pricer = CasePricer(
                 analysis, trace.cases[cases.index(case)], placed, recording.constants, seconds
             )
@@ -157,11 +159,12 @@ class _Grade:
         traces = {trace.id: trace for trace in runnable.trace.cases}
         cases, large = self._chosen(self.cases), self._chosen(self.large)
         prebuild(runnable.trace, [traces[case.id] for case in cases], self.threads)
-        seed, errors = digest(verdict.hashes["trace"], self.settings.secret()), list[Finding]()
+        seed = digest(verdict.hashes["trace"], self.settings.secret())
+        errors: list[Finding] = []
 
         def check(case: Case) -> CaseOutcome:
             limits = self.settings.limits
-            scale = Scale(limits, True, self.threads) if case in large else Scale(limits)
+            scale = Scale(limits, is_large=True, threads=self.threads) if case in large else Scale(limits)
             return check_case(self.task, case, runnable, traces[case.id], seed, scale, self.focus)
 
         for case in cases:

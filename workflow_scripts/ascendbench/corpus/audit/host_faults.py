@@ -8,13 +8,12 @@ from types import ModuleType
 
 import torch
 
-from ascendbench.corpus.inputs import Inputs, copied, tensors_of, with_addresses
+from ascendbench.corpus.inputs import Inputs, tensors_of
 from ascendbench.corpus.judge import Left
 from ascendbench.corpus.layouts import free_axes
 from ascendbench.corpus.task import Task
-from ascendbench.corpus.upstream import GPU, Observed
+from ascendbench.corpus.upstream import Observed, run_upstream
 from ascendbench.executor.launch import Grid
-from ascendbench.frontend.session import attached
 from ascendbench.schemas.kernel import Kernel
 
 # A 910B2's vector cores: where a port caps its grid, and then forgets the loop.
@@ -39,16 +38,17 @@ class HostFault:
         return Observed if self.key else Capped
 
     def run(self, task: Task, kernels: ModuleType, inputs: Inputs, device: Observed) -> Left:
-        given = copied(inputs)
-        seen = with_addresses(given, device.address_of)
-        if self.key and (tensor := given[self.key]) is not None and all(tensor.stride()):
-            seen[self.key] = tensor.as_strided(
-                tensor.shape, torch.empty(tensor.shape, device="meta").stride()
-            )
-        with attached(device, GPU):
-            outputs = task.module.upstream(kernels, seen)
+        left = run_upstream(task, kernels, inputs, device, replaced=self._as_contiguous)
         # The caller keeps its own view of what is updated in place.
-        return Left(given, {key: given[key] if key == self.key else value for key, value in outputs.items()})
+        if self.key and self.key in left.outputs:
+            left.outputs = left.outputs | {self.key: left.inputs[self.key]}
+        return left
+
+    def _as_contiguous(self, inputs: Inputs) -> Inputs:
+        if not self.key or inputs[self.key] is None or not all(inputs[self.key].stride()):
+            return {}
+        tensor = inputs[self.key]
+        return {self.key: tensor.as_strided(tensor.shape, torch.empty(tensor.shape, device="meta").stride())}
 
 
 def host_faults(task: Task, draws: Sequence[Inputs], grids: Sequence[Grid]) -> Iterator[HostFault]:
