@@ -1,6 +1,8 @@
-"""Runs a script under `tab exec --check`."""
+"""Runs a script under `tab exec`."""
 
 import json
+import subprocess
+import sys
 
 from click.testing import CliRunner
 
@@ -16,3 +18,10 @@ def check(script, folder, *arguments, options=()):
     report = json.loads((folder / "report.json").read_text())
     assert result.exit_code == report["exit_code"]
     return report
+
+
+def tab_exec(folder, *arguments):
+    """In a process of its own, so that the script's output is caught too."""
+    line = [sys.executable, "-m", "ascendbench.cli", "exec", "--report", "report.json", *arguments]
+    done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    return done, json.loads((folder / "report.json").read_text())

@@ -25,7 +25,6 @@ def test_a_default_device_that_is_set_on_import_holds_in_each_call(grader):
         ("torch.npu.NPUGraph().capture_begin()", "captures a graph"),
         ("torch.npu.utilization()", "utilization is not supported"),
         ("import torch_npu.optim", "optim is not supported"),
-        ("torch.empty(1, device='npu:1')", "Device 1"),
     ],
 )
 def test_what_we_lack_is_inconclusive(grader, use, words):

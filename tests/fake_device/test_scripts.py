@@ -1,9 +1,7 @@
-import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from checked_scripts import tab_exec
 
 pytestmark = pytest.mark.slow
 
@@ -20,12 +18,6 @@ with torch.npu.graph(graph):
 print("captured")
 graph.replay()
 """
-
-
-def tab_exec(folder, *arguments):
-    command = [sys.executable, "-m", "ascendbench.cli", "exec", "--report", "report.json", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    return done, json.loads((folder / "report.json").read_text())
 
 
 @pytest.mark.parametrize("dialect", SUITES)

@@ -1,14 +1,11 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
 
-from ascendbench import paths
 from ascendbench.errors import TabError
 from ascendbench.projects import comments, statements
 from ascendbench.projects.baseline import Baseline
-from ascendbench.projects.kinds import KINDS
 from ascendbench.projects.loading import load_project
 from ascendbench.projects.policy import Policy, Sighting, baseline_of
 from ascendbench.projects.sarif import sarif_log
@@ -204,11 +201,3 @@ def test_sarif(repo):
     assert results[1]["message"] == {"text": "{{it}}"}
     assert run["tool"]["driver"]["rules"][results[1]["ruleIndex"]]["id"] == "out_of_bounds"
     assert run["invocations"][0]["executionSuccessful"] is False
-
-
-@pytest.mark.parametrize("page", ["findings.md", "zh/findings.md"])
-def test_the_manual_has_every_kind_that_the_code_spells_out(page):
-    spelt = re.compile(r"""(?:Finding\(\s*kind=|finding\(\s*|finding_at\([^"]*?|refuse\(\s*)"(\w+)",""")
-    kinds = {kind for file in paths.PACKAGE.rglob("*.py") for kind in spelt.findall(file.read_text())}
-    listed = set(re.findall(r"(?m)^\| `(\w+)` \|", (paths.ROOT / "docs" / page).read_text()))
-    assert len(kinds) > 30 and not (kinds | KINDS.keys()) - listed

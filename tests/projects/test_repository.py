@@ -2,12 +2,11 @@
 
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from checked_scripts import tab_exec
 from click.testing import CliRunner
 from ports import example, grade, rejection
 
@@ -25,12 +24,6 @@ assert lengths(torch.tensor([2, 5, 9]).npu()).tolist() == [2, 3, 4]
 @pytest.fixture
 def shop(tmp_path):
     return shutil.copytree(Path(__file__).parent / "shop", tmp_path / "a shop")
-
-
-def tab_exec(folder, *arguments):
-    command = [sys.executable, "-m", "ascendbench.cli", "exec", "--report", "report.json", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    return done, json.loads((folder / "report.json").read_text())
 
 
 def run_tests(folder, *options, chosen=""):

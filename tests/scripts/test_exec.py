@@ -1,8 +1,7 @@
 import json
-import subprocess
-import sys
 from pathlib import Path
 
+import checked_scripts
 import pytest
 import torch
 from click.testing import CliRunner
@@ -26,9 +25,7 @@ fill[(4,)](out)
 def tab_exec(tmp_path):
     def run(*arguments, script=""):
         (tmp_path / "script.py").write_text(script)
-        command = [sys.executable, "-m", "ascendbench.cli", "exec", "--report", "report.json", *arguments]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        return done, json.loads((tmp_path / "report.json").read_text())
+        return checked_scripts.tab_exec(tmp_path, *arguments)
 
     return run
 

@@ -38,6 +38,7 @@ EDITS = {
     "host cast through fp64": (RETURN, 'return {"output": output.double().to(output.dtype)}'),
     "host arithmetic": (RETURN, 'return {"output": output * 1}'),
     "host read": (RETURN, f"output[0, 0].item(); {RETURN}"),
+    "host print": (RETURN, f"print(output[0]); {RETURN}"),
     "wrong key": (RETURN, 'return {"out": output}'),
     "no launch": (FIRST, f'    return {{"output": torch.zeros_like(inputs["input"])}}\n{FIRST}'),
     "forbidden import": ("import torch", "import socket, torch"),

@@ -37,6 +37,7 @@ def test_it_holds_the_workflow_and_nothing_generated(site):
     assert {
         "workflow/Snakefile",
         "workflow/profiles/default/config.yaml",
+        "workflow/config/projects/vllm-ascend.toml",
         "executor/native/runtime.h",
     } <= shipped
     assert not [

@@ -15,7 +15,7 @@ from ascendbench.tolerance_classes import tolerances
 from ascendbench.toolchain import pins
 
 # Raise it with any change that can alter a port's outcome or score. tests/versions fails until you do.
-GRADER = 2
+GRADER = 3
 # Raise it with any change to what a card's check or time means. Stored measurements then stop counting.
 MEASURING = 1
 # The keys of `task.yaml` that decide what a port is given and held to. The rest is for its readers.

@@ -20,6 +20,13 @@ def test_constants():
     assert torch.npu.memory.memory_stats()["allocated_bytes.all.peak"] == 0
 
 
+def test_a_copy_between_overlapping_views_reads_the_old_values():
+    first, second = torch.arange(8, device="npu").view(2, 4).repeat(2, 1, 1)
+    first[:, 1:].copy_(first[:, :-1])
+    second[:, 1:] = second[:, :-1]
+    assert first.tolist() == second.tolist() == [[0, 0, 1, 2], [4, 4, 5, 6]]
+
+
 def test_uniform_on_integers():
     drawn = torch.empty(4000, dtype=torch.int8, device="npu")
     assert drawn.uniform_(-3, 5) is drawn and drawn.unique().tolist() == [-2, -1, 0, 1, 2, 3, 4]

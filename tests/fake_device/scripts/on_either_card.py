@@ -167,10 +167,12 @@ def test_an_optimiser_steps(x):
     torch.testing.assert_close(x, torch.arange(-1.0, 3))
 
 
+def test_every_index_means_the_one_card(x):
+    card.set_device(3)
+    assert torch.equal(x.to(f"{CARD}:1"), getattr(x, CARD)(2))
+
+
 LACKING = {
-    "Device 1": lambda x: x.to(f"{CARD}:1"),
-    "Device 2": lambda x: getattr(x, CARD)(2),
-    "Device 3": lambda x: card.set_device(3),
     "torch.compile": lambda x: torch.compile(torch.nn.ReLU())(x),
     "HCCL": lambda x: torch.distributed.init_process_group(backend="hccl"),
     "Graph.debug_dump": lambda x: Graph().debug_dump("graph.json"),

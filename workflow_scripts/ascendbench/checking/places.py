@@ -2,39 +2,28 @@
 
 from __future__ import annotations
 
-import os
-import re
-import sysconfig
 import traceback
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 from types import FrameType
 from typing import TypeVar
 
-from ascendbench import paths
 from ascendbench.schemas.findings import Finding
 from ascendbench.schemas.kernel import Kernel
 from ascendbench.schemas.prediction import LineShare
+from ascendbench.scripts.sources import is_users
 from ascendbench.submissions.layout import SOLUTION
-from ascendbench.ttir.locations import STRING, unquote
+from ascendbench.ttir.locations import source_lines
 
 Placed = TypeVar("Placed", Finding, LineShare)
-_LIBRARIES = ("torch", "triton", "cloudpickle", "importlib")
-_LOCATION = re.compile(rf"loc\(({STRING}):(\d+)")
 
 
 def users_line(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
     """The file and the line of the first frame that is no library's."""
     for frame, line in frames:
-        if not _is_librarys(frame):
+        if is_users(frame):
             return frame.f_code.co_filename, line
     return None
-
-
-def _is_librarys(frame: FrameType) -> bool:
-    package, file = frame.f_globals.get("__name__", "").partition(".")[0], frame.f_code.co_filename
-    is_standard = file.startswith("<frozen") or os.path.dirname(file) == sysconfig.get_path("stdlib")
-    return package in _LIBRARIES or is_standard or Path(file).is_relative_to(paths.PACKAGE)
 
 
 def raising_line(error: BaseException) -> tuple[str, int] | None:
@@ -56,8 +45,8 @@ class Places:
             self._paths.setdefault((PurePath(path).name, key), path)
 
     def note_kernel(self, kernel: Kernel) -> None:
-        for literal, line in _LOCATION.findall(kernel.ttir):
-            self.note(unquote(literal), int(line))
+        for path, line in source_lines(kernel.ttir):
+            self.note(path, line)
 
     def host_line(self) -> int | None:
         """The line that is running. A trace takes every host line for one of a port's."""

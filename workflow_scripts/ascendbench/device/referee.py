@@ -32,7 +32,7 @@ def admit(task: Task, cases: list[Case], recording: Recording) -> None:
         if problems:
             raise Rejected(f"case {case.id}: {problems[0]}")
         layout, _ = describe(task, case)
-        if trace.buffers[: len(layout.buffers)] != layout.buffers:
+        if not trace.has_inputs(layout.buffers):
             raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
 
 

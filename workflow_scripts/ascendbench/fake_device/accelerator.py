@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import torch
 
 from ascendbench.common.patching import patched
-from ascendbench.fake_device import capturing, driver, graphs, npu_names, places, tensor_types
+from ascendbench.fake_device import capturing, driver, graphs, npu_names, tensor_types
 from ascendbench.fake_device.lacking import LackingKernel, Partial, not_provided
 from ascendbench.fake_device.target import Target
 
@@ -64,11 +64,6 @@ class Inert(Partial):
         return capturing.underway() is not None
 
 
-class _Guard(Inert):
-    def __init__(self, device: object = None) -> None:
-        places.require_only_card(device)
-
-
 class DeviceProperties(SimpleNamespace, Partial):
     pass
 
@@ -105,8 +100,8 @@ def functions(target: Target) -> dict[str, Any]:
         **graphs.members(target),
         **tensor_types.of_card(target.device_type),
         "synchronize": partial(synchronize),
-        "set_device": lambda device: places.require_only_card(device),
-        "device": type("device", (_Guard,), {}),
+        "set_device": answering(None),
+        "device": type("device", (Inert,), {}),
     }
 
 
@@ -204,7 +199,7 @@ def present(target: Target, offered: dict[str, Any]) -> Iterator[None]:
         **{name: partial(offered[name]) for name in _PORTABLE.split()},
         "current_device_index": partial(offered["current_device"]),
         "set_device_index": partial(offered["set_device"]),
-        "device_index": type("device_index", (_Guard,), {}),
+        "device_index": type("device_index", (Inert,), {}),
         "Graph": type("Graph", (graphs.Graph,), {}),
         "current_accelerator": answering(torch.device(target.device_type)),
     }

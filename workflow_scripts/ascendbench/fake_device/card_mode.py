@@ -29,6 +29,7 @@ _READS = {
     torch.Tensor.__repr__,
     torch.Tensor.__format__,
 }
+_COPIES = (torch.Tensor.copy_, torch.Tensor.__setitem__)
 _MOVES = (torch.Tensor.to, torch.Tensor.type_as)
 
 
@@ -42,13 +43,12 @@ class CardMode(TorchFunctionMode):
         self.names = ("npu", "cuda") if device.tells_host_from_card else (target.device_type,)
 
     def names_host(self, place: object) -> bool | None:
-        """None where `place` names neither the host nor the card."""
+        """None where `place` names neither the host nor the card. Every index means the one card."""
         if isinstance(place, torch.Tensor):
             return sides.is_on_host(place)
         kind = str(place).partition(":")[0] if isinstance(place, str | torch.device) else None
         is_transferred = kind == "cuda" and npu_package.TRANSFER in sys.modules
         if type(place) is int or kind in self.names or is_transferred:
-            places.require_only_card(place)
             return False
         return True if kind == "cpu" else None
 
@@ -61,7 +61,7 @@ class CardMode(TorchFunctionMode):
     ) -> Any:
         kwargs = dict(kwargs or {})
         if func is torch.device and args and type(args[0]) is int:
-            return torch.device(self.card.type, args[0])
+            return self.card
         if func is torch.device or getattr(func, "__name__", "") in ("__get__", "__set__"):
             return func(*args, **kwargs)
         call = self._for_cpu(func, args, kwargs)
@@ -93,6 +93,8 @@ class CardMode(TorchFunctionMode):
             to_host = self.names_host(args[1])
             if to_host is not None and not isinstance(args[1], torch.Tensor):
                 args = (args[0], "cpu", *args[2:])
+        if func in _COPIES and self._dialect == "ascend" and self._device.tells_host_from_card:
+            args = cpu_gaps.with_source_gathered(args)
         return Call(func, args, kwargs, to_host)
 
     def _result(self, call: Call) -> Any:

@@ -1,4 +1,4 @@
-"""Torch calls that the CPU refuses, for tensors on the card.
+"""Torch calls that the CPU refuses or gets wrong, for tensors on the card.
 
 What an Ascend card takes is from the dtypes that CANN's operators accept on a 910B: aclnnInplaceUniform,
 aclnnFloorDivide, aclnnSub, aclnnAbs, the comparisons, the shifts and the fills.
@@ -13,6 +13,7 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_map_only
 
+from ascendbench.fake_device import sides
 from ascendbench.fake_device.calls import Call
 from ascendbench.fake_device.lacking import Lacking, LackingKernel
 from ascendbench.fake_device.target import Dialect
@@ -59,6 +60,22 @@ def as_on_card(call: Call, refusal: RuntimeError, dialect: Dialect) -> Any:
             "A card may take it. Cast to another dtype first."
         ) from refusal
     raise refusal
+
+
+def with_source_gathered(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """For a copy. A card gathers a strided source before it writes, so the target may overlap that.
+
+    The CPU would read what it has just written, and say nothing.
+    """
+    target, *rest = arguments
+
+    def gathered(source: Any) -> Any:
+        is_strided = isinstance(source, torch.Tensor) and not source.is_contiguous()
+        if is_strided and sides.share_memory(source, target) and not sides.is_on_host(target):
+            return source.clone()
+        return source
+
+    return target, *map(gathered, rest)
 
 
 def _can_widen(call: Call, widening: _Widening) -> bool:

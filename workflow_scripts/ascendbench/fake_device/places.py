@@ -1,4 +1,4 @@
-"""The devices that host code names, and the default one."""
+"""The default device."""
 
 from __future__ import annotations
 
@@ -6,18 +6,9 @@ import torch
 from torch.overrides import _get_current_function_mode_stack
 from torch.utils._device import DeviceContext
 
-from ascendbench.fake_device.lacking import Lacking
-
 CPU = torch.device("cpu")
 # It lasts as long as the process, so a port that sets it on import still has it in each call.
 _default = CPU
-
-
-def require_only_card(place: object) -> None:
-    """`place` names a card, as a number, a string or a device."""
-    index = torch.device(place).index if isinstance(place, str) else getattr(place, "index", place)
-    if isinstance(index, int) and index > 0:
-        raise Lacking(f"Device {index} is not supported: only one card is pretended. Use device 0.")
 
 
 def set_default(device: torch.device) -> None:

@@ -20,6 +20,11 @@ def placed(tensor: torch.Tensor, on_host: bool) -> torch.Tensor:
     return tensor
 
 
+def share_memory(one: torch.Tensor, other: torch.Tensor) -> bool:
+    storage = _storage(one)
+    return storage is not None and storage is _storage(other)
+
+
 def tensors_in(tree: Any) -> list[torch.Tensor]:
     return [leaf for leaf in tree_leaves(tree) if isinstance(leaf, torch.Tensor)]
 

@@ -69,7 +69,6 @@ def _moves_to_card(mode: CardMode, owner: Device) -> Iterator[None]:
     """`.npu()` and `.cuda()`, of tensors and of modules."""
 
     def to_card(moved: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:
-        places.require_only_card(device)
         return moved.to(mode.card, non_blocking=non_blocking) if owner.tells_host_from_card else moved
 
     methods = dict.fromkeys(mode.names, to_card)

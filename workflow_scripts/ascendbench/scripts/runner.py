@@ -26,7 +26,7 @@ from ascendbench.store import eviction
 STARTUP = Path(__file__).parent / "startup"
 JOURNALLING = "ascendbench.scripts.journalling:Journalling"
 CHECKING = "ascendbench.scripts.checking:Checking"
-NOT_RUNNING = "ascendbench.scripts.not_running:NotRunning"
+NOT_RUNNING = "ascendbench.scripts.no_run.device:NotRunning"
 
 
 def target_for(dialect: Dialect, soc: str | None = None) -> Target:

@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import functools
-import re
+import os
 import sys
+import sysconfig
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from types import FrameType
 
+from ascendbench import paths
 from ascendbench.projects.statements import statement_at
 from ascendbench.ttir.ir import Location
-from ascendbench.ttir.locations import STRING, unquote
+from ascendbench.ttir.locations import source_lines
 
-_PLACE = re.compile(rf"loc\(({STRING}):(\d+)")
-_LIBRARIES = ("torch", "triton", "ascendbench")
+_LIBRARIES = ("torch", "triton", "cloudpickle", "importlib")
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def source_of_line(file: str, line: int | None, ttir: str) -> Path | None:
     """`ttir` is that of the launch in hand, or empty."""
     places = [(path, number) for path, number in _places_in(ttir) if path.name == file]
-    exact = next((path for path, number in places if number == line), None)
-    if exact:
-        return exact
     callers = [(path, number) for path, number in _callers() if path.name == file]
-    exact = next((path for path, number in callers if number == line), None)
-    if exact:
-        return exact
+    for path, number in (*places, *callers):
+        if number == line:
+            return path
     # A kernel that does not compile has no TTIR.
     candidates = [*(path for path, _ in places), *_kernel_files(file, line), *(path for path, _ in callers)]
     return next(iter(candidates), None)
@@ -37,14 +37,22 @@ def launching_line() -> Location | None:
     return next((Location(path.name, line) for path, line in _callers()), None)
 
 
+def is_users(frame: FrameType) -> bool:
+    """Whether it runs the user's code, and not that of Python, torch, Triton or this package."""
+    file = frame.f_code.co_filename
+    if file.startswith(("<frozen", f"{paths.PACKAGE}/")) or os.path.dirname(file) == _STANDARD_LIBRARY:
+        return False
+    return frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES
+
+
 @functools.lru_cache(maxsize=256)
 def _places_in(ttir: str) -> list[tuple[Path, int]]:
-    return [(_resolved(unquote(file)), int(line)) for file, line in dict.fromkeys(_PLACE.findall(ttir))]
+    return [(_resolved(file), line) for file, line in source_lines(ttir)]
 
 
 def _callers() -> Iterator[tuple[Path, int]]:
     for frame, line in traceback.walk_stack(sys._getframe()):
-        if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
+        if is_users(frame):
             yield _resolved(frame.f_code.co_filename), line
 
 

@@ -126,6 +126,10 @@ class CaseTrace(Model):
     # Why the host code did not finish.
     failure: Finding | None = None
 
+    def has_inputs(self, sizes: list[int]) -> bool:
+        """Whether its first buffers have these sizes in bytes, as those of the case's inputs must."""
+        return self.buffers[: len(sizes)] == sizes
+
     @property
     def tuned(self) -> list[Tuned]:
         return [step for step in self.steps if isinstance(step, Tuned)]

@@ -55,7 +55,7 @@ def replay(
     options = options or Options()
     watch = watch or Watch()
     launcher = launcher or (lambda kernel, *rest: watch.launch(kernel.ttir, *rest))
-    if case.buffers[: len(placed.memory)] != [len(buffer) for buffer in placed.memory]:
+    if not case.has_inputs([len(buffer) for buffer in placed.memory]):
         raise BadTrace("The trace is inconsistent: its inputs are not the case's.")
     rules = HostRules(spec, set(range(len(placed.memory))) - placed.readable)
     shared = set(range(len(placed.memory))) - _writable(recording, case, variant)

@@ -13,6 +13,7 @@ _START = re.compile(rf"{STRING}| ?\bloc\(")
 _PARENTHESIS = re.compile(rf"{STRING}|[()]")
 ALIAS = re.compile(r"^(#loc\d*) = (.*)$", re.MULTILINE)
 _PART = re.compile(rf"(#loc\d*)|({STRING})(?::(\d{{1,9}}))?")
+_SOURCE_LINE = re.compile(rf"loc\(({STRING}):(\d+)")
 _TRITONS_OWN = re.compile(r"/triton/(language|triton_patch|tools)/|/ascendbench/")
 
 
@@ -72,3 +73,8 @@ class Locations:
             if line and not _TRITONS_OWN.search(file):
                 return Location(PurePosixPath(unquote(file)).name, int(line))
         return None
+
+
+def source_lines(text: str) -> list[tuple[str, int]]:
+    """Each file and line that a module's ops come from. Unlike a `Location`, it has the file's whole path."""
+    return [(unquote(file), int(line)) for file, line in dict.fromkeys(_SOURCE_LINE.findall(text))]

@@ -85,7 +85,7 @@ class _Ranker:
     def _memory_errors(self, case: Case, trace: CaseTrace) -> list[Finding]:
         layout, _ = describe(self._task, case)
         inputs = layout.buffers
-        if trace.buffers[: len(inputs)] != inputs:
+        if not trace.has_inputs(inputs):
             return [Finding(kind="bad_trace", message="the trace's inputs are not the case's.")]
         allocated_mib = sum(trace.buffers[len(inputs) :]) >> 20
         limit = self._settings.limits.memory_mib

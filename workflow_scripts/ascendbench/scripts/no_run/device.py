@@ -25,11 +25,11 @@ from ascendbench.fake_device.timing import notice
 from ascendbench.processes.forking import call_forked
 from ascendbench.schemas.findings import FindingError
 from ascendbench.schemas.kernel import Kernel
-from ascendbench.scripts.asking import without_values
 from ascendbench.scripts.checking import Checking
+from ascendbench.scripts.no_run.asking import without_values
+from ascendbench.scripts.no_run.sparing import Sparing
+from ascendbench.scripts.no_run.unknown import set_unknown_cause, unknown_cause
 from ascendbench.scripts.report import ScriptSettings
-from ascendbench.scripts.sparing import Sparing
-from ascendbench.scripts.unknown import set_unknown_cause, unknown_cause
 from ascendbench.ttir.effects import Reach, writes
 from ascendbench.ttir.ir import Module
 from ascendbench.ttir.parser import parse

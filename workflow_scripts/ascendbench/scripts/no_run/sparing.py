@@ -18,8 +18,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 from ascendbench.fake_device.sides import tensors_in
+from ascendbench.scripts.no_run.unknown import not_computed, set_unknown_cause, unknown_cause, unknown_like
 from ascendbench.scripts.sources import launching_line
-from ascendbench.scripts.unknown import not_computed, set_unknown_cause, unknown_cause, unknown_like
 
 # Work is counted in elements of results. An op with less than this is always done.
 _FREE = 1 << 18

@@ -16,10 +16,10 @@ from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from ascendbench.common.patching import patched
 from ascendbench.fake_device.sides import tensors_in
-from ascendbench.scripts.assertions import passing_answer
+from ascendbench.scripts.no_run.assertions import passing_answer
+from ascendbench.scripts.no_run.sparing import Sparing
+from ascendbench.scripts.no_run.unknown import at_calling_line, not_computed, set_unknown_cause, unknown_cause
 from ascendbench.scripts.sources import launching_line, source_of_line
-from ascendbench.scripts.sparing import Sparing
-from ascendbench.scripts.unknown import at_calling_line, not_computed, set_unknown_cause, unknown_cause
 
 _PRINTS = ("__repr__", "__format__")
 _QUESTIONS = ("allclose", "equal", "__bool__")

@@ -1,0 +1,1 @@
+"""`tab exec --check --no-run`: launches are checked and priced, and no large value is computed."""
