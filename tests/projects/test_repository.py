@@ -94,6 +94,14 @@ def test_what_skips_a_test_is_a_named_fault_in_a_script(shop):
     assert (shop / "known.json").read_text() == kept
 
 
+def test_an_interrupted_run_keeps_the_baseline(shop):
+    (shop / "script.py").write_text(SCRIPT + "raise SystemExit(2)")
+    (shop / "known.json").write_text(kept := '{"known_findings": []}')
+    done, report = tab_exec(shop, "--write-baseline", "known.json", "script.py")
+    assert report["excused"] and "known.json is not written" in done.stderr
+    assert (shop / "known.json").read_text() == kept
+
+
 def test_no_setting_or_comment_softens_a_verdict(shop, grader, monkeypatch):
     (shop / "pyproject.toml").write_text('[tool.ascendbench]\nseverity.out_of_bounds = "off"')
     monkeypatch.chdir(shop)

@@ -13,9 +13,6 @@ from ascendbench.projects.policy import Policy, baseline_of
 from ascendbench.projects.sarif import sarif_log
 from ascendbench.scripts.report import ScriptReport
 
-# As a shell reports a process that a signal ended.
-_KILLED = 128
-
 
 @dataclass(frozen=True)
 class Outputs:
@@ -57,9 +54,14 @@ def _is_replaceable(file: Path) -> bool:
     return not content.strip() or b"known_findings" in content.replace(b"\0", b"")
 
 
+def _is_cut_short(report: ScriptReport) -> bool:
+    """Such a run may have missed known findings. A failed test gives 1, and an interrupted pytest 2."""
+    has_not_begun = report.exit_code != 0 and not (report.rulings or report.launches)
+    return has_not_begun or report.script_exit_code not in (0, 1)
+
+
 def _write_baseline(file: Path, report: ScriptReport) -> None:
-    has_not_begun = report.exit_code and not (report.rulings or report.launches)
-    if report.script_exit_code >= _KILLED or has_not_begun:
+    if _is_cut_short(report) and (file.exists() or not report.rulings):
         click.echo(f"{file} is not written, because the script did not run to its end.", err=True)
         return
     baseline = baseline_of(report.rulings)

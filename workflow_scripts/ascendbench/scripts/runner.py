@@ -65,7 +65,7 @@ def execute(
     if toolchain and toolchain.installation() != installation:
         # Whatever was found may come from the damage.
         fault = "The Ascend toolchain changed while the script ran. Run it again."
-        nothing: dict[str, object] = {"findings": [], "excused": [], "rulings": []}
+        nothing: dict[str, object] = {"findings": [], "excused": [], "rulings": [], "launches": []}
         return report.model_copy(update=nothing | {"faults": [fault], "exit_code": 2})
     return report
 
