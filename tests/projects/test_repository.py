@@ -54,6 +54,8 @@ def test_a_projects_tests_run_on_stand_ins(shop):
         "test_absent_package": "package an_absent_server, which is not installed",
         "test_absent_base_class": "package an_absent_server",
         "test_absent_fixture": "package an_absent_client",
+        "test_too_large": "a tensor of 128 MiB",
+        "test_past_all_memory": "more memory than this machine has",
         "checks.check_native": "module shop._native",
     }
     for name, reason in reasons.items():

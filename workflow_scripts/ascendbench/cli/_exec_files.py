@@ -61,8 +61,9 @@ def _is_cut_short(report: ScriptReport) -> bool:
 
 
 def _write_baseline(file: Path, report: ScriptReport) -> None:
-    if _is_cut_short(report) and (file.exists() or not report.rulings):
-        click.echo(f"{file} is not written, because the script did not run to its end.", err=True)
+    if _is_cut_short(report):
+        code = report.script_exit_code
+        click.echo(f"{file} is not written, because the script ended early, with code {code}.", err=True)
         return
     baseline = baseline_of(report.rulings)
     write_json(file, baseline.model_dump(mode="json"))

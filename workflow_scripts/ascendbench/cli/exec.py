@@ -85,6 +85,8 @@ def command(
     )
     own = policy.project.config
     settings = _options.settings_of(config_file, soc=soc or own.soc, release=release or own.release)
+    if no_run:
+        own.tests.max_tensor_mib = None  # Large tensors take no memory then.
     device = runner.JOURNALLING
     if check:
         device = runner.NOT_RUNNING if no_run else runner.CHECKING

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import signal
 from collections import Counter
 from collections.abc import Iterator
 
 from ascendbench.scripts.report import LaunchReport, ScriptReport
 
 _MOST_UNCHECKED = 3
+_KILLED = 128 + signal.SIGKILL
 
 
 def prediction_lines(report: ScriptReport) -> Iterator[str]:
@@ -25,6 +27,8 @@ def ending_lines(report: ScriptReport) -> Iterator[str]:
         yield f"{finding.severity}: {finding} [{finding.kind}]"
     for fault in report.faults:
         yield f"inconclusive: {fault}"
+    if report.script_exit_code == _KILLED:
+        yield "The script was killed, perhaps for lack of memory. See tests.max_tensor_mib and --no-run."
     known = sum(finding.excuse == "baseline" for finding in report.excused)
     counts = {"waived": len(report.excused) - known, "in the baseline": known}
     if report.excused:

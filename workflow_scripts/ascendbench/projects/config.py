@@ -53,6 +53,8 @@ class Imports(_Table):
 class Tests(_Table):
     # Patterns for the files that run as one test each, as `python FILE` would run them.
     scripts: Names = []
+    # A test that asks torch for a larger tensor is skipped.
+    max_tensor_mib: PositiveInt | None = None
 
 
 class ProjectConfig(_Table):

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ascendbench.errors import HarnessFault, NotComputed
+from ascendbench.errors import HarnessFault, NotComputed, OutOfReach
 from ascendbench.scripts.report import JournalEntry
 
 E = TypeVar("E", bound=BaseException)
+# In the RuntimeError of torch's allocator.
+_NO_MEMORY = "can't allocate memory"
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -29,8 +31,17 @@ def cause_of_type(error: BaseException | None, wanted: type[E]) -> E | None:
     return next((cause for cause in causes(error) if isinstance(cause, wanted)), None)
 
 
+def fault_behind(error: BaseException | None) -> HarnessFault | None:
+    for cause in causes(error):
+        if isinstance(cause, HarnessFault):
+            return cause
+        if isinstance(cause, MemoryError) or _NO_MEMORY in str(cause):
+            return OutOfReach("It needs more memory than this machine has. --check --no-run needs little.")
+    return None
+
+
 def note_fault(error: BaseException | None, journal: Path) -> None:
-    if fault := cause_of_type(error, HarnessFault):
+    if fault := fault_behind(error):
         JournalEntry(fault=str(fault)).append_to(journal)
 
 

@@ -14,7 +14,7 @@ from ascendbench.common.patching import patched
 from ascendbench.errors import NotComputed, OutOfReach
 from ascendbench.scripts import running_test
 from ascendbench.scripts.beginning import begin
-from ascendbench.scripts.endings import cause_of_type, causes, note_fault
+from ascendbench.scripts.endings import cause_of_type, causes, fault_behind, note_fault
 from ascendbench.scripts.report import JournalEntry, script_settings
 from ascendbench.stand_ins import finders
 
@@ -66,6 +66,16 @@ def pytest_runtest_logstart() -> None:
     running_test.excused.clear()
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call() -> Generator[None, Any, Any]:
+    if (limit := _PROJECT.config.tests.max_tensor_mib) is None:
+        return (yield)
+    from ascendbench.stand_ins.sizes import SizeLimit  # It imports torch, which other suites may not need.
+
+    with SizeLimit(limit):
+        return (yield)
+
+
 # It must be the outermost, since pytest's own wrapper for unittest puts the error into `call`.
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
@@ -81,7 +91,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 def _judge_failure(report: Report, error: BaseException, path: Path, line: int) -> None:
     stopped_by = (getattr(cause, "finding", None) for cause in causes(error))
     excused = next((finding for finding in stopped_by if finding in running_test.excused), None)
-    if lack := cause_of_type(error, OutOfReach):
+    if isinstance(lack := fault_behind(error), OutOfReach):
         _skip(report, path, line, str(lack))
     elif stop := cause_of_type(error, NotComputed):
         JournalEntry(unchecked=str(stop)).append_to(_SETTINGS.journal)

@@ -49,3 +49,12 @@ def test_absent_fixture(client):
 
 def test_mistake():
     assert shop.MISTAKE > 0
+
+
+def test_too_large():
+    assert torch.randn(4, generator=torch.Generator("npu"), device="npu").is_npu
+    torch.randn(1024, 1024, 32, device="npu")
+
+
+def test_past_all_memory():
+    torch.zeros(1, device="npu").repeat(2**46)
