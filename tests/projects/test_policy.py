@@ -168,7 +168,7 @@ def test_the_preset_and_the_severities(repo):
         ("waiver = []", "unknown key 'waiver'"),
         ("preset = strict", "not valid TOML.*line 2"),
         ('project = "vllm"', "sgl-kernel-npu, vllm-ascend"),
-        ('project = "sgl-kernel-npu"', "inside the project's checkout"),
+        ('project = "sgl-kernel-npu"', "at the top of the project's checkout"),
         ("schema_version = 2", "schema_version"),
     ],
 )
@@ -184,6 +184,13 @@ def test_the_nearest_table_adds_to_a_known_project(repo):
     config = project.config
     assert (project.folder, config.release, config.preset) == (repo.folder, "3.6", "strict")
     assert config.imports.partial[:2] == ["mine", "vllm"] and config.imports.entry_points
+
+
+def test_settings_in_another_file(repo):
+    repo.write("ci/tab.toml", '[tool.ascendbench]\nproject = "vllm-ascend"\nsoc = "910B4"')
+    project = load_project([repo.folder / "ops"], str(repo.folder / "ci/tab.toml"))
+    assert (project.config.soc, project.config.release) == ("910B4", "3.2.2")
+    assert (project.folder, project.root) == (repo.folder / "ops", repo.folder)
 
 
 def test_sarif(repo):

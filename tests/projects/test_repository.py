@@ -96,6 +96,13 @@ def test_what_skips_a_test_is_a_named_fault_in_a_script(shop):
     assert (shop / "known.json").read_text() == kept
 
 
+def test_a_conftest_that_needs_a_card_is_a_named_fault(shop):
+    (shop / "conftest.py").write_text("import torch\ntorch.ops.npu.warm_up()")
+    (shop / "pyproject.toml").write_text("")
+    done, report = tab_exec(shop, "-m", "pytest")
+    assert done.returncode == 2 and "torch.ops.npu.warm_up" in report["faults"][0]
+
+
 def test_an_interrupted_run_keeps_the_baseline(shop):
     (shop / "script.py").write_text(SCRIPT + "raise SystemExit(2)")
     (shop / "known.json").write_text(kept := '{"known_findings": []}')

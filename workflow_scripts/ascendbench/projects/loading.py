@@ -21,12 +21,13 @@ Table = dict[str, Any]
 def load_project(starts: Sequence[Path], named: str | None = None, preset: str | None = None) -> Project:
     """The nearest settings above the first of these folders that has any.
 
-    `named` is a known project, or a TOML file. The repository's own settings add to it.
+    With none, paths count from the last folder. `named` is a known project, or a TOML file. The repository's
+    own settings add to it.
     """
     starts = [start.resolve() for start in starts]
     file, table = _nearest_table(starts)
     own = validate(ProjectConfig, table, f"{file}: tool.ascendbench")
-    folder = file.parent if file else _repository_of(starts[-1]) or starts[-1]
+    folder = file.parent if file else starts[-1]
     config = own.model_dump(exclude_unset=True)
     if base := named or own.project:
         config = _added(_named(base, Path() if named else folder), config)
@@ -41,7 +42,7 @@ def load_project(starts: Sequence[Path], named: str | None = None, preset: str |
         if not (folder / path).exists():
             raise TabError(
                 f"imports.paths names {path}, but {folder} has no such folder. "
-                "Run this inside the project's checkout."
+                "Run this at the top of the project's checkout."
             )
     return project
 
@@ -78,9 +79,12 @@ def _named(name: str, folder: Path) -> Table:
     if (table := _table_in(file)) is None:
         raise TabError(f"{file} has no [tool.ascendbench] table.")
     config = validate(ProjectConfig, table, f"{file}: tool.ascendbench")
-    if config.project and config.project != name:
-        return _added(_named(config.project, file.parent), config.model_dump(exclude_unset=True))
-    return config.model_dump(exclude_unset=True)
+    own = config.model_dump(exclude_unset=True)
+    if config.project is None:
+        return own
+    if config.project not in known:
+        raise TabError(f"{file}: `project` must be one of {', '.join(known)} here.")
+    return _added(_named(config.project, folder), own)
 
 
 def _added(base: Any, own: Any) -> Any:

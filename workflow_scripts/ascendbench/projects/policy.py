@@ -66,7 +66,8 @@ class Policy(Model):
             finding = sighting.finding
             place = finding.message if finding.line is None else (sighting.source, finding.file, finding.line)
             key = finding.kind, finding.severity, place
-            if key not in first or first[key].may_be_expected > sighting.may_be_expected:
+            # An error outside a test counts, even if a test has expected the same.
+            if key not in first or (first[key].may_be_expected and not sighting.may_be_expected):
                 first[key] = sighting
         shown = [sighting for sighting in first.values() if self._severity(sighting.finding) != "off"]
         rulings = [self._ruling(sighting, has_script_passed) for sighting in shown]

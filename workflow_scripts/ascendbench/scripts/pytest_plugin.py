@@ -47,6 +47,15 @@ class ScriptTest(pytest.Item):
         return self.path, 0, self.nodeid
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests() -> Generator[None, Any, Any]:
+    try:
+        return (yield)
+    except Exception as error:
+        note_fault(error, _SETTINGS.journal)
+        raise
+
+
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.File | None:
     if any(_PROJECT.matches(module_path.resolve(), pattern) for pattern in _PROJECT.config.tests.scripts):
         return ScriptFile.from_parent(parent, path=module_path)

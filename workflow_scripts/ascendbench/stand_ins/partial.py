@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from ascendbench.errors import OutOfReach
+from ascendbench.paths import cache_dir
 from ascendbench.projects.config import Project
 from ascendbench.projects.statements import source_of
 from ascendbench.stand_ins.missing import Missing
@@ -79,7 +80,9 @@ class _PartialLoader:
 
     def _defer(self, module: ModuleType, statement: ast.stmt, error: Exception) -> None:
         path = Path(str(module.__file__)).resolve()
-        is_own = path.is_relative_to(self._project.root) and "site-packages" not in path.parts
+        # CI often keeps its environment and its cache inside the checkout.
+        is_foreign = "site-packages" in path.parts or path.is_relative_to(cache_dir().resolve())
+        is_own = path.is_relative_to(self._project.root) and not is_foreign
         on_use = _error_on_use(error, f"{self._project.shown(path)}:{statement.lineno}", is_own=is_own)
         for name in _names_bound_by(statement):
             vars(module).setdefault(name, Missing(f"{module.__name__}.{name}", on_use))
