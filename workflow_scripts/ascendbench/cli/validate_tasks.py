@@ -68,7 +68,8 @@ def command(
     if problems:
         click.echo("\n".join(problems))
         sys.exit(REJECTED)
-    click.echo(f"{len(task_ids) + len(own)} tasks are valid.")
+    count = len(task_ids) + len(own)
+    click.echo("The task is valid." if count == 1 else f"{count} tasks are valid.")
 
 
 def _own_problems(folder: Path, settings: Settings) -> list[str]:

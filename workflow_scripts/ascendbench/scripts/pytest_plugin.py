@@ -43,6 +43,10 @@ class ScriptTest(pytest.Item):
                 if ending.code:
                     raise
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """The long form prints the tensors of every frame, which can take minutes."""
+        return super().repr_failure(excinfo, "short")
+
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.nodeid
 
