@@ -45,6 +45,7 @@ class ScriptTest(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         """The long form prints the tensors of every frame, which can take minutes."""
+        excinfo.traceback = excinfo.traceback.cut(path=self.path)
         return super().repr_failure(excinfo, "short")
 
     def reportinfo(self) -> tuple[Path, int, str]:
