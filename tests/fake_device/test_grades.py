@@ -38,6 +38,7 @@ def test_what_we_lack_is_inconclusive(grader, use, words):
         ("torch.npu.synchronise()", "host_error", "no `synchronise`"),
         ("torch_npu.npu_rms_norm(inputs['input'], inputs['weight'])", "host_error", "native operator"),
         ("torch.compile(torch.sin)(inputs['input'])", "host_compute", "sin"),
+        ("inputs['input'].half() @ inputs['weight'].float()", "host_compute", "mv"),
     ],
 )
 def test_a_ports_own_mistake_is_a_rejection(grader, use, kind, words):

@@ -6,7 +6,8 @@ from checked_scripts import tab_exec
 pytestmark = pytest.mark.slow
 
 SCRIPTS = Path(__file__).parent / "scripts"
-SUITES = {"ascend": ["on_either_card.py", "on_an_npu.py"], "gpu": ["on_either_card.py"]}
+FOR_EITHER = ["on_either_card.py", "under_autocast.py"]
+SUITES = {"ascend": [*FOR_EITHER, "on_an_npu.py"], "gpu": FOR_EITHER}
 OVERRUN_IN_A_GRAPH = """import torch, torch_npu, triton, triton.language as tl
 @triton.jit
 def fill(out):

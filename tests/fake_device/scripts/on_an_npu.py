@@ -5,6 +5,7 @@ import importlib
 import pytest
 import torch
 import torch_npu
+from torch.nn import functional
 
 from ascendbench.errors import HarnessFault, OutOfReach
 
@@ -49,6 +50,34 @@ def test_unsigned_integers():
     assert ((words << 1).dtype, (words << 1).tolist()) == (torch.uint32, [2, 2**32 - 2])
     with pytest.raises(HarnessFault, match="cannot compute"):
         on_card(2**63, dtype=torch.uint64).gt(1)
+
+
+def test_indices_may_be_int32():
+    rows, flags = on_card(2, 0, dtype=torch.int32), on_card(False, False, False)
+    assert flags.index_fill_(0, rows, True) is flags and flags.tolist() == [True, False, True]
+    torch.testing.assert_close(flags.index_copy(0, rows, on_card(False, True)), on_card(True, False, False))
+    torch.testing.assert_close(rows.index_copy(0, rows // 2, rows), rows.flip(0))
+    torch.testing.assert_close(functional.one_hot(rows), on_card([0, 0, 1], [1, 0, 0], dtype=torch.int32))
+    logits = on_card([1.0, 2, 3], [4.0, 6, 9])
+    assert functional.cross_entropy(logits, rows) == functional.cross_entropy(logits, rows.long())
+    with pytest.raises(IndexError, match="out of bounds"):
+        flags.index_fill(0, rows + 1, True)
+
+
+def test_counting_integers():
+    torch.testing.assert_close(torch.histc(on_card(0, 3, 3), 4, 0, 4), on_card(1, 0, 0, 2))
+    assert functional.one_hot(on_card(1, 5), 2).tolist() == [[0, 1], [0, 0]]
+
+
+def test_calls_whose_rounding_is_not_known():
+    x = on_card([1.0, 2], [3.0, 4])
+    for use in (lambda: x.int().mean(), lambda: x.half() @ x, lambda: functional.linear(x, x.bfloat16())):
+        with pytest.raises(HarnessFault, match="A card may take it"):
+            use()
+    for mistake in (lambda: x.int() @ x, lambda: x.cpu().half() @ x.cpu()):
+        with pytest.raises(RuntimeError) as caught:
+            mistake()
+        assert not isinstance(caught.value, HarnessFault)
 
 
 def test_fills_that_do_not_fit():

@@ -152,12 +152,22 @@ def test_names_that_serve_any_card(x):
         x += 1
     graph.replay()
     assert x[0] == 1
+    assert torch.accelerator.get_memory_info() == card.mem_get_info()
+
+
+def test_a_generator_knows_its_side():
+    for side in ("cpu", CARD):
+        generator = torch.Generator(device=side).manual_seed(1)
+        assert isinstance(generator, torch.Generator)
+        assert torch.rand(2, generator=generator, device=generator.device).device.type == side
 
 
 def test_tensor_types(x):
     for half in (card.HalfTensor([1]), x.cpu().type(card.HalfTensor), x.type(f"torch.{CARD}.HalfTensor")):
         assert (half.dtype, half.device.type) == (torch.half, CARD) and isinstance(half, card.HalfTensor)
     assert not isinstance(x, card.HalfTensor) and not isinstance(x.cpu(), card.FloatTensor)
+    assert (x.type(), x.cpu().type()) == (f"torch.{CARD}.FloatTensor", "torch.FloatTensor")
+    assert torch.ones(1).type(x.type()).device == x.device
 
 
 def test_an_optimiser_steps(x):
@@ -178,6 +188,9 @@ LACKING = {
     "Graph.debug_dump": lambda x: Graph().debug_dump("graph.json"),
     "DeviceProperties.uuid": lambda x: card.get_device_properties(0).uuid,
     "cannot compute `add`": lambda x: x.to(torch.float8_e5m2) + x.to(torch.float8_e5m2),
+    "offset of a generator": lambda x: torch.Generator(CARD).get_offset(),
+    "Moving a storage": lambda x: getattr(x.cpu().untyped_storage(), CARD)(),
+    "get_device_capability": lambda x: torch.accelerator.get_device_capability(),
     "not supported without a card": lambda x: card.current_blas_handle(),
 }
 

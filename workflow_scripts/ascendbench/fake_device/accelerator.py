@@ -15,7 +15,7 @@ import torch
 
 from ascendbench.common.patching import patched
 from ascendbench.fake_device import capturing, driver, graphs, npu_names, tensor_types
-from ascendbench.fake_device.lacking import LackingKernel, Partial, not_provided
+from ascendbench.fake_device.lacking import LackingKernel, Partial, not_provided, refusing
 from ascendbench.fake_device.target import Target
 
 _MEMORY_BYTES = 64 << 30
@@ -24,7 +24,16 @@ _IDLE = """empty_cache set_stream init ipc_collect reset_peak_memory_stats reset
 reset_max_memory_cached reset_accumulated_memory_stats set_per_process_memory_fraction"""
 # What `torch.accelerator` offers under the same name.
 _PORTABLE = f"""synchronize is_available device_count current_stream set_stream empty_cache memory_stats
-reset_peak_memory_stats {_MEMORY_COUNTERS}"""
+reset_peak_memory_stats reset_accumulated_memory_stats {_MEMORY_COUNTERS}"""
+# By its name there, what it offers under another.
+_RENAMED = {
+    "current_device_index": "current_device",
+    "current_device_idx": "current_device",
+    "set_device_index": "set_device",
+    "set_device_idx": "set_device",
+    "get_memory_info": "mem_get_info",
+    "empty_host_cache": "empty_cache",
+}
 
 
 def synchronize(*args: Any, **kwargs: Any) -> None:
@@ -162,8 +171,18 @@ def _portable_classes(target: Target) -> dict[str, type]:
     def of_card(name: str) -> Callable[..., Any]:
         return lambda *args, **kwargs: getattr(getattr(torch, target.device_type), name)()
 
+    class CardGenerator(torch._C.Generator):
+        """It draws as the CPU's does."""
+
+        device = torch.device(target.device_type, 0)
+        get_offset = set_offset = refusing("The offset of a generator")
+        graphsafe_get_state = graphsafe_set_state = refusing("The state of a generator in a graph")
+
+    def generator(device: Any = "cpu") -> torch._C.Generator:
+        return torch._C.Generator() if str(device).startswith("cpu") else CardGenerator()
+
     return {
-        "Generator": _making(torch._C.Generator, lambda device="cpu": torch._C.Generator("cpu")),
+        "Generator": _making(torch._C.Generator, generator),
         "Stream": _making(torch._C.Stream, of_card("Stream")),
         "Event": _making(torch._C.Event, of_card("Event")),
     }
@@ -197,8 +216,8 @@ def present(target: Target, offered: dict[str, Any]) -> Iterator[None]:
     """`offered` are the target's `functions`."""
     portable = {
         **{name: partial(offered[name]) for name in _PORTABLE.split()},
-        "current_device_index": partial(offered["current_device"]),
-        "set_device_index": partial(offered["set_device"]),
+        **{name: partial(offered[other]) for name, other in _RENAMED.items()},
+        "get_device_capability": refusing("torch.accelerator.get_device_capability"),
         "device_index": type("device_index", (Inert,), {}),
         "Graph": type("Graph", (graphs.Graph,), {}),
         "current_accelerator": answering(torch.device(target.device_type)),

@@ -87,8 +87,6 @@ class Capture(TorchDispatchMode):
         """Around each torch function that host code calls."""
         if _is_blocking_move(call):
             self.refuse("A copy between the host and the card, without non_blocking=True,")
-        if call.function is torch.nn.functional.one_hot:
-            call.function = _one_hot
         with self._ops_for_card(call.involves_card()):
             yield
 
@@ -190,9 +188,3 @@ def _is_blocking_move(call: Call) -> bool:
         return call.to_host is False
     is_move = call.function is torch.Tensor.to or call.function in _FROM_HOST_DATA
     return is_move and call.to_host is not None and call.to_host != on_host[0]
-
-
-def _one_hot(tensor: torch.Tensor, num_classes: int = -1) -> torch.Tensor:
-    """The CPU's reads its input to check the range. A card's does so only to count the classes."""
-    count = num_classes if num_classes >= 0 else int(tensor.max()) + 1
-    return (tensor[..., None] == torch.arange(count)).long()

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 from torch.utils._device import _device_constructors
 
-from ascendbench.fake_device import capturing, cpu_gaps, npu_package, places, sides, tensor_types
+from ascendbench.fake_device import autocasting, capturing, cpu_gaps, npu_package, places, sides, tensor_types
 from ascendbench.fake_device.calls import Call
 from ascendbench.fake_device.target import Device, Target
 
@@ -64,6 +65,8 @@ class CardMode(TorchFunctionMode):
             return self.card
         if func is torch.device or getattr(func, "__name__", "") in ("__get__", "__set__"):
             return func(*args, **kwargs)
+        if func is torch.Tensor.type and len(args) == 1 and not kwargs:
+            return tensor_types.name_of(args[0], self.card.type)
         call = self._for_cpu(func, args, kwargs)
         if func in _READS:
             if call.involves_card():
@@ -95,14 +98,20 @@ class CardMode(TorchFunctionMode):
                 args = (args[0], "cpu", *args[2:])
         if func in _COPIES and self._dialect == "ascend" and self._device.tells_host_from_card:
             args = cpu_gaps.with_source_gathered(args)
-        return Call(func, args, kwargs, to_host)
+        call = Call(func, args, kwargs, to_host)
+        if func is functional.one_hot and call.involves_card():
+            # A GPU checks the range in its kernel, so there the CPU's is right outside a capture.
+            is_unchecked = self._dialect == "ascend" or capturing.underway()
+            call.function = cpu_gaps.one_hot if is_unchecked else func
+        return call
 
     def _result(self, call: Call) -> Any:
         # Before the call, which may add to its arguments as `deepcopy` does.
         given = call.tensors() if self._device.tells_host_from_card else None
+        autocasting.cast_arguments(call, self.card.type)
         try:
             result = call.run()
-        except RuntimeError as refusal:
+        except (RuntimeError, IndexError) as refusal:
             if not call.involves_card():
                 raise
             result = cpu_gaps.as_on_card(call, refusal, self._dialect)

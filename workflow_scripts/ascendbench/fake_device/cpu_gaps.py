@@ -1,7 +1,8 @@
 """Torch calls that the CPU refuses or gets wrong, for tensors on the card.
 
 What an Ascend card takes is from the dtypes that CANN's operators accept on a 910B: aclnnInplaceUniform,
-aclnnFloorDivide, aclnnSub, aclnnAbs, the comparisons, the shifts and the fills.
+aclnnFloorDivide, aclnnSub, aclnnAbs, aclnnHistc, aclnnMean, aclnnMatmul, aclnnOneHot, aclnnNLLLoss,
+aclnnIndexCopy, aclnnIndexFill, the comparisons, the shifts and the fills.
 """
 
 from __future__ import annotations
@@ -26,11 +27,16 @@ class _Widening:
     names: str
     narrow: tuple[torch.dtype, ...]
     wide: torch.dtype
+    # Otherwise the result has the dtype of the first argument.
+    promotes: bool = True
 
 
 _UNSIGNED = (torch.uint16, torch.uint32, torch.uint64)
+_INTEGERS = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 _WIDENINGS = (
-    _Widening("uniform", (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64), torch.float32),
+    _Widening("uniform", _INTEGERS, torch.float32),
+    _Widening("histc", _INTEGERS, torch.float64, promotes=False),
+    _Widening("index_copy index_fill nll_loss cross_entropy", (torch.int32,), torch.int64, promotes=False),
     _Widening("floor_divide floordiv ifloordiv rfloordiv div divide", (torch.bool,), torch.float32),
     _Widening("sub isub subtract abs absolute", (torch.bool,), torch.int8),
     _Widening("lt le gt ge less less_equal greater greater_equal", _UNSIGNED, torch.int64),
@@ -43,9 +49,12 @@ _OVERFLOW = re.compile(r"value cannot be converted to type (\S+) without overflo
 _INTEGER_TYPE = re.compile(r"u?int(\d*)(?:_t)?")
 # The CPU computes all that has a meaning for floats and doubles, so to lack those is the caller's mistake.
 _NO_KERNEL = re.compile(r"not implemented for '(?!Float'|Double')|Could not run 'aten::")
+_PRODUCTS = ("matmul", "rmatmul", "mm", "bmm", "addmm", "linear")
+_CUBE_FLOATS = {torch.float16, torch.bfloat16, torch.float32}
+_WRONG_DTYPE = re.compile(r"dtype|scalar type")
 
 
-def as_on_card(call: Call, refusal: RuntimeError, dialect: Dialect) -> Any:
+def as_on_card(call: Call, refusal: Exception, dialect: Dialect) -> Any:
     """The result of a call that the CPU has refused. Raises `refusal` where a card would refuse it too."""
     if dialect == "ascend":
         widening = _WIDENING_BY_NAME.get(call.name)
@@ -53,7 +62,8 @@ def as_on_card(call: Call, refusal: RuntimeError, dialect: Dialect) -> Any:
             return _widened(call, widening)
         if call.name in _FILLS and (overflow := _OVERFLOW.search(str(refusal))):
             return _filled_with_low_bits(call, overflow[1])
-    if _NO_KERNEL.search(str(refusal)) and not isinstance(refusal, Lacking):
+    is_unknown = dialect == "ascend" and _WRONG_DTYPE.search(str(refusal)) and _has_unknown_rounding(call)
+    if (is_unknown or _NO_KERNEL.search(str(refusal))) and not isinstance(refusal, Lacking):
         reason = str(refusal).partition(". ")[0]
         raise LackingKernel(
             f"torch cannot compute `{call.name}` on the CPU, which stands in for the card: {reason}. "
@@ -78,6 +88,25 @@ def with_source_gathered(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return target, *map(gathered, rest)
 
 
+def one_hot(input: torch.Tensor, num_classes: int = -1) -> torch.Tensor:
+    """The CPU's reads its input to check the range. A card's does so only to count the classes.
+
+    An Ascend card also takes int32, and keeps that dtype.
+    """
+    if input.dtype not in (torch.int32, torch.int64):
+        raise RuntimeError(f"one_hot needs int32 or int64 indices, not {input.dtype}.")
+    count = num_classes if num_classes >= 0 else int(input.max()) + 1
+    return (input[..., None] == torch.arange(count)).to(input.dtype)
+
+
+def _has_unknown_rounding(call: Call) -> bool:
+    """CANN lists these dtypes for the call, but does not say how it rounds them."""
+    dtypes = {tensor.dtype for tensor in call.tensors()}
+    if call.name == "mean":
+        return dtypes <= set(_INTEGERS)
+    return call.name in _PRODUCTS and len(dtypes) > 1 and dtypes <= _CUBE_FLOATS
+
+
 def _can_widen(call: Call, widening: _Widening) -> bool:
     narrow = [tensor for tensor in call.tensors() if tensor.dtype in widening.narrow]
     too_large = ((tensor.view(torch.int64) < 0).any() for tensor in narrow if tensor.dtype == torch.uint64)
@@ -99,7 +128,7 @@ def _widened(call: Call, widening: _Widening) -> torch.Tensor:
     if result.dtype == torch.bool:
         return result
     first, *others = [*call.args, *call.kwargs.values()]
-    return result.to(torch.result_type(first, others[0]) if others else first.dtype)
+    return result.to(torch.result_type(first, others[0]) if others and widening.promotes else first.dtype)
 
 
 def _filled_with_low_bits(call: Call, c_type: str) -> torch.Tensor:

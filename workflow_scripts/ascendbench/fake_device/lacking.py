@@ -29,6 +29,15 @@ def not_provided(what: str) -> str:
     return f"{what} is not supported without a card."
 
 
+def refusing(what: str) -> Callable[..., NoReturn]:
+    """A function or a method that only a card has."""
+
+    def refuse(*args: object, **kwargs: object) -> NoReturn:
+        raise Lacking(not_provided(what))
+
+    return refuse
+
+
 def lacking_name(kind: type[Lacking], owner: str, name: str, real: Collection[str] | None) -> Lacking:
     """`real` has the public names of the owner on a card, where we know them."""
     if real is None or name in real or name.startswith("_"):

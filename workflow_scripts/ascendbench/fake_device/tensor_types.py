@@ -35,3 +35,9 @@ def dtype_on_card(tensor_type: object) -> torch.dtype | None:
         _, card, name = tensor_type.split(".", 2)
         tensor_type = of_card(card).get(name)
     return tensor_type.on_host.dtype if isinstance(tensor_type, _TensorType) else None
+
+
+def name_of(tensor: torch.Tensor, card: str) -> str:
+    """What `Tensor.type` gives without an argument."""
+    name = tensor.type()
+    return name if sides.is_on_host(tensor) or tensor.is_meta else name.replace(".", f".{card}.", 1)

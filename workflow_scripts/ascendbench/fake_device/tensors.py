@@ -14,6 +14,7 @@ from ascendbench.common.patching import patched
 from ascendbench.fake_device import accelerator, graphs, npu_package, places, sides, unsupported
 from ascendbench.fake_device.callbacks import modes_kept
 from ascendbench.fake_device.card_mode import CardMode
+from ascendbench.fake_device.lacking import refusing
 from ascendbench.fake_device.target import Device, Target
 
 _BASE: Any = torch._C.TensorBase
@@ -72,7 +73,13 @@ def _moves_to_card(mode: CardMode, owner: Device) -> Iterator[None]:
         return moved.to(mode.card, non_blocking=non_blocking) if owner.tells_host_from_card else moved
 
     methods = dict.fromkeys(mode.names, to_card)
-    with patched(torch.Tensor, **methods), patched(torch.nn.Module, **methods):
+    for_storage = dict.fromkeys(mode.names, refusing("Moving a storage to the card"))
+    with (
+        patched(torch.Tensor, **methods),
+        patched(torch.nn.Module, **methods),
+        patched(torch.UntypedStorage, **for_storage),
+        patched(torch.TypedStorage, **for_storage),
+    ):
         yield
 
 
