@@ -85,6 +85,15 @@ def test_passes_on_following_unknown_values(x):
     assert in_thread == [False]
 
 
+def test_passes_on_calls_that_only_the_cpu_would_read_values_for(x):
+    assert not is_known(torch.nn.functional.one_hot(doubled(x).long(), 128))
+    for bound in (2, 0.1):
+        large = torch.empty(1 << 15, 1 << 15, device="npu")
+        assert torch.nn.init.trunc_normal_(large, a=-bound, b=bound) is large
+        assert not is_known(large)
+        assert torch.nn.init.trunc_normal_(x, a=-bound, b=bound).abs().max().item() <= bound
+
+
 def test_passes_on_a_replayed_graph(x):
     graph = torch.npu.NPUGraph()
     with torch.npu.graph(graph):

@@ -5,8 +5,9 @@ Printing goes on. So does an assertion, which then counts as unchecked. Anything
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import torch
@@ -15,6 +16,7 @@ from torch.testing._comparison import TensorLikePair
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from ascendbench.common.patching import patched
+from ascendbench.errors import NotComputed
 from ascendbench.fake_device.sides import tensors_in
 from ascendbench.scripts.no_run.assertions import passing_answer
 from ascendbench.scripts.no_run.sparing import Sparing
@@ -35,6 +37,7 @@ _PLACEHOLDER = "<not computed>"
 def without_values(sparing: Sparing, unchecked: Callable[[str], None]) -> Iterator[None]:
     """`unchecked` hears of each assertion that was passed over."""
     compare_values, save = TensorLikePair._compare_values, torch.save
+    draw_truncated = torch.nn.init._no_grad_trunc_normal_
 
     def pass_over(cause: str) -> None:
         unchecked(at_calling_line(f"no value was checked, since the values come from {cause}."))
@@ -51,11 +54,18 @@ def without_values(sparing: Sparing, unchecked: Callable[[str], None]) -> Iterat
             raise not_computed("torch.save", cause)
         save(obj, *args, **kwargs)
 
+    def draw_truncated_if_known(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> torch.Tensor:
+        """It reads its own draws, to repeat those that are out of range."""
+        with suppress(NotComputed):
+            draw_truncated(tensor, *args, **kwargs)
+        return tensor
+
     with (
         sparing,
         _Asking(sparing, pass_over),
         patched(TensorLikePair, _compare_values=compare_known_values),
         patched(torch, save=save_known_values),
+        patched(torch.nn.init, _no_grad_trunc_normal_=draw_truncated_if_known),
     ):
         yield
 
@@ -86,12 +96,22 @@ class _Asking(TorchFunctionMode):
 
     def _answer(self, question: str, cause: str) -> bool:
         answer = None
-        if (place := launching_line()) and (file := source_of_line(place.file, place.line, "")):
+        place = None if _is_asked_by_torch() else launching_line()
+        if place and (file := source_of_line(place.file, place.line, "")):
             answer = passing_answer(file, place.line, question)
         if answer is None:
             raise not_computed(f"{question.strip('_')}()", cause)
         self._pass_over(cause)
         return answer
+
+
+def _is_asked_by_torch() -> bool:
+    """Then the answer that an `assert` wants is for another question, and might never end a loop."""
+    for frame, _ in traceback.walk_stack(None):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package != "ascendbench" and frame.f_code.co_name != "__torch_function__":
+            return package == "torch"
+    return False
 
 
 def _described(tensor: torch.Tensor, how: str) -> str:
