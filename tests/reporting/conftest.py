@@ -123,8 +123,9 @@ def site(results, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
+    """Playwright keeps an event loop running meanwhile, and other modules need to start their own."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("The report's browser tests need chromium on the PATH.")
     with sync_playwright() as playwright:
