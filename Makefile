@@ -1,7 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 
-.PHONY: run check test lint
+.PHONY: run check test acceptance lint
 
 # Grade the example ports, building whatever that needs.
 run: .venv/.installed
@@ -12,7 +12,11 @@ check: .venv/.installed
 	$(BIN)/pytest -n auto --dist loadfile -q -m "not slow"
 
 test: .venv/.installed
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile -m "not acceptance"
+
+# The tests of a release as a whole: its wheel, a real Slurm, older clients and files, and declared versions.
+acceptance: .venv/.installed
+	$(BIN)/pytest -n auto --dist loadfile -m acceptance
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import compileall
 import functools
 import os
 import shutil
@@ -10,12 +11,15 @@ from filelock import FileLock
 from later_installations import install
 from project_copy import Project
 
+from ascendbench import paths
 from ascendbench.grading.session import Grader
 from ascendbench.settings import load_settings
 
 
 def pytest_configure(config):
     if not hasattr(config, "workerinput"):
+        # Under PYTHONDONTWRITEBYTECODE, each of the tests' many processes would compile the package again.
+        compileall.compile_dir(paths.PACKAGE, quiet=1)
         folder = new_cache(Path(tempfile.mkdtemp(prefix="tests-cache-")))
         os.environ["TAB_CACHE"] = str(folder)
         config.add_cleanup(lambda: shutil.rmtree(folder))

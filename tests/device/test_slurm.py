@@ -13,7 +13,7 @@ from ascendbench.device.backends import has_device
 from ascendbench.schemas.measurement import Measurement
 from ascendbench.schemas.score import Score
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.acceptance]
 
 SOUND, UNLUCKY = "L1_05_gather_block_tables", "L1_12_rms_norm"
 # The node's Python. For one task, the first job is cancelled and the second finds the card broken.

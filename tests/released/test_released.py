@@ -106,6 +106,7 @@ def working_folder(root):
 
 
 @pytest.mark.slow
+@pytest.mark.acceptance
 def test_a_time_for_an_older_version_of_a_task_is_kept_and_not_scored(tmp_path):
     project, profile = working_folder(tmp_path), f"results/submissions/ports/{GATHER}/profile.json"
     project.snakemake("--config", "solutions=ports", "tasks=L1_05")
@@ -115,6 +116,7 @@ def test_a_time_for_an_older_version_of_a_task_is_kept_and_not_scored(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.acceptance
 def test_a_working_folder_keeps_its_card_time_while_the_task_keeps_its_version(tmp_path):
     project = working_folder(tmp_path)
     spec = project.root / "tasks" / GATHER / "task.yaml"
@@ -131,6 +133,7 @@ def test_a_working_folder_keeps_its_card_time_while_the_task_keeps_its_version(t
 
 
 @pytest.mark.slow
+@pytest.mark.acceptance
 @pytest.mark.parametrize("part", ["names", "functions", "commands"])
 def test_a_client_of_the_release_runs(tmp_path, part):
     done = subprocess.run(

@@ -9,6 +9,7 @@ RAISE = "changed, and no version did. Raise GRADER in versions.py, or `version` 
 NOTE = "has a new version. Note it with `PYTHONPATH=tests python tests/versions/fixed_ports.py`."
 
 
+@pytest.mark.acceptance
 @pytest.mark.parametrize("name", PORTS)
 def test_a_verdict_changes_only_with_a_version(grader, name):
     was, now = declared()[f"port {name}"], graded(grader, name)

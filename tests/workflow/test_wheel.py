@@ -12,7 +12,7 @@ import pytest
 from ascendbench import paths
 from ascendbench.corpus.catalogue import task_ids
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.acceptance]
 
 
 @pytest.fixture(scope="module")
