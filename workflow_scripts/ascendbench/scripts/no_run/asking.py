@@ -5,6 +5,7 @@ Printing goes on. So does an assertion, which then counts as unchecked. Anything
 
 from __future__ import annotations
 
+import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -107,7 +108,7 @@ class _Asking(TorchFunctionMode):
 
 def _is_asked_by_torch() -> bool:
     """Then the answer that an `assert` wants is for another question, and might never end a loop."""
-    for frame, _ in traceback.walk_stack(None):
+    for frame, _ in traceback.walk_stack(sys._getframe()):
         package = frame.f_globals.get("__name__", "").partition(".")[0]
         if package != "ascendbench" and frame.f_code.co_name != "__torch_function__":
             return package == "torch"
