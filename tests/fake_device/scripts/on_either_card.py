@@ -1,6 +1,7 @@
 """Graphs, default devices and what is lacking, as a suite for `tab exec` in either dialect."""
 
 import contextlib
+import pickle
 
 import pytest
 import torch
@@ -160,6 +161,7 @@ def test_a_generator_knows_its_side():
         generator = torch.Generator(device=side).manual_seed(1)
         assert isinstance(generator, torch.Generator)
         assert torch.rand(2, generator=generator, device=generator.device).device.type == side
+        assert torch.equal(pickle.loads(pickle.dumps(generator)).get_state(), generator.get_state())
 
 
 def test_tensor_types(x):

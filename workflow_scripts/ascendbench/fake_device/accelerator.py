@@ -201,7 +201,8 @@ def _making(real: type, make: Callable[..., Any]) -> type:
         def __subclasscheck__(cls, other: type) -> bool:
             return (real if cls is stand_in else cls) in other.__mro__
 
-    stand_in = Passing(real.__name__, (real,), {})
+    # pickle looks a class up in the module that it names.
+    stand_in = Passing(real.__name__, (real,), {"__module__": "torch"})
     return stand_in
 
 
