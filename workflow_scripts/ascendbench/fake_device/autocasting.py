@@ -1,6 +1,6 @@
 """`torch.autocast` for the card. torch's own leaves our tensors alone, since they live on the CPU.
 
-The lists are torch_npu's, with the Python functions that are made of those ops. CUDA's agree on them.
+The lists are torch_npu's, with the Python functions that are made of those ops. They serve for CUDA too.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ _POLICIES = {
 
 
 def cast_arguments(call: Call, card: str) -> None:
-    # The whole name, since a call that works in place is not cast.
-    policy = _POLICIES.get(getattr(call.function, "__name__", "").partition(".")[0])
+    # By its spelling, since a call that works in place is not cast.
+    policy = _POLICIES.get(call.spelling)
     if policy is None or not torch.is_autocast_enabled(card):
         return
     if any(call.kwargs.get(name) is not None for name in ("out", "dtype")):

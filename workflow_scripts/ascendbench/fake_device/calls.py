@@ -20,9 +20,14 @@ class Call:
     to_host: bool | None = None
 
     @property
+    def spelling(self) -> str:
+        """Its name as written, without an overload's suffix. It tells `sub_` from `sub`."""
+        return getattr(self.function, "__name__", "").partition(".")[0]
+
+    @property
     def name(self) -> str:
         """The same for a function, a method, an operator and an overload: `sub` for `__sub__` and `sub_`."""
-        return getattr(self.function, "__name__", "").partition(".")[0].strip("_")
+        return self.spelling.strip("_")
 
     def tensors(self) -> list[torch.Tensor]:
         return sides.tensors_in((self.args, self.kwargs))

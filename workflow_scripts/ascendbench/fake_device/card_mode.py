@@ -99,10 +99,10 @@ class CardMode(TorchFunctionMode):
         if func in _COPIES and self._dialect == "ascend" and self._device.tells_host_from_card:
             args = cpu_gaps.with_source_gathered(args)
         call = Call(func, args, kwargs, to_host)
-        if func is functional.one_hot and call.involves_card():
-            # A GPU checks the range in its kernel, so there the CPU's is right outside a capture.
-            is_unchecked = self._dialect == "ascend" or capturing.underway()
-            call.function = cpu_gaps.one_hot if is_unchecked else func
+        is_cards_one_hot = func is functional.one_hot and call.involves_card()
+        # A GPU checks the range in its kernel, so there the CPU's is right outside a capture.
+        if is_cards_one_hot and (self._dialect == "ascend" or capturing.underway()):
+            call.function = cpu_gaps.one_hot
         return call
 
     def _result(self, call: Call) -> Any:
